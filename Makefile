@@ -20,7 +20,7 @@ test:
 
 ## build: bin/dualnet
 build:
-	go build -ldflags '$(STAMP)' -o bin/ ./cmd/dualnet
+	CGO_ENABLED=0 go build -ldflags '$(STAMP)' -o bin/ ./cmd/dualnet
 
 ## install: copy the program to PREFIX/bin
 install: build

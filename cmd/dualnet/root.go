@@ -8,20 +8,28 @@ import (
 )
 
 func newRoot() *cobra.Command {
+	var version bool
 	root := &cobra.Command{
 		Use:           "dualnet",
 		Short:         "A cycle-accurate simulator of dual photonic networks and the classic ones",
-		Version:       release,
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !version {
+				return cmd.Help()
+			}
+			_, err := io.WriteString(cmd.OutOrStdout(), describeBuild())
+			return err
+		},
 	}
+	// Cobra's own flag needs a template for this text. With text/template in a program, the linker
+	// keeps every method of every library, which costs each run megabytes.
+	root.Flags().BoolVarP(&version, "version", "v", false, "print the version")
 	addGroup(root, "Simulate", newRunCommand(), newExampleCommand(), newReportCommand(), newImportCommand(), newSchemaCommand(), newTaskCommand())
 	addGroup(root, "Examine a network", newInfoCommand(), newVerifyCommand(), newRouteCommand(), newTraceCommand(),
 		newDrawCommand(), newSwitchesCommand(), newEmbedCommand(), newTablesCommand())
 	addGroup(root, "Judge cost and optics", newBudgetCommand(), newDevicesCommand(), newDesignCommand())
 	completeNetworks(root)
-	cobra.AddTemplateFunc("describeBuild", describeBuild) // called only on demand, since it may read the whole program
-	root.SetVersionTemplate("{{describeBuild}}")
 	return root
 }
 

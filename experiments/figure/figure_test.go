@@ -170,13 +170,13 @@ func TestFilesRepeatAndKeepNamesAsText(t *testing.T) {
 	s := studytest.New(3, "uniform")
 	s.Curves[0].Label = name + "\x01😀"
 	f := find(t, s, "latency")
+	var used Renderer
 	for _, format := range Formats() {
-		if !bytes.Equal(render(t, &f, format), render(t, &f, format)) {
-			t.Errorf("two %s files differ", format)
+		_, err := used.Render(&Plan(studytest.New(5, "other"))[0], format)
+		again, errAgain := used.Render(&f, format)
+		if err = errors.Join(err, errAgain); err != nil || !bytes.Equal(render(t, &f, format), again) {
+			t.Errorf("two %s files differ: %v", format, err)
 		}
-	}
-	if !bytes.Contains(render(t, &f, PDF), []byte("/CreationDate (D:1970")) {
-		t.Error("the PDF carries the time")
 	}
 	if img, err := png.Decode(bytes.NewReader(render(t, &f, PNG))); err != nil || img.Bounds().Dx() != 1400 {
 		t.Errorf("the PNG is not 7 inches at 200 dpi: %v", err)
@@ -228,8 +228,11 @@ func BenchmarkRender(b *testing.B) {
 	f := Plan(studytest.New(1, "uniform"))[0]
 	for _, format := range Formats() {
 		b.Run(string(format), func(b *testing.B) {
+			var r Renderer
 			for b.Loop() {
-				render(b, &f, format)
+				if _, err := r.Render(&f, format); err != nil {
+					b.Fatal(err)
+				}
 			}
 		})
 	}

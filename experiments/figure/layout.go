@@ -2,22 +2,16 @@ package figure
 
 import (
 	"fmt"
-	"image/color"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+	"dualnet/experiments/figure/internal/canvas"
 )
 
 // Sizes, in points. A figure is as wide as the text of a two-column paper.
 const (
-	pageWidth  = 7 * vg.Inch
+	pageWidth  = 7 * 72.0
 	margin     = 8
 	innerWidth = pageWidth - 2*margin
 	titleSize  = 10
@@ -33,27 +27,27 @@ const (
 	mostCharts    = 12
 )
 
-func sans(size vg.Length) font.Font {
-	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
-}
+func xy(x, y float64) canvas.Point { return canvas.Point{X: x, Y: y} }
 
-func lettering(size vg.Length) text.Style {
-	return text.Style{Color: color.Black, Font: sans(size), YAlign: text.YCenter, Handler: plot.DefaultTextHandler}
+func lettering(size float64, anchor canvas.Anchor) canvas.Lettering {
+	return canvas.Lettering{Colour: canvas.Grey(0), Size: size, Anchor: anchor}
 }
 
 // page is a figure laid out: title, charts, legend and notes, from the top down.
 type page struct {
 	*Figure
+	canvas.Canvas
+	kit           *canvas.Kit
 	charts        []Chart
 	chartColumns  int
-	chartHeight   vg.Length
+	chartHeight   float64
 	keys          []Entry
 	legendColumns int
 	notes         []string // in lines that fit
 }
 
-func layOut(f *Figure) page {
-	p := page{Figure: f, charts: f.Charts[:min(len(f.Charts), mostCharts)], keys: f.Legend}
+func layOut(f *Figure, kit *canvas.Kit) *page {
+	p := &page{Figure: f, kit: kit, charts: f.Charts[:min(len(f.Charts), mostCharts)], keys: f.Legend}
 	notes := f.Notes
 	if p.crowded() {
 		p.keys = families(f.Legend)
@@ -62,7 +56,7 @@ func layOut(f *Figure) page {
 	if len(p.charts) < len(f.Charts) {
 		notes = append(slices.Clip(notes), fmt.Sprintf("The first %d of %d curves; report.html has all.", len(p.charts), len(f.Charts)))
 	}
-	p.notes = wrap(notes)
+	p.notes = p.wrap(notes)
 
 	switch len(p.charts) {
 	case 1:
@@ -73,12 +67,12 @@ func layOut(f *Figure) page {
 		p.chartColumns, p.chartHeight = 3, 165
 	}
 	if p.charts[0].Bars {
-		p.chartHeight = vg.Length(50 + 16*min(len(f.Legend), longestLegend))
+		p.chartHeight = float64(50 + 16*min(len(f.Legend), longestLegend))
 	}
 
-	var widest vg.Length
+	var widest float64
 	for _, key := range p.keys {
-		widest = max(widest, lettering(textSize).Width(printable(key.Label)))
+		widest = max(widest, kit.Width(printable(key.Label), textSize))
 	}
 	p.legendColumns = min(max(1, int(innerWidth/(keyWidth+widest+margin))), 6)
 	return p
@@ -98,13 +92,20 @@ func families(legend []Entry) []Entry {
 	return keys
 }
 
-func wrap(sentences []string) []string {
-	var lines []string
+// wrap fills lines with sentences, and breaks only one that is longer than a line.
+func (p *page) wrap(sentences []string) (lines []string) {
+	fits := func(text string) bool { return p.kit.Width(text, noteSize) <= innerWidth }
 	for _, sentence := range sentences {
-		if last := len(lines) - 1; last >= 0 && lettering(noteSize).Width(lines[last]+" "+sentence) <= innerWidth {
-			lines[last] += " " + sentence
-		} else {
-			lines = append(lines, sentence)
+		pieces := []string{printable(sentence)}
+		if !fits(pieces[0]) {
+			pieces = strings.Fields(pieces[0])
+		}
+		for _, piece := range pieces {
+			if last := len(lines) - 1; last >= 0 && fits(lines[last]+" "+piece) {
+				lines[last] += " " + piece
+			} else {
+				lines = append(lines, piece)
+			}
 		}
 	}
 	return lines
@@ -112,87 +113,93 @@ func wrap(sentences []string) []string {
 
 func rows(items, columns int) int { return (items + columns - 1) / columns }
 
-func (p *page) height() vg.Length {
+func (p *page) height() float64 {
 	lines := 1 + rows(len(p.keys), p.legendColumns) + len(p.notes)
-	return 3*margin + vg.Length(lines)*lineHeight + vg.Length(rows(len(p.charts), p.chartColumns))*p.chartHeight
+	return 3*margin + float64(lines)*lineHeight + float64(rows(len(p.charts), p.chartColumns))*p.chartHeight
 }
 
-func (p *page) draw(c draw.Canvas) {
-	y := c.Max.Y - margin - lineHeight/2
-	title := lettering(titleSize)
-	title.XAlign = text.XCenter
-	c.FillText(title, vg.Point{X: pageWidth / 2, Y: y}, fit(p.Title, title, innerWidth))
+func (p *page) draw() {
+	y := p.height() - margin - lineHeight/2
+	p.Write(lettering(titleSize, canvas.Middle), xy(pageWidth/2, y), p.fit(p.Title, titleSize, innerWidth))
 	y -= lineHeight / 2
 
-	width := innerWidth / vg.Length(p.chartColumns)
+	width := innerWidth / float64(p.chartColumns)
 	for i := range p.charts {
-		corner := vg.Point{X: margin + vg.Length(i%p.chartColumns)*width, Y: y - vg.Length(1+i/p.chartColumns)*p.chartHeight}
-		area := vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: width - margin, Y: p.chartHeight - margin})}
-		p.drawChart(draw.Canvas{Canvas: c.Canvas, Rectangle: area}, &p.charts[i])
+		corner := xy(margin+float64(i%p.chartColumns)*width, y-float64(1+i/p.chartColumns)*p.chartHeight)
+		p.drawChart(&p.charts[i], corner, corner.Add(xy(width-margin, p.chartHeight-margin)))
 	}
-	y -= vg.Length(rows(len(p.charts), p.chartColumns))*p.chartHeight + margin + lineHeight/2
+	y -= float64(rows(len(p.charts), p.chartColumns))*p.chartHeight + margin + lineHeight/2
 
-	y = p.drawLegend(c, y)
-	note := lettering(noteSize)
-	note.Color = color.Gray{Y: 70}
+	y = p.drawLegend(y)
+	note := canvas.Lettering{Colour: canvas.Grey(70), Size: noteSize}
 	for i, line := range p.notes {
-		c.FillText(note, vg.Point{X: margin, Y: y - 2 - vg.Length(i)*lineHeight}, line)
+		p.Write(note, xy(margin, y-2-float64(i)*lineHeight), p.fit(line, noteSize, innerWidth))
 	}
 }
 
-func (p *page) drawChart(c draw.Canvas, chart *Chart) {
-	plt := plot.New()
-	plt.BackgroundColor = nil
-	plt.Title.TextStyle.Font, plt.Title.Padding = sans(labelSize), 3
-	plt.Title.Text = fit(chart.Title, plt.Title.TextStyle, c.Size().X)
-	x, y := chart.extent(!p.crowded())
-	setAxis(&plt.X, chart.X, x)
+// drawChart draws a chart with its titles, between its lower left corner and its upper right one.
+func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
+	const labelRoom = lineHeight + 2
+	xs, ys := chart.extent(!p.crowded())
+	pen := pen{Canvas: p.Canvas, x: newScale(chart.X, xs)}
 	if chart.Bars {
-		setAxis(&plt.Y, Axis{}, emptySpan())
-		p.nameRows(&plt.Y, chart, y, c.Size().X/2)
+		pen.y = p.rowScale(chart, ys, (high.X-low.X)/2)
 	} else {
-		setAxis(&plt.Y, chart.Y, y)
+		pen.y = newScale(chart.Y, ys)
 	}
-	plt.Add(marks{chart, p.Legend, p.crowded()})
-	inner := draw.Crop(c, lineHeight+2, 0, lineHeight+2, 0)
-	plt.Draw(inner)
+	x, y := &pen.x, &pen.y
+	x.from, x.to = low.X+labelRoom+p.widest(y.ticks)+tickRoom, high.X
+	y.from, y.to = low.Y+labelRoom+textSize+tickRoom, high.Y
+	if last := len(x.ticks) - 1; last >= 0 { // its label may stand out
+		x.to -= max(0, x.place(x.ticks[last].value)+p.widest(x.ticks[last:])/2-high.X-margin/2)
+	}
 
-	// The labels are drawn here because plot makes room for them at the value 0.5, which may lie far outside an axis.
-	frame := plt.DataCanvas(inner)
-	label := lettering(labelSize)
-	if label.XAlign = text.XCenter; p.chartColumns > 2 {
-		label.Font = sans(noteSize)
+	label := lettering(labelSize, canvas.Middle)
+	if chart.Title != "" {
+		y.to -= labelRoom
+		p.Write(label, xy((low.X+high.X)/2, high.Y-lineHeight/3), p.fit(chart.Title, labelSize, high.X-low.X))
 	}
-	c.FillText(label, vg.Point{X: frame.Center().X, Y: c.Min.Y + lineHeight/2}, chart.X.Label)
-	label.Rotation = math.Pi / 2
-	c.FillText(label, vg.Point{X: c.Min.X + lineHeight/3, Y: frame.Center().Y}, chart.Y.Label)
+	pen.axes()
+	pen.plot(chart, p.Legend, p.crowded())
+	if p.chartColumns > 2 {
+		label.Size = noteSize
+	}
+	p.Write(label, xy((x.from+x.to)/2, low.Y+lineHeight/2), chart.X.Label)
+	label.Upwards = true
+	p.Write(label, xy(low.X+lineHeight/3, (y.from+y.to)/2), chart.Y.Label)
 }
 
-// nameRows labels each bar on the axis.
-func (p *page) nameRows(axis *plot.Axis, chart *Chart, rows span, width vg.Length) {
-	var ticks plot.ConstantTicks
+func (p *page) widest(ticks []tick) (width float64) {
+	for _, t := range ticks {
+		width = max(width, p.kit.Width(t.label, textSize))
+	}
+	return width
+}
+
+// rowScale names each bar on the axis.
+func (p *page) rowScale(chart *Chart, rows span, width float64) scale {
+	s := scale{span: span{rows.low - 0.6, rows.high + 0.6}}
 	if !p.crowded() {
 		for _, trace := range chart.Traces {
-			ticks = append(ticks, plot.Tick{Value: trace.Points[0].Y, Label: fit(p.Legend[trace.Entry].Label, axis.Tick.Label, width)})
+			s.ticks = append(s.ticks, tick{trace.Points[0].Y, p.fit(p.Legend[trace.Entry].Label, textSize, width)})
 		}
 	}
-	axis.Min, axis.Max, axis.Tick.Marker = rows.low-0.6, rows.high+0.6, ticks
+	return s
 }
 
 // drawLegend fills columns from the left, starting at height y, and returns the height of the next line.
-func (p *page) drawLegend(c draw.Canvas, y vg.Length) vg.Length {
+func (p *page) drawLegend(y float64) float64 {
 	perColumn := rows(len(p.keys), p.legendColumns)
-	width := innerWidth / vg.Length(p.legendColumns)
-	style := lettering(textSize)
+	width := innerWidth / float64(p.legendColumns)
 	for i, key := range p.keys {
-		at := vg.Point{X: margin + vg.Length(i/perColumn)*width, Y: y - vg.Length(i%perColumn)*lineHeight}
-		c.StrokeLine2(key.Style.line(), at.X, at.Y, at.X+keyWidth-4, at.Y)
+		at := xy(margin+float64(i/perColumn)*width, y-float64(i%perColumn)*lineHeight)
+		p.Stroke(key.Style.line(), at, at.Add(xy(keyWidth-4, 0)))
 		if !p.crowded() {
-			key.Style.mark(c, at.Add(vg.Point{X: keyWidth/2 - 2}), markerRadius)
+			key.Style.mark(p, at.Add(xy(keyWidth/2-2, 0)), markerRadius)
 		}
-		c.FillText(style, at.Add(vg.Point{X: keyWidth, Y: 1}), fit(key.Label, style, width-keyWidth))
+		p.Write(lettering(textSize, canvas.Start), at.Add(xy(keyWidth, 0)), p.fit(key.Label, textSize, width-keyWidth))
 	}
-	return y - vg.Length(perColumn)*lineHeight
+	return y - float64(perColumn)*lineHeight
 }
 
 // printable puts a name on one line, and leaves out what XML or a PDF font cannot hold.
@@ -209,10 +216,10 @@ func printable(name string) string {
 }
 
 // fit shortens a name in the middle, since labels tend to differ at their ends.
-func fit(name string, style text.Style, width vg.Length) string {
+func (p *page) fit(name string, size, width float64) string {
 	runes := []rune(printable(name))
 	short := string(runes)
-	for keep := min(len(runes)/2, 100); keep > 0 && style.Width(short) > width; keep-- {
+	for keep := min(len(runes)/2, 100); keep > 0 && p.kit.Width(short, size) > width; keep-- {
 		short = string(runes[:keep]) + "…" + string(runes[len(runes)-keep:])
 	}
 	return short

@@ -1,13 +1,10 @@
 package figure
 
 import (
-	"image/color"
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+	"dualnet/experiments/figure/internal/canvas"
 )
 
 // Sizes of marks, in points.
@@ -18,82 +15,65 @@ const (
 	edgeRadius   = 2.0
 	ringRadius   = 5.0
 	edgeStem     = 6.0
+	tickLength   = 4.0
+	tickRoom     = tickLength + 2.5 // from an axis to its ticks' labels
 )
-
-// marks is the [plot.Plotter] of one chart.
-type marks struct {
-	chart   *Chart
-	legend  []Entry
-	crowded bool // too many traces for markers
-}
 
 // pen draws in a chart's own coordinates.
 type pen struct {
-	draw.Canvas
-	plot  *plot.Plot
-	taken []vg.Point // by the markers on the edges
+	canvas.Canvas
+	x, y  scale
+	taken []canvas.Point // by the markers on the edges
 }
 
 // at returns the place of a value, or of the edge that it lies beyond.
-func (p *pen) at(x, y float64) vg.Point {
-	within := func(axis *plot.Axis, v float64) float64 { return axis.Norm(min(max(v, axis.Min), axis.Max)) }
-	return vg.Point{X: p.X(within(&p.plot.X, x)), Y: p.Y(within(&p.plot.Y, y))}
+func (p *pen) at(x, y float64) canvas.Point { return xy(p.x.place(x), p.y.place(y)) }
+
+func grey(level uint8, width float64) canvas.Line {
+	return canvas.Line{Colour: canvas.Grey(level), Width: width}
 }
 
-func (p *pen) line(style draw.LineStyle, points ...vg.Point) { p.StrokeLines(style, points) }
-
-func grey(level uint8, width vg.Length) draw.LineStyle {
-	return draw.LineStyle{Color: color.Gray{Y: level}, Width: width}
+func (s Style) line() canvas.Line {
+	return canvas.Line{Colour: s.colour(), Width: lineWidth, Dashes: s.Dashes}
 }
 
-func (s Style) line() draw.LineStyle {
-	line := draw.LineStyle{Color: s.colour(), Width: lineWidth}
-	for _, dash := range s.Dashes {
-		line.Dashes = append(line.Dashes, vg.Length(dash))
+func (s Style) hair(dashes ...float64) canvas.Line {
+	return canvas.Line{Colour: s.colour(), Width: hairline, Dashes: dashes}
+}
+
+func (s Style) mark(c canvas.Canvas, at canvas.Point, radius float64) {
+	outline, inside := outline(s.Marker, at, radius), s.colour()
+	if s.Hollow {
+		inside = canvas.Grey(255)
 	}
-	return line
+	c.Fill(inside, outline[1:]...)
+	c.Stroke(canvas.Line{Colour: s.colour(), Width: 0.7}, outline...)
 }
 
-func (s Style) hair(dashes ...vg.Length) draw.LineStyle {
-	return draw.LineStyle{Color: s.colour(), Width: hairline, Dashes: dashes}
-}
-
-func (s Style) mark(c draw.Canvas, at vg.Point, radius vg.Length) {
-	outline := outline(s.Marker, at, radius)
-	if c.SetColor(s.colour()); s.Hollow {
-		c.SetColor(color.White)
+// outline returns a closed line.
+func outline(corners [][2]float64, at canvas.Point, radius float64) []canvas.Point {
+	path := make([]canvas.Point, len(corners)+1)
+	for i := range path {
+		corner := cyclic(corners, i)
+		path[i] = at.Add(xy(corner[0], corner[1]).Scale(radius))
 	}
-	c.Fill(outline)
-	c.SetLineStyle(draw.LineStyle{Color: s.colour(), Width: 0.7})
-	c.Stroke(outline)
-}
-
-func outline(corners [][2]float64, at vg.Point, radius vg.Length) vg.Path {
-	path := make(vg.Path, len(corners), len(corners)+1)
-	for i, corner := range corners {
-		path[i] = vg.PathComp{Type: vg.LineComp, Pos: at.Add(vg.Point{X: vg.Length(corner[0]), Y: vg.Length(corner[1])}.Scale(radius))}
-	}
-	path[0].Type = vg.MoveComp
-	path.Close()
 	return path
 }
 
-// Plot implements [plot.Plotter].
-func (m marks) Plot(c draw.Canvas, plt *plot.Plot) {
-	p := &pen{Canvas: c, plot: plt}
-	p.grid()
-	if m.chart.Diagonal {
-		from, to := max(plt.X.Min, plt.Y.Min), min(plt.X.Max, plt.Y.Max)
-		p.line(grey(170, hairline), p.at(from, from), p.at(to, to))
+// plot draws a chart's traces, without markers if they are crowded.
+func (p *pen) plot(chart *Chart, legend []Entry, crowded bool) {
+	if chart.Diagonal {
+		from, to := max(p.x.low, p.y.low), min(p.x.high, p.y.high)
+		p.Stroke(grey(170, hairline), p.at(from, from), p.at(to, to))
 	}
-	p.front(m.chart.Front)
-	for _, trace := range m.chart.Traces {
-		style := m.legend[trace.Entry].Style
+	p.front(chart.Front)
+	for _, trace := range chart.Traces {
+		style := legend[trace.Entry].Style
 		switch {
-		case m.chart.Bars:
+		case chart.Bars:
 			p.bar(trace.Points[0], style)
-		case m.crowded && len(trace.Points) > 1:
-			p.line(style.hair(), p.path(trace.Points)...)
+		case crowded && len(trace.Points) > 1:
+			p.Stroke(style.hair(), p.path(trace.Points)...)
 		default:
 			p.edges(trace, style)
 			p.curve(trace.Points, style)
@@ -101,23 +81,34 @@ func (m marks) Plot(c draw.Canvas, plt *plot.Plot) {
 	}
 }
 
-func (p *pen) grid() {
-	x, y := &p.plot.X, &p.plot.Y
-	for _, tick := range x.Tick.Marker.Ticks(x.Min, x.Max) {
-		if !tick.IsMinor() && tick.Value > x.Min {
-			p.line(grey(230, hairline), p.at(tick.Value, y.Min), p.at(tick.Value, y.Max))
-		}
+// axes draws the grid, the ticks and the frame.
+func (p *pen) axes() {
+	x, y := &p.x, &p.y
+	for _, t := range x.ticks {
+		at := p.at(t.value, y.low)
+		p.tick(t, at, p.at(t.value, y.high), xy(0, -1))
+		p.Write(lettering(textSize, canvas.Middle), at.Sub(xy(0, tickRoom+textSize/3)), t.label)
 	}
-	for _, tick := range y.Tick.Marker.Ticks(y.Min, y.Max) {
-		if !tick.IsMinor() && tick.Value > y.Min {
-			p.line(grey(230, hairline), p.at(x.Min, tick.Value), p.at(x.Max, tick.Value))
-		}
+	for _, t := range y.ticks {
+		at := p.at(x.low, t.value)
+		p.tick(t, at, p.at(x.high, t.value), xy(-1, 0))
+		p.Write(lettering(textSize, canvas.End), at.Sub(xy(tickRoom, 0)), t.label)
 	}
-	p.line(grey(0, hairline), p.at(x.Min, y.Max), p.at(x.Max, y.Max), p.at(x.Max, y.Min))
+	p.Stroke(grey(0, hairline), xy(x.from, y.from), xy(x.from, y.to), xy(x.to, y.to), xy(x.to, y.from), xy(x.from, y.from))
+}
+
+// tick draws a tick and, if it has a label, a grid line to the far edge.
+func (p *pen) tick(t tick, at, far, outwards canvas.Point) {
+	length := tickLength / 2
+	if t.label != "" {
+		length = tickLength
+		p.Stroke(grey(230, hairline), at, far)
+	}
+	p.Stroke(grey(0, hairline), at, at.Add(outwards.Scale(length)))
 }
 
 func (p *pen) front(front []Point) {
-	var steps []vg.Point
+	var steps []canvas.Point
 	for i, point := range front {
 		next := math.Inf(1)
 		if i+1 < len(front) {
@@ -125,11 +116,11 @@ func (p *pen) front(front []Point) {
 		}
 		steps = append(steps, p.at(point.X, point.Y), p.at(next, point.Y))
 	}
-	p.line(grey(180, 2), steps...)
+	p.Stroke(grey(180, 2), steps...)
 }
 
-func (p *pen) path(points []Point) []vg.Point {
-	path := make([]vg.Point, len(points))
+func (p *pen) path(points []Point) []canvas.Point {
+	path := make([]canvas.Point, len(points))
 	for i, point := range points {
 		path[i] = p.at(point.X, point.Y)
 	}
@@ -138,66 +129,65 @@ func (p *pen) path(points []Point) []vg.Point {
 
 func (p *pen) curve(points []Point, style Style) {
 	path := p.path(points)
-	p.line(style.line(), path...)
+	p.Stroke(style.line(), path...)
 	for i, point := range points {
-		p.whisker(p.at(point.X, point.Y-point.Error), p.at(point.X, point.Y+point.Error), vg.Point{X: 2}, style.hair())
+		p.whisker(p.at(point.X, point.Y-point.Error), p.at(point.X, point.Y+point.Error), canvas.Point{X: 2}, style.hair())
 		style.mark(p.Canvas, path[i], markerRadius)
 		if point.Ring != "" {
-			p.SetLineStyle(style.hair())
-			p.Stroke(outline(polygon(20, 0, 1), path[i], ringRadius))
+			p.Stroke(style.hair(), outline(polygon(20, 0, 1), path[i], ringRadius)...)
 		}
 	}
 }
 
 // whisker draws an error bar with caps, unless the marker would hide it.
-func (p *pen) whisker(from, to, halfCap vg.Point, line draw.LineStyle) {
+func (p *pen) whisker(from, to, halfCap canvas.Point, line canvas.Line) {
 	if length := to.Sub(from); length.X+length.Y > markerRadius {
-		p.StrokeLines(line, []vg.Point{from, to}, []vg.Point{from.Sub(halfCap), from.Add(halfCap)}, []vg.Point{to.Sub(halfCap), to.Add(halfCap)})
+		p.Stroke(line, from, to)
+		p.Stroke(line, from.Sub(halfCap), from.Add(halfCap))
+		p.Stroke(line, to.Sub(halfCap), to.Add(halfCap))
 	}
 }
 
 func (p *pen) bar(point Point, style Style) {
 	end := p.at(point.X, point.Y)
-	p.line(draw.LineStyle{Color: style.colour(), Width: 2}, p.at(0, point.Y), end)
-	p.whisker(p.at(point.X-point.Error, point.Y), p.at(point.X+point.Error, point.Y), vg.Point{Y: 3}, grey(0, hairline))
+	p.Stroke(canvas.Line{Colour: style.colour(), Width: 2}, p.at(0, point.Y), end)
+	p.whisker(p.at(point.X-point.Error, point.Y), p.at(point.X+point.Error, point.Y), canvas.Point{Y: 3}, grey(0, hairline))
 	style.mark(p.Canvas, end, 1.3*markerRadius)
 }
 
 // edges draws the marks on the frame, each with the trace's own marker.
 func (p *pen) edges(trace Trace, style Style) {
-	x, y := &p.plot.X, &p.plot.Y
-	stem := func(at, inwards vg.Point) {
+	x, y := &p.x, &p.y
+	stem := func(at, inwards canvas.Point) {
 		place := p.vacant(at, inwards)
 		if place == at {
-			p.line(style.hair(), at, at.Add(inwards.Scale(edgeStem)))
+			p.Stroke(style.hair(), at, at.Add(inwards.Scale(edgeStem)))
 		}
 		style.mark(p.Canvas, place, edgeRadius)
 	}
 	if trace.Top > 0 {
-		top, foot := p.vacant(p.at(trace.Top, y.Max), vg.Point{Y: -1}), p.at(trace.Top, y.Min)
+		top, foot := p.vacant(p.at(trace.Top, y.high), canvas.Point{Y: -1}), p.at(trace.Top, y.low)
 		if n := len(trace.Points); n > 0 {
 			foot = p.at(trace.Top, trace.Points[n-1].Y)
 		}
-		p.line(style.hair(1, 2), foot, top)
+		p.Stroke(style.hair(1, 2), foot, top)
 		style.mark(p.Canvas, top, edgeRadius)
 	}
 	if trace.Left > 0 { // not stacked, or it would pass for a point at a low load
-		style.mark(p.Canvas, p.at(x.Min, trace.Left), edgeRadius)
+		style.mark(p.Canvas, p.at(x.low, trace.Left), edgeRadius)
 	}
-	if trace.Bottom > 0 && trace.Bottom <= x.Max {
-		stem(p.at(trace.Bottom, y.Min), vg.Point{Y: 1})
+	if trace.Bottom > 0 && trace.Bottom <= x.high {
+		stem(p.at(trace.Bottom, y.low), canvas.Point{Y: 1})
 	}
-	if trace.Right > 0 && trace.Right <= y.Max {
-		stem(p.at(x.Max, trace.Right), vg.Point{X: -1})
+	if trace.Right > 0 && trace.Right <= y.high {
+		stem(p.at(x.high, trace.Right), canvas.Point{X: -1})
 	}
 }
 
 // vacant moves inwards from an edge until it finds room for a marker, so that equal values stack up.
-func (p *pen) vacant(at, inwards vg.Point) vg.Point {
+func (p *pen) vacant(at, inwards canvas.Point) canvas.Point {
 	const spacing = 2.7 * edgeRadius
-	overlaps := func(other vg.Point) bool {
-		return math.Hypot(float64(at.X-other.X), float64(at.Y-other.Y)) < 0.7*spacing
-	}
+	overlaps := func(other canvas.Point) bool { return at.Sub(other).Length() < 0.7*spacing }
 	for slices.ContainsFunc(p.taken, overlaps) {
 		at = at.Add(inwards.Scale(spacing))
 	}

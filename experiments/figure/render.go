@@ -1,11 +1,9 @@
 package figure
 
 import (
-	"bytes"
 	"fmt"
 
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
+	"dualnet/experiments/figure/internal/canvas"
 )
 
 // Format is a kind of image file, named by its extension.
@@ -22,25 +20,29 @@ const (
 func Formats() []Format { return []Format{SVG, PNG, PDF} }
 
 // Render returns the figure as the contents of a file. The same figure gives the same bytes.
-func (f *Figure) Render(format Format) ([]byte, error) {
-	page := layOut(f)
-	var file bytes.Buffer
-	var err error
-	switch format {
-	case SVG:
-		canvas := vgsvg.New(pageWidth, page.height())
-		page.draw(draw.New(canvas))
-		_, err = canvas.WriteTo(&file)
-		// The two have the same metrics, and most machines have only one.
-		return bytes.ReplaceAll(file.Bytes(), []byte(`style="font-family:Liberation Sans;`), []byte(`style="font-family:Liberation Sans,Arial,sans-serif;`)), err
-	case PNG:
-		err = writePNG(&file, &page)
-	case PDF:
-		canvas := newPDF(pageWidth, page.height())
-		page.draw(draw.New(canvas))
-		err = canvas.Output(&file)
-	default:
-		err = fmt.Errorf("figure: unknown format %q", format)
+func (f *Figure) Render(format Format) ([]byte, error) { return new(Renderer).Render(f, format) }
+
+// Renderer draws many figures, one at a time, for less than each would cost alone.
+type Renderer struct{ kit *canvas.Kit }
+
+// Render is like [Figure.Render].
+func (r *Renderer) Render(f *Figure, format Format) (_ []byte, err error) {
+	if r.kit == nil {
+		if r.kit, err = canvas.NewKit(inks()); err != nil {
+			return nil, err
+		}
 	}
-	return file.Bytes(), err
+	p := layOut(f, r.kit)
+	switch size := xy(pageWidth, p.height()); format {
+	case SVG:
+		p.Canvas = r.kit.SVG(size)
+	case PNG:
+		p.Canvas = r.kit.PNG(size)
+	case PDF:
+		p.Canvas = r.kit.PDF(size)
+	default:
+		return nil, fmt.Errorf("figure: unknown format %q", format)
+	}
+	p.draw()
+	return p.File()
 }

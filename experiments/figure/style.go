@@ -65,9 +65,16 @@ func newStyle(marker, colour, dash int) Style {
 
 func cyclic[T any](list []T, i int) T { return list[i%len(list)] }
 
-func (s Style) colour() color.Color {
+func (s Style) colour() color.RGBA {
 	rgb, _ := strconv.ParseUint(s.Colour[1:], 16, 32)
 	return color.RGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 255}
+}
+
+func inks() (colours []color.RGBA) {
+	for _, hex := range palette() {
+		colours = append(colours, Style{Colour: hex}.colour())
+	}
+	return colours
 }
 
 // entries gives each label one style for all of a study's figures. When the colours do not

@@ -5,7 +5,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"html/template"
+	"html"
+	"strings"
 
 	"dualnet/experiments/figure"
 	"dualnet/experiments/study"
@@ -82,20 +83,15 @@ func summary(s *study.Study) string {
 	return text
 }
 
+// html fills in the skeleton. It does without html/template, which would cost every run megabytes of program.
 func (p *page) html() ([]byte, error) {
-	layout, err := template.New("").Parse(skeleton)
-	if err != nil {
-		return nil, err
-	}
 	data, err := json.Marshal(p) // it escapes <, so no name can end the script
 	if err != nil {
 		return nil, err
 	}
-	var file bytes.Buffer
-	err = layout.Execute(&file, struct {
-		*page
-		Style        template.CSS
-		Data, Script template.JS
-	}{p, template.CSS(style), template.JS(data), template.JS(chartScript + detailScript + pageScript)})
-	return file.Bytes(), err
+	blanks := strings.NewReplacer(
+		"{{Name}}", html.EscapeString(p.Name), "{{Summary}}", html.EscapeString(p.Summary), "{{Config}}", html.EscapeString(p.Config),
+		"{{Style}}", style, "{{Script}}", chartScript+detailScript+pageScript)
+	before, after, _ := strings.Cut(skeleton, "{{Data}}")
+	return bytes.Join([][]byte{[]byte(blanks.Replace(before)), data, []byte(blanks.Replace(after))}, nil), nil
 }

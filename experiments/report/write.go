@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -53,7 +54,7 @@ func worthDrawing(traffics []traffic) []traffic {
 // file is one file of the folder, not yet made.
 type file struct {
 	name string
-	make func() ([]byte, error)
+	make func(*figure.Renderer) ([]byte, error)
 }
 
 // Write puts the figures and the report into dir, which holds the study's results.csv.
@@ -64,9 +65,9 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 	}
 	p := newPage(s, results)
 	files := []file{
-		{PageName, p.html},
-		{rankingCSV, func() ([]byte, error) { return p.Ranking.csv(), nil }},
-		{rankingLaTeX, func() ([]byte, error) { return p.Ranking.latex(), nil }},
+		{PageName, func(*figure.Renderer) ([]byte, error) { return p.html() }},
+		{rankingCSV, func(*figure.Renderer) ([]byte, error) { return p.Ranking.csv(), nil }},
+		{rankingLaTeX, func(*figure.Renderer) ([]byte, error) { return p.Ranking.latex(), nil }},
 	}
 	var written Written
 	drawn := p.Traffics
@@ -80,24 +81,39 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 	for _, traffic := range drawn {
 		for _, f := range traffic.Figures {
 			for _, format := range figure.Formats() {
-				files = append(files, file{f.Name + "." + string(format), func() ([]byte, error) { return f.Render(format) }})
+				files = append(files, file{f.Name + "." + string(format), func(r *figure.Renderer) ([]byte, error) { return r.Render(&f, format) }})
 			}
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, f := range files {
 		written.Files = append(written.Files, f.name)
-		group.Go(func() error { return f.write(ctx, dir) })
 	}
-	return written, group.Wait()
+	return written, writeAll(ctx, dir, files)
 }
 
-func (f file) write(ctx context.Context, dir string) error {
+func writeAll(ctx context.Context, dir string, files []file) error {
+	const worthACore = 10 // files, since each core's renderer takes time and memory to start
+	group, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), 1+len(files)/worthACore) {
+		group.Go(func() error {
+			var renderer figure.Renderer
+			for i := taken.Add(1) - 1; i < int64(len(files)); i = taken.Add(1) - 1 {
+				if err := files[i].write(ctx, dir, &renderer); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (f file) write(ctx context.Context, dir string, renderer *figure.Renderer) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	data, err := f.make()
+	data, err := f.make(renderer)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}

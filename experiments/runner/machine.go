@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"bufio"
+	"crypto/sha256"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
@@ -37,7 +39,13 @@ func ModelVersion() (string, error) {
 		return "", fmt.Errorf("finding the model's version: %w", err)
 	}
 	defer func() { _ = program.Close() }()
-	digest := crc32.NewIEEE() // at several GB/s, since every start pays for it
-	size, err := io.Copy(digest, program)
-	return fmt.Sprintf("program-%08x%x", digest.Sum32(), size), err
+	start := bufio.NewReaderSize(program, 1<<14)
+	head, _ := start.Peek(start.Size()) // an error comes again below
+	// The linker leaves its own digests of the sources and of the program near the start, unless it is told not to.
+	if id := regexp.MustCompile(`(?:[\w-]{20}/){3}[\w-]{20}`).Find(head); id != nil {
+		return fmt.Sprintf("program-%.8x", sha256.Sum256(id)), nil
+	}
+	digest := sha256.New()
+	_, err = io.Copy(digest, start)
+	return fmt.Sprintf("program-%.8x", digest.Sum(nil)), err
 }
