@@ -18,9 +18,17 @@ func TestEveryWorkloadIsAValidConfig(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	t.Chdir(t.TempDir())
 	for _, f := range featureList() {
-		for _, side := range []int{8, 32} {
-			if _, err := experiments.Parse(f.at(side).config(100)); err != nil {
+		for _, s := range scales() {
+			if f.mostPorts != 0 && s.ports() > 64 { // these are slow to plan
+				continue
+			}
+			p, err := f.at(s, ".")
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := experiments.Parse(p.config(100)); err != nil {
 				t.Errorf("%s: %v", f.name, err)
 			}
 		}

@@ -3,7 +3,7 @@
 // Command bench times the dualnet program as users build it, beside the BookSim and CNSim
 // programs that $BOOKSIM and $CNSIM name. Each run is a process of its own, timed whole.
 //
-//	go run ./experiments/bench [-tables peers,cut-through|all] [-only WORD] [-repeat N] [-work X]
+//	go run ./experiments/bench [-tables peers,cut-through|all] [-only REGEXP] [-ports N] [-repeat N] [-work X]
 package main
 
 import (
@@ -16,17 +16,19 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // bench is one invocation.
 type bench struct {
-	dualnet, booksim, cnsim string  // programs; a peer may be ""
-	dir                     string  // for configs and results
-	only                    string  // a word that a workload's name must contain
-	repeat                  int     // runs, of which the fastest counts
-	work                    float64 // scales the length of every run
+	dualnet, booksim, cnsim string         // programs; a peer may be ""
+	dir                     string         // for configs and results
+	only                    *regexp.Regexp // what a workload's name must contain
+	ports                   int            // the one size of the features, or 0 for all
+	repeat                  int            // runs, of which the fastest counts
+	work                    float64        // scales the length of every run
 	out                     io.Writer
 }
 
@@ -64,7 +66,11 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	wanted := flags.String("tables", "peers,cut-through", "all, or some of "+strings.Join(names, ","))
-	flags.StringVar(&b.only, "only", "", "run only the workloads whose names contain this `word`")
+	flags.Func("only", "run only the workloads whose names contain this `regexp`", func(text string) (err error) {
+		b.only, err = regexp.Compile(text)
+		return err
+	})
+	flags.IntVar(&b.ports, "ports", 0, "run the features at one size only: 64, 1024 or 4096")
 	flags.IntVar(&b.repeat, "repeat", 1, "take the fastest of so many runs")
 	flags.Float64Var(&b.work, "work", 1, "multiply the length of every run by this; BookSim's are never shortened")
 	flags.StringVar(&b.dualnet, "dualnet", "", "time this `program` instead of building one")
@@ -78,6 +84,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if flags.NArg() > 0 || b.repeat < 1 || !(b.work > 0) || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {
 		flags.Usage()
 		return errors.New("name only these flags and tables, and give -repeat and -work positive values")
+	}
+	if b.ports != 0 && !slices.ContainsFunc(scales(), func(s scale) bool { return s.ports() == b.ports }) {
+		return errors.New("give -ports 64, 1024 or 4096")
 	}
 
 	var err error
@@ -111,7 +120,7 @@ func (b *bench) build(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) skips(name string) bool { return !strings.Contains(name, b.only) }
+func (b *bench) skips(name string) bool { return b.only != nil && !b.only.MatchString(name) }
 
 // ticks scales a run's length.
 func (b *bench) ticks(n int) int { return max(1, int(b.work*float64(n))) }

@@ -22,13 +22,18 @@ import (
 
 // sample is what one process did and what it took.
 type sample struct {
-	flitHops, attempts float64
-	cpu, wall          time.Duration
-	peakMB             float64
+	flitHops, attempts, ticks float64
+	saturated                 bool
+	cpu, wall                 time.Duration
+	peakMB                    float64
 }
 
 // rate returns millions of flit-hops a CPU second.
 func (s sample) rate() float64 { return s.flitHops / s.cpu.Seconds() / 1e6 }
+
+// taken returns the time of a run: by the clock if it used several cores, and else, since other
+// work on the machine disturbs that less, its CPU time.
+func (s sample) taken() time.Duration { return min(s.cpu, s.wall) }
 
 // timed runs a program, and returns its standard output. If last is not "", it ends the program
 // at the first line that contains it.
@@ -74,7 +79,7 @@ func (b *bench) best(name, config string, once func(path string) (sample, error)
 		if err != nil {
 			return sample{}, err
 		}
-		if i == 0 || s.wall < best.wall {
+		if i == 0 || s.taken() < best.taken() {
 			best = s
 		}
 	}
@@ -111,11 +116,13 @@ func (s *sample) readResults(path string) error {
 	if status := cell("status"); status == "failed" || status == "deadlock" {
 		return fmt.Errorf("status %s: %s", status, cell("reason"))
 	}
-	if s.flitHops, err = strconv.ParseFloat(cell("flit_hops"), 64); err != nil {
-		return err
+	s.saturated = cell("status") == "saturated"
+	for column, figure := range map[string]*float64{"flit_hops": &s.flitHops, "attempts": &s.attempts, "ticks": &s.ticks} {
+		if *figure, err = strconv.ParseFloat(cell(column), 64); err != nil {
+			return err
+		}
 	}
-	s.attempts, err = strconv.ParseFloat(cell("attempts"), 64)
-	return err
+	return nil
 }
 
 // runBookSim counts flit-hops as accepted load × ports × cycles × routers passed.

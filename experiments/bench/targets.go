@@ -31,7 +31,7 @@ func (b *bench) sized(ctx context.Context, p point, flitHops float64) (int, erro
 	if err == nil && pilot.flitHops == 0 {
 		err = fmt.Errorf("{%s} delivered nothing in %d ticks", p.network, pilotTicks)
 	}
-	return max(pilotTicks, int(b.work*pilotTicks*flitHops/pilot.flitHops)), err
+	return max(pilotTicks, int(b.work*pilot.ticks*flitHops/pilot.flitHops)), err
 }
 
 func (b *bench) measure(ctx context.Context, p point, flitHops float64) (sample, error) {
