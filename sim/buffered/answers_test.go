@@ -111,19 +111,39 @@ func TestHotspotNeitherCollapsesNorStarves(t *testing.T) {
 	}
 }
 
+// The channels across the middle of an 8×8 mesh carry twice the load, and are full at 0.5. No
+// finite buffers reach that, so it is measured as the load over what those channels carry.
 func TestMeshKeepsToItsBound(t *testing.T) {
-	job := plan(t, "mesh dims=8x8 vcs=8 buffer_flits=16 packet_flits=4").job(0.6, 2000, 3000)
-	job.CountChannels = true
-	result := run(t, job)
-	if busiest := slices.Max(result.ChannelLoads); result.Accepted > 0.505 || result.Accepted < 0.45 || busiest > 1 || busiest < 0.95 {
-		t.Errorf("accepted %v, with %v on the busiest channel; want nearly 0.5 and 1", result.Accepted, busiest)
+	const side, outputs, east, west, north, south = 8, 5, 0, 1, 2, 3
+	for _, load := range []float64{0.4, 0.6} {
+		job := plan(t, "mesh dims=8x8 vcs=8 buffer_flits=16 packet_flits=4").job(load, 2000, 20_000)
+		job.CountChannels = true
+		result := run(t, job)
+		carried := func(x, y, output int) float64 { return float64(result.ChannelLoads[(y*side+x)*outputs+output]) }
+		middle := 0.0
+		for i := range side {
+			middle += (carried(3, i, east) + carried(4, i, west) + carried(i, 3, north) + carried(i, 4, south)) / (4 * side)
+		}
+		near(t, "the bound", result.Accepted/middle, 0.5, 0.01)
+		if busiest := slices.Max(result.ChannelLoads); busiest > 1 || load > 0.5 && (middle < 0.9 || result.Accepted > 0.5) {
+			t.Errorf("load %v: accepted %v, with %v across the middle and %v on the busiest channel", load, result.Accepted, middle, busiest)
+		}
 	}
 }
 
 func TestUnreachablePacketsAreDropped(t *testing.T) {
-	for _, words := range []string{"", "faults.from_tick=300", "switching=cut-through faults.from_tick=300"} {
-		result := run(t, plan(t, "omega ports=8 packet_flits=2 faults.random_channels=1 "+words).job(0.4, 500, 40_000))
-		near(t, words, float64(result.Unreachable)/float64(result.Unreachable+result.Delivered), 8.0/64, 0.03)
+	var pairs int64
+	for shift := range 8 { // each pair once
+		p := plan(t, fmt.Sprintf("omega ports=8 faults.random_channels=1 pattern=shift shift=%d arrivals=batch batch_packets=1", shift))
+		pairs += run(t, sim.Job{Model: p.model, Traffic: p.traffic, Flow: p.setup.Flow}).Unreachable
+	}
+	if pairs != 8 {
+		t.Errorf("%d of 64 pairs are unreachable, want 8", pairs)
+	}
+	// Of 800,000 packets, the share has a standard error of 0.3%.
+	for _, words := range []string{"faults.from_tick=300", "switching=cut-through faults.from_tick=300"} {
+		result := run(t, plan(t, "omega ports=8 packet_flits=1 faults.random_channels=1 "+words).job(0.4, 500, 250_000))
+		near(t, words, float64(result.Unreachable)/float64(result.Unreachable+result.Delivered), 8.0/64, 0.01)
 	}
 	if result := run(t, plan(t, "benes ports=8 faults.random_channels=1").job(0.3, 0, 3000)); result.Unreachable > 0 {
 		t.Errorf("a Benes network lost %d packets to one fault", result.Unreachable)

@@ -62,23 +62,24 @@ func TestOutputQueuesHaveKarolsMeanWait(t *testing.T) {
 		ports int
 		load  float64
 		ticks int64
-		share float64
-	}{{2, 0.5, 400_000, 0.01}, {16, 0.8, 100_000, 0.015}, {64, 0.95, 40_000, 0.04}} {
+	}{{2, 0.5, 1_000_000}, {16, 0.8, 400_000}, {64, 0.6, 50_000}} {
 		result := newRig(t, "crossbar ports=%d queues=output traffic.packet_flits=1", c.ports).Measure(c.load, c.ticks)
 		if result.Latency == nil {
 			t.Fatalf("%+v: %s", c, result.Reason)
 		}
 		n := float64(c.ports)
-		rig.Near(t, "mean wait", result.Latency.Mean-3, (n-1)/n*c.load/(2*(1-c.load)), c.share)
+		rig.Near(t, "mean wait", result.Latency.Mean-3, (n-1)/n*c.load/(2*(1-c.load)), 0.01)
 		rig.Near(t, "accepted", result.Accepted, c.load, 0.005)
 	}
+	// So near saturation, a mean wait within 1% would take 10^8 packets.
+	rig.Near(t, "accepted", newRig(t, "crossbar ports=64 queues=output traffic.packet_flits=1").Measure(0.95, 10_000).Accepted, 0.95, 0.005)
 }
 
 func TestAConflictFreePermutationWaitsOnlyAtItsSources(t *testing.T) {
-	const load, flits = 0.6, 8
+	const load, flits = 0.5, 2
 	for _, queues := range []string{"output", "voq", "output buffer_flits=4"} {
-		result := newRig(t, "omega ports=8 queues=%s traffic.pattern=identity", queues).Measure(load, 200_000)
-		rig.Near(t, "source wait", result.Latency.SourceWait, load*(flits-1)/(2*(1-load)), 0.03)
+		result := newRig(t, "omega ports=8 queues=%s traffic.pattern=identity traffic.packet_flits=%d", queues, flits).Measure(load, 400_000)
+		rig.Near(t, "source wait", result.Latency.SourceWait, load*(flits-1)/(2*(1-load)), 0.01)
 		rig.Near(t, "time in the network", result.Latency.Network, 3+4+flits-1, 1e-9)
 	}
 }
