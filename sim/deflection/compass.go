@@ -5,7 +5,7 @@ import (
 	"dualnet/topology"
 )
 
-// compass knows how far apart routers are, where each has one port and so its coordinates.
+// compass knows how far apart routers are, from the coordinates of their ports.
 // A deflected flit then takes an output that still leads towards its sink, if one is free.
 type compass struct {
 	radices     []int
@@ -16,10 +16,13 @@ type compass struct {
 // newCompass returns nil for a network without coordinates.
 func newCompass(f *fabric.Fabric) *compass {
 	grid, ok := f.Network.Wiring.(topology.Gridded)
-	if !ok || f.Layered || f.Routers != f.Sources {
+	if !ok || f.Layered {
 		return nil
 	}
 	c := &compass{radices: grid.Radices()}
+	if f.Routers != f.Sources { // the lowest digit tells a router's ports apart
+		c.radices = c.radices[1:]
+	}
 	switch f.Network.Topology {
 	case "mesh":
 		c.apart = func(difference, _ int32) int32 { return difference }
@@ -39,10 +42,10 @@ func newCompass(f *fabric.Fabric) *compass {
 	return c
 }
 
-// nearer reports whether a step between neighbours shortens the way to a port.
-func (c *compass) nearer(from, to, port int32) bool {
+// nearer reports whether a step between neighbours shortens the way to a router.
+func (c *compass) nearer(from, to, target int32) bool {
 	n := len(c.radices)
-	a, b, goal := c.coordinates[int(from)*n:][:n], c.coordinates[int(to)*n:][:n], c.coordinates[int(port)*n:][:n]
+	a, b, goal := c.coordinates[int(from)*n:][:n], c.coordinates[int(to)*n:][:n], c.coordinates[int(target)*n:][:n]
 	for i, radix := range c.radices {
 		if a[i] != b[i] {
 			return c.apart(max(b[i]-goal[i], goal[i]-b[i]), int32(radix)) < c.apart(max(a[i]-goal[i], goal[i]-a[i]), int32(radix))

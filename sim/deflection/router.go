@@ -183,7 +183,7 @@ func (e *engine) worthOf(link int32, f *flit) worth {
 		return unusable
 	case l.Router == topology.ToSink:
 		return wrongSink
-	case e.compass != nil && e.compass.nearer(f.node, l.Router, f.trip.Dst):
+	case e.compass != nil && e.compass.nearer(f.node, l.Router, e.fabric.Entrance(f.trip.Dst)):
 		return towards
 	}
 	return elsewhere

@@ -114,6 +114,30 @@ func (r *Rig) Play(packets []traffic.Packet, sinks ...int32) ([]sim.Record, sim.
 // PlayInSteps is Play in calls of Advance that grow from so many ticks.
 func (r *Rig) PlayInSteps(ticks int64, packets []traffic.Packet, sinks ...int32) ([]sim.Record, sim.Counters) {
 	r.tb.Helper()
+	return r.play(packets, sinks, func(engine sim.Engine, _ func() bool) {
+		const limit = 3_000_000
+		for until := int64(0); until < limit; {
+			until = min(limit, until+ticks+until/8)
+			r.must(engine.Advance(until))
+		}
+	})
+}
+
+// PlayEachTick is Play for a short run. It returns the counters before each tick, and at the end.
+func (r *Rig) PlayEachTick(packets []traffic.Packet) (records []sim.Record, history []sim.Counters) {
+	r.tb.Helper()
+	records, _ = r.play(packets, nil, func(engine sim.Engine, ended func() bool) {
+		const limit = 10_000
+		for until := int64(0); until < limit && !ended(); until++ {
+			r.must(engine.Advance(until))
+			history = append(history, engine.Counters())
+		}
+	})
+	return records, history
+}
+
+func (r *Rig) play(packets []traffic.Packet, sinks []int32, drive func(engine sim.Engine, ended func() bool)) ([]sim.Record, sim.Counters) {
+	r.tb.Helper()
 	w, want := &list{make([][]traffic.Packet, r.Setup.Traffic.Sources), sinks}, 0
 	for _, p := range packets {
 		w.packets[p.Src] = append(w.packets[p.Src], p)
@@ -122,11 +146,7 @@ func (r *Rig) PlayInSteps(ticks int64, packets []traffic.Packet, sinks ...int32)
 	var records []sim.Record
 	terminals := sim.NewTerminals(w, len(w.packets), r.Setup.Flow, func(record sim.Record) { records = append(records, record) })
 	engine := r.Model().Start(sim.Env{Terminals: terminals, Seed: r.Seed, Workers: 1, CountChannels: true})
-	const limit = 3_000_000
-	for until := int64(0); until < limit; {
-		until = min(limit, until+ticks+until/8)
-		r.must(engine.Advance(until))
-	}
+	drive(engine, func() bool { return len(records) == want })
 	if len(records) != want || engine.InFlight() != 0 {
 		r.tb.Fatalf("%d of %d packets ended, and %d are in flight", len(records), want, engine.InFlight())
 	}
