@@ -114,7 +114,9 @@ func (b *bench) build(ctx context.Context) error {
 		return nil
 	}
 	b.dualnet = filepath.Join(b.dir, "dualnet")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.dualnet, "dualnet/cmd/dualnet").CombinedOutput(); err != nil {
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", b.dualnet, "dualnet/cmd/dualnet")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as make build has it
+	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return nil

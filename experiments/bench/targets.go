@@ -24,14 +24,16 @@ func (p point) config(ticks int) string {
 
 // sized returns the ticks in which a point makes about so many flit-hops, as a short run shows.
 func (b *bench) sized(ctx context.Context, p point, flitHops float64) (int, error) {
-	const pilotTicks = 300
+	const shortest, longest, enough = 300, 1 << 24, 0.002 // ticks; a share of the flit-hops
 	once := *b
 	once.repeat = 1
-	pilot, err := once.runDualnet(ctx, "pilot.yaml", p.config(pilotTicks), 1)
-	if err == nil && pilot.flitHops == 0 {
-		err = fmt.Errorf("{%s} delivered nothing in %d ticks", p.network, pilotTicks)
+	for ticks := shortest; ticks < longest; ticks *= 16 {
+		pilot, err := once.runDualnet(ctx, "pilot.yaml", p.config(ticks), 1)
+		if err != nil || pilot.flitHops >= enough*b.work*flitHops {
+			return max(shortest, int(b.work*pilot.ticks*flitHops/pilot.flitHops)), err
+		}
 	}
-	return max(pilotTicks, int(b.work*pilot.ticks*flitHops/pilot.flitHops)), err
+	return 0, fmt.Errorf("{%s} delivers next to nothing", p.network)
 }
 
 func (b *bench) measure(ctx context.Context, p point, flitHops float64) (sample, error) {
