@@ -69,8 +69,8 @@ func (s *series) backlogAt(tick int64) int64 {
 	if tick == 0 {
 		return 0
 	}
-	inside := s.sumBins(firstBin, s.grid.ceiling(tick))
-	return s.bins[beforeEpoch].backlog() + inside.backlog()
+	before, inside := s.sumBins(beforeEpoch, beforeEpoch+1), s.sumBins(firstBin, s.grid.ceiling(tick))
+	return before.backlog() + inside.backlog()
 }
 
 // at returns the first edge of a bin once a share of the time has passed.

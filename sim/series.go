@@ -11,7 +11,6 @@ import (
 // series is a run so far: the stations' tallies and the sources' queues, added up.
 type series struct {
 	grid    *grid
-	bins    []bin
 	tallies []*tally
 	queued  bin // the packets still at their sources
 
@@ -22,18 +21,10 @@ type series struct {
 func (r *run) survey() *series {
 	t := r.terminals
 	waiting := t.queued(r.now)
-	s := &series{grid: t.grid, tallies: []*tally{waiting}, bins: make([]bin, firstBin)}
+	s := &series{grid: t.grid, tallies: []*tally{waiting}}
 	waiting.eachBin(func(_ int, b *bin) { s.queued.add(b) })
 	for _, station := range t.stations {
 		s.tallies = append(s.tallies, &station.tally)
-	}
-	for _, tally := range s.tallies {
-		tally.eachBin(func(i int, b *bin) {
-			for len(s.bins) <= i {
-				s.bins = append(s.bins, make([]bin, epochBins)...)
-			}
-			s.bins[i].add(b)
-		})
 	}
 	all := s.whole()
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
@@ -43,15 +34,21 @@ func (r *run) survey() *series {
 }
 
 func (s *series) sumBins(from, to int) (sum bin) {
-	for i := from; i < min(to, len(s.bins)); i++ {
-		sum.add(&s.bins[i])
+	for _, t := range s.tallies {
+		for first := from - from%epochBins; first < to; first += epochBins {
+			if e := t.epochs[first/epochBins]; e != nil {
+				for i := max(from, first); i < min(to, first+epochBins); i++ {
+					sum.add(&e.bins[i-first])
+				}
+			}
+		}
 	}
 	return sum
 }
 
 // whole adds up the whole run, and within all but what lies outside the grid.
-func (s *series) whole() bin  { return s.sumBins(0, len(s.bins)) }
-func (s *series) within() bin { return s.sumBins(firstBin, len(s.bins)) }
+func (s *series) whole() bin  { return s.sumBins(0, maxEpochs*epochBins) }
+func (s *series) within() bin { return s.sumBins(firstBin, maxEpochs*epochBins) }
 
 // batch is a stretch of whole bins.
 type batch struct {
@@ -67,7 +64,7 @@ func (s *series) span(from, to int64) batch {
 
 // batches cuts a stretch into at most n parts, as equal as the bins allow.
 func (s *series) batches(from, to int64, n int64) []batch {
-	var parts []batch
+	parts := make([]batch, 0, n)
 	for i := range n {
 		if part := s.span(from+(to-from)*i/n, from+(to-from)*(i+1)/n); part.ticks > 0 {
 			parts = append(parts, part)

@@ -124,8 +124,9 @@ func (s *series) opening() (first bin) {
 	if s.grid.origin > 0 {
 		return s.whole()
 	}
-	for i := firstBin; i < len(s.bins) && first.created < few; i++ {
-		first.add(&s.bins[i])
+	for i := firstBin; i < maxEpochs*epochBins && first.created < few; i++ {
+		next := s.sumBins(i, i+1)
+		first.add(&next)
 	}
 	return first
 }
