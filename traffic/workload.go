@@ -43,7 +43,7 @@ type Script interface {
 	Workload
 	// Due returns the next tick at which Advance has work, or Never if only an arrival could give it any.
 	Due() int64
-	// Advance creates the packets of all ticks up to now, and appends their sources to senders.
+	// Advance creates the packets of all ticks up to now, and perhaps later ones, and appends their sources to senders.
 	Advance(now int64, senders []int32) ([]int32, error)
 }
 

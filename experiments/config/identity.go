@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/cespare/xxhash/v2"
+
 	"dualnet/topology/setting"
 )
 
@@ -54,7 +56,7 @@ func (known inputs) read(path string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	hash := sha256.New()
+	hash := xxhash.New() // it must keep up with the reading of a long trace
 	if _, err := io.Copy(hash, file); err != nil {
 		return nil, err
 	}

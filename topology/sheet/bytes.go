@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
-	"compress/gzip"
 	"errors"
 	"io"
 	"io/fs"
+
+	"github.com/klauspost/compress/gzip"
 
 	"dualnet/topology/setting"
 )

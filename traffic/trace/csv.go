@@ -35,15 +35,16 @@ func CSV(path string, ports traffic.Ports, defaultFlits int, dependencies bool) 
 		if err != nil {
 			return nil, err
 		}
-		return &csvDecoder{r: r, ports: ports, defaultFlits: defaultFlits, ids: names, dependencies: dependencies && r.Declares(needsColumn)}, nil
+		return &csvDecoder{r: r, ports: ports, defaultFlits: defaultFlits, ids: names, named: r.Declares(idColumn), dependencies: dependencies && r.Declares(needsColumn)}, nil
 	}
 	first, err := open()
 	if err != nil {
 		return nil, err
 	}
-	defer first.close()
 	first.surveying = true
-	if err := p.survey(first, MaxPackets+batchRows); err != nil {
+	whole := p.recording(first)
+	defer whole.close()
+	if err := p.survey(whole, MaxPackets+batchRows); err != nil {
 		return nil, err
 	}
 	p.defaultLength = first.defaulted
@@ -56,6 +57,7 @@ type csvDecoder struct {
 	ports        traffic.Ports
 	defaultFlits int
 	dependencies bool
+	named        bool // the rows have ids
 	ids          *ids // the first reading fills it, and later ones share it
 	rows         int32
 	tick         int64
@@ -68,10 +70,10 @@ func (d *csvDecoder) close() { d.r.Close() }
 func (d *csvDecoder) fill(b *batch) error {
 	r := d.r
 	for len(b.packets) < batchRows && r.Next() {
-		p := traffic.Packet{
-			Created: int64(r.Int(tickColumn, 0, MaxTick)), Tag: uint32(d.rows), Flits: int32(d.defaultFlits),
-			Src: int32(r.Int(srcColumn, 0, d.ports.Sources-1)), Dst: int32(r.Int(dstColumn, 0, d.ports.Sinks-1)),
-		}
+		b.packets = append(b.packets, traffic.Packet{})
+		p := &b.packets[len(b.packets)-1]
+		p.Created, p.Tag, p.Flits = int64(r.Int(tickColumn, 0, MaxTick)), uint32(d.rows), int32(d.defaultFlits)
+		p.Src, p.Dst = int32(r.Int(srcColumn, 0, d.ports.Sources-1)), int32(r.Int(dstColumn, 0, d.ports.Sinks-1))
 		if d.rows == 0 {
 			d.defaulted = !r.Has(flitsColumn)
 		}
@@ -86,35 +88,43 @@ func (d *csvDecoder) fill(b *batch) error {
 		if d.rows == MaxPackets {
 			r.Failf("the trace has more than %d packets, which is the limit; split it", MaxPackets)
 		}
-		if d.dependencies {
+		if d.dependencies && (d.named || r.Has(needsColumn)) {
 			d.readDependencies(b)
 		}
-		b.add(p)
 		d.rows, d.tick = d.rows+1, p.Created
 	}
 	return r.Err()
 }
 
 func (d *csvDecoder) readDependencies(b *batch) {
-	r, named := d.r, d.r.Declares(idColumn)
-	for item := range r.Items(needsColumn) {
-		if string(item) == "-" || string(item) == "-1" {
-			continue
+	r, named := d.r, d.named
+	for item, row := range r.Items(needsColumn) {
+		if row == sheet.NotPlain {
+			if string(item) == "-" || string(item) == "-1" {
+				continue
+			}
+			row = idOf(item)
 		}
-		row := idOf(item)
 		if named {
 			row = d.ids.find(row, d.rows)
 		}
 		switch {
 		case row >= 0 && row < int64(d.rows):
-			b.needs = append(b.needs, int32(row))
+			b.needs = append(b.needs, need{d.rows, int32(row)})
 		case named:
 			r.Failf("depends on %.40q, which is the id of no earlier row; put each packet after those on which it depends", item)
 		default:
 			r.Failf("depends on %.40q, which is no earlier packet; without an id column packets count from 0, and this is number %d", item, d.rows)
 		}
 	}
-	if named && d.surveying && !d.ids.add(idOf(r.Text(idColumn))) {
+	if !named || !d.surveying {
+		return
+	}
+	id := r.Plain(idColumn)
+	if id == sheet.NotPlain {
+		id = idOf(r.Text(idColumn))
+	}
+	if !d.ids.add(id) {
 		r.Failf("id %.40q is already taken; give each packet its own", r.Text(idColumn))
 	}
 }

@@ -4,30 +4,30 @@ import (
 	"slices"
 
 	"dualnet/traffic"
+	"dualnet/traffic/internal/backlog"
 )
 
-// dependent is a replay in which packets wait for others. It keeps two bits for each row that was
-// read, and the packets that are waiting.
+// dependent is a [traffic.Script] in which packets wait for others. It keeps a bit for each row
+// that was read, and the packets that are waiting.
 type dependent struct {
-	*replay
-	ended, awaited rowSet
-	firstWaiter    map[int32]int32 // of each awaited row, in waiters
-	waiters        pages[waiter]
-	held           pages[heldPacket]
-	highestEnded   int32
-	lastEnd        int64    // tick
-	released       []uint64 // by the arrivals of that tick: the row, above its place in held
+	*reader
+	*backlog.Queues
+	next  int    // in the batch
+	needs []need // of the batch, from that row on
+	gate  int32  // that row is not read until this one, or a later, has ended
+
+	ended        rowSet
+	waiters      *links  // of each awaited row: places in held
+	woken        []int32 // scratch
+	held         pages[heldPacket]
+	highestEnded int32
+	lastEnd      int64    // tick
+	released     []uint64 // by the arrivals of that tick: the row, above its place in held
 }
 
-// waiter is one link in the list of those that wait for a row.
-type waiter struct{ held, next int32 }
-
-const noWaiter = -1
-
 type heldPacket struct {
-	src, dst, flits int32
-	row             uint32
-	missing         int32 // packets that it still waits for
+	traffic.Packet
+	missing int32 // packets that it still waits for
 }
 
 type rowSet []uint64
@@ -41,22 +41,28 @@ func (s *rowSet) add(row int32) {
 	(*s)[row>>6] |= 1 << (row & 63)
 }
 
-func newDependent(r *replay) *dependent {
-	return &dependent{replay: r, firstWaiter: map[int32]int32{}, highestEnded: -1}
+func newDependent(r *reader) *dependent {
+	d := &dependent{reader: r, Queues: backlog.New(r.plan.profile.Sources), waiters: newLinks(), highestEnded: -1}
+	d.beginBatch(0)
+	return d
+}
+
+func (d *dependent) beginBatch(row uint32) {
+	d.nextBatch()
+	d.next, d.needs, d.gate = 0, d.batch.needs, -1
+	if b := int(row / batchRows); d.batch.err != nil {
+		d.batch.packets = append(d.batch.packets[:0], traffic.Packet{}) // so that Advance is due at once
+	} else if b < len(d.plan.gates) {
+		d.gate = d.plan.gates[b]
+	}
 }
 
 // nextRow returns the tick at which the next row must be read, as far as is known now.
 func (d *dependent) nextRow() int64 {
-	due := d.replay.Due()
-	if due == traffic.Never {
-		return due
+	if packets := d.batch.packets; d.next < len(packets) && d.gate <= d.highestEnded {
+		return max(packets[d.next].Created, d.lastEnd)
 	}
-	if d.next == 0 && d.batch.err == nil {
-		if b := int(d.batch.packets[0].Tag / batchRows); b < len(d.plan.gates) && d.plan.gates[b] > d.highestEnded {
-			return traffic.Never
-		}
-	}
-	return max(due, d.lastEnd)
+	return traffic.Never
 }
 
 func (d *dependent) Due() int64 {
@@ -67,42 +73,52 @@ func (d *dependent) Due() int64 {
 }
 
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	slices.Sort(d.released) // into the file's order
+	if len(d.released) > 1 {
+		slices.Sort(d.released) // into the file's order
+	}
 	for _, key := range d.released {
-		h := d.held.at(int32(key))
-		senders = d.create(traffic.Packet{Created: d.lastEnd, Src: h.src, Dst: h.dst, Flits: h.flits, Tag: h.row}, senders)
+		senders = d.create(&d.held.at(int32(key)).Packet, d.lastEnd, senders)
 		d.held.free(int32(key))
 	}
 	d.released = d.released[:0]
 	for tick := d.nextRow(); tick <= now && d.batch.err == nil; tick = d.nextRow() {
-		if p := d.batch.packets[d.next]; !d.hold(p, d.batch.needsOf(d.next)) {
-			p.Created = tick
-			senders = d.create(p, senders)
+		p := &d.batch.packets[d.next]
+		if !d.hold(p) {
+			senders = d.create(p, tick, senders)
 		}
-		d.step()
+		if d.next++; d.next == batchRows {
+			d.beginBatch(p.Tag + 1)
+		}
 	}
 	return senders, d.batch.err
 }
 
+func (d *dependent) create(p *traffic.Packet, tick int64, senders []int32) []int32 {
+	if d.PushAt(p, tick) {
+		return append(senders, p.Src)
+	}
+	return senders
+}
+
+// Fill implements [traffic.Filler].
+func (d *dependent) Fill(src int32, p *traffic.Packet) { d.NextInto(src, p) }
+
 // hold keeps a packet, whose tick has come, if any row that it needs is still to arrive.
-func (d *dependent) hold(p traffic.Packet, needs []int32) bool {
-	held := int32(noWaiter)
-	for _, row := range needs {
-		if d.ended.has(row) {
+func (d *dependent) hold(p *traffic.Packet) bool {
+	const none = -1
+	held := int32(none)
+	for ; len(d.needs) > 0 && d.needs[0].row == int32(p.Tag); d.needs = d.needs[1:] {
+		earlier := d.needs[0].earlier
+		if d.ended.has(earlier) {
 			continue
 		}
-		if held == noWaiter {
-			held = d.held.add(heldPacket{src: p.Src, dst: p.Dst, flits: p.Flits, row: p.Tag})
+		if held == none {
+			held = d.held.add(heldPacket{Packet: *p})
 		}
 		d.held.at(held).missing++
-		next := int32(noWaiter)
-		if d.awaited.has(row) {
-			next = d.firstWaiter[row]
-		}
-		d.awaited.add(row)
-		d.firstWaiter[row] = d.waiters.add(waiter{held, next})
+		d.waiters.add(uint32(earlier), held)
 	}
-	return held != noWaiter
+	return held != none
 }
 
 // AnyOrder implements [traffic.Unordered].
@@ -119,17 +135,11 @@ func (d *dependent) Lost(p traffic.Packet, at int64) { d.end(int32(p.Tag), at) }
 func (d *dependent) end(row int32, at int64) {
 	d.ended.add(row)
 	d.highestEnded, d.lastEnd = max(d.highestEnded, row), at
-	if !d.awaited.has(row) {
-		return
-	}
-	for i := d.firstWaiter[row]; i != noWaiter; {
-		w := *d.waiters.at(i)
-		d.waiters.free(i)
-		h := d.held.at(w.held)
+	d.woken = d.waiters.take(uint32(row), d.woken[:0])
+	for _, place := range d.woken {
+		h := d.held.at(place)
 		if h.missing--; h.missing == 0 {
-			d.released = append(d.released, uint64(h.row)<<32|uint64(w.held))
+			d.released = append(d.released, uint64(h.Tag)<<32|uint64(place))
 		}
-		i = w.next
 	}
-	delete(d.firstWaiter, row)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"dualnet/topology/setting"
@@ -75,11 +76,12 @@ type netraceDecoder struct {
 	in           *bufio.Reader
 	header       netraceHeader
 	flitBytes    int
+	lengths      [256]int32 // in flits, by type of packet
 	dependencies bool
-	needs        map[uint32][]int32 // by the id of a packet still to come: the rows that list it as a dependant
+	needs        *links // by the id of a packet still to come: the rows that list it as a dependant
 	rows         int32
 	tick         int64
-	buffer       [recordBytes + 4*255]byte
+	earlier      []int32 // scratch
 }
 
 func openNetrace(path string, flitBytes int, dependencies bool) (*netraceDecoder, error) {
@@ -87,7 +89,10 @@ func openNetrace(path string, flitBytes int, dependencies bool) (*netraceDecoder
 	if err != nil {
 		return nil, err
 	}
-	d := &netraceDecoder{path: path, file: file, flitBytes: flitBytes, dependencies: dependencies, needs: map[uint32][]int32{}}
+	d := &netraceDecoder{path: path, file: file, flitBytes: flitBytes, dependencies: dependencies, needs: newLinks()}
+	for kind := range d.lengths {
+		d.lengths[kind] = int32(d.flits(packetBytes(byte(kind))))
+	}
 	if err := d.readHeader(); err != nil {
 		d.close()
 		return nil, err
@@ -102,7 +107,7 @@ func (d *netraceDecoder) readHeader() error {
 	if err != nil {
 		return err
 	}
-	d.in = bufio.NewReader(plain)
+	d.in = bufio.NewReaderSize(plain, 1<<16)
 	h := &d.header
 	const mostNotes, mostRegions = 8191, 100 // netrace's own limits
 	switch err := binary.Read(d.in, binary.LittleEndian, h); {
@@ -129,34 +134,40 @@ func (d *netraceDecoder) flits(bytes int) int { return (bytes + d.flitBytes - 1)
 
 func (d *netraceDecoder) fill(b *batch) error {
 	for len(b.packets) < batchRows {
-		record := d.buffer[:recordBytes]
-		_, err := io.ReadFull(d.in, record)
-		complete := uint64(d.rows) == d.header.Packets
-		if complete && errors.Is(err, io.EOF) {
+		_, err := d.in.Peek(recordBytes + 4*math.MaxUint8) // the longest record, unless the file ends
+		data, _ := d.in.Peek(d.in.Buffered())
+		if len(data) == 0 && uint64(d.rows) == d.header.Packets && errors.Is(err, io.EOF) {
 			return nil
 		}
-		dependants := d.buffer[recordBytes:][:4*int(record[20])]
-		if err == nil {
-			_, err = io.ReadFull(d.in, dependants)
-		}
-		switch {
-		case err != nil:
+		if recordLength(data) == 0 {
 			return d.damaged("it ends or cannot be read after %d of its %d packets (%v)", d.rows, d.header.Packets, err)
-		case complete:
-			return d.damaged("it has more than the %d packets that its header counts", d.rows)
 		}
-		if err := d.add(b, record, dependants); err != nil {
-			return err
+		for length := recordLength(data); length > 0 && len(b.packets) < batchRows; length = recordLength(data) {
+			if err := d.add(b, data[:recordBytes], data[recordBytes:length]); err != nil {
+				return err
+			}
+			data = data[length:]
 		}
+		_, _ = d.in.Discard(d.in.Buffered() - len(data)) // what is buffered is there
 	}
 	return nil
+}
+
+// recordLength returns the length of the first record with its dependants, or 0 if that is not whole.
+func recordLength(data []byte) int {
+	if len(data) < recordBytes || len(data) < recordBytes+4*int(data[recordBytes-1]) {
+		return 0
+	}
+	return recordBytes + 4*int(data[recordBytes-1])
 }
 
 func (d *netraceDecoder) add(b *batch, record, dependants []byte) error {
 	cycle, id := binary.LittleEndian.Uint64(record), binary.LittleEndian.Uint32(record[8:])
 	kind, src, dst := record[16], record[17], record[18]
 	switch {
-	case packetBytes(kind) == 0:
+	case uint64(d.rows) == d.header.Packets:
+		return d.damaged("it has more than the %d packets that its header counts", d.rows)
+	case d.lengths[kind] == 0:
 		return d.damaged("packet %d is of the unknown type %d", id, kind)
 	case max(src, dst) >= d.header.Nodes:
 		return d.damaged("packet %d goes from node %d to node %d, but there are %d nodes", id, src, dst, d.header.Nodes)
@@ -165,14 +176,15 @@ func (d *netraceDecoder) add(b *batch, record, dependants []byte) error {
 	}
 	d.tick = int64(cycle)
 	if d.dependencies {
-		b.needs = append(b.needs, d.needs[id]...)
-		delete(d.needs, id)
+		d.earlier = d.needs.take(id, d.earlier[:0])
+		for _, row := range d.earlier {
+			b.needs = append(b.needs, need{d.rows, row})
+		}
 		for ; len(dependants) > 0; dependants = dependants[4:] {
-			dependant := binary.LittleEndian.Uint32(dependants)
-			d.needs[dependant] = append(d.needs[dependant], d.rows)
+			d.needs.add(binary.LittleEndian.Uint32(dependants), d.rows)
 		}
 	}
-	b.add(traffic.Packet{Created: d.tick, Src: int32(src), Dst: int32(dst), Flits: int32(d.flits(packetBytes(kind))), Tag: uint32(d.rows)})
+	b.packets = append(b.packets, traffic.Packet{Created: d.tick, Src: int32(src), Dst: int32(dst), Flits: d.lengths[kind], Tag: uint32(d.rows)})
 	d.rows++
 	return nil
 }

@@ -6,7 +6,7 @@ package trace
 
 import (
 	"math"
-	"slices"
+	"sync/atomic"
 
 	"dualnet/topology/setting"
 	"dualnet/traffic"
@@ -26,20 +26,27 @@ const batchRows = 4096
 // batch is consecutive packets of a file. Each one's Tag is its row: its number in the file, from 0.
 type batch struct {
 	packets []traffic.Packet
-	needs   []int32 // the earlier rows on which they depend
-	ends    []int32 // where each packet's needs end
+	needs   []need // in order of row
+	flits   int64  // of all its packets
+	longest int32
+	last    bool
 	err     error
 }
 
-func (b *batch) add(p traffic.Packet) {
-	b.packets, b.ends = append(b.packets, p), append(b.ends, int32(len(b.needs)))
-}
+// need is a row's dependency on an earlier one.
+type need struct{ row, earlier int32 }
 
-func (b *batch) needsOf(i int) []int32 {
-	if i == 0 {
-		return b.needs[:b.ends[0]]
+// gate returns a row such that each packet depends on it or on a later one, or −1.
+func (b *batch) gate() int32 {
+	gate, needs := int32(math.MaxInt32), b.needs
+	for i := 0; i < len(b.packets) && gate >= 0; i++ {
+		latest := int32(-1)
+		for ; len(needs) > 0 && needs[0].row == int32(b.packets[i].Tag); needs = needs[1:] {
+			latest = max(latest, needs[0].earlier)
+		}
+		gate = min(gate, latest)
 	}
-	return b.needs[b.ends[i-1]:b.ends[i]]
+	return gate
 }
 
 // decoder reads one format.
@@ -50,8 +57,13 @@ type decoder interface {
 }
 
 func (b *batch) refill(from decoder) {
-	b.packets, b.needs, b.ends = b.packets[:0], b.needs[:0], b.ends[:0]
+	b.packets, b.needs = b.packets[:0], b.needs[:0]
 	b.err = from.fill(b)
+	flits, longest := int64(0), int32(0)
+	for i := range b.packets {
+		flits, longest = flits+int64(b.packets[i].Flits), max(longest, b.packets[i].Flits)
+	}
+	b.flits, b.longest, b.last = flits, longest, len(b.packets) < batchRows
 }
 
 // Plan is a checked trace. It is a [traffic.Plan].
@@ -65,6 +77,28 @@ type Plan struct {
 	// The batch need not be read before such a row has arrived, so that a long chain takes little memory.
 	gates         []int32
 	defaultLength bool
+
+	recorded atomic.Bool            // a reading has been asked to pack the trace
+	packed   atomic.Pointer[packed] // nil until it has done so
+}
+
+// recording returns a decoder that packs the trace, unless an earlier one was asked to.
+func (p *Plan) recording(from decoder) decoder {
+	if p.recorded.Swap(true) {
+		return from
+	}
+	return &recorder{decoder: from, done: p.packed.Store}
+}
+
+func (p *Plan) read() (decoder, error) {
+	if whole := p.packed.Load(); whole != nil {
+		return &unpacker{packed: whole}, nil
+	}
+	from, err := p.open()
+	if err != nil {
+		return nil, err
+	}
+	return p.recording(from), nil
 }
 
 // Profile implements [traffic.Plan].
@@ -76,23 +110,15 @@ func (p *Plan) UsesDefaultLength() bool { return p.defaultLength }
 // survey reads and checks the file, or so many of its first packets, and notes what a run must know.
 func (p *Plan) survey(from decoder, most int64) error {
 	var b batch
-	var flits int64
+	flits, longest := int64(0), int32(0)
 	for {
 		if b.refill(from); b.err != nil {
 			return b.err
 		}
-		gate := int32(math.MaxInt32)
-		for i, packet := range b.packets {
-			flits += int64(packet.Flits)
-			p.profile.LongestPacket = max(p.profile.LongestPacket, int(packet.Flits))
-			if needs := b.needsOf(i); len(needs) > 0 {
-				gate, p.dependent = min(gate, slices.Max(needs)), true
-			} else {
-				gate = -1
-			}
-		}
-		p.packets, p.gates = p.packets+int64(len(b.packets)), append(p.gates, gate)
-		if len(b.packets) < batchRows {
+		flits, longest = flits+b.flits, max(longest, b.longest)
+		p.packets, p.gates = p.packets+int64(len(b.packets)), append(p.gates, b.gate())
+		p.dependent = p.dependent || len(b.needs) > 0
+		if b.last {
 			break
 		}
 		if p.packets >= most {
@@ -106,7 +132,7 @@ func (p *Plan) survey(from decoder, most int64) error {
 	for i := len(p.gates) - 2; i >= 0; i-- {
 		p.gates[i] = min(p.gates[i], p.gates[i+1])
 	}
-	p.profile.MeanPacket = float64(flits) / float64(p.packets)
+	p.profile.LongestPacket, p.profile.MeanPacket = int(longest), float64(flits)/float64(p.packets)
 	return nil
 }
 
@@ -116,12 +142,12 @@ func newPlan(name, path string, ports traffic.Ports) *Plan {
 
 // Start implements [traffic.Plan]. The workload must be closed.
 func (p *Plan) Start(float64, uint64) (traffic.Workload, error) {
-	from, err := p.open()
+	from, err := p.read()
 	if err != nil {
 		return nil, err
 	}
 	if p.dependent {
-		return newDependent(newReplay(p, from)), nil
+		return newDependent(newReader(p, from)), nil
 	}
-	return newReplay(p, from), nil
+	return newTimed(newReader(p, from)), nil
 }

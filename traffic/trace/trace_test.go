@@ -20,6 +20,8 @@ import (
 
 const ports = 4
 
+type reader func(string, traffic.Ports, int, bool) (*trace.Plan, error)
+
 // row is a packet of a generated trace. Its length is one more than its number, which so shows in its trip.
 type row struct {
 	tick     int64
@@ -131,15 +133,35 @@ func TestMistakesNameTheLine(t *testing.T) {
 	}
 }
 
-func TestAChangedFileIsRefused(t *testing.T) {
-	for _, changed := range []string{"0,0,1,9\n1,0,1,8\n", "0,0,1,8\n"} {
-		path := testnet.File(t, "0,0,1,8\n1,0,1,8\n")
-		plan, err := trace.CSV(path, testnet.Square(ports), 8, true)
-		if err := cmp.Or(err, os.WriteFile(path, []byte(changed), 0o600)); err != nil {
+func TestATraceIsParsedOnce(t *testing.T) {
+	for _, count := range []int{10, 2 * 4096, 70_000} { // the last needs a temporary file
+		rows := generate(count, 3)
+		for text, read := range map[string]reader{csvOf(rows, nil): trace.CSV, netraceOf(rows): trace.Netrace} {
+			path := testnet.File(t, text)
+			plan, err := read(path, testnet.Square(ports), 8, true)
+			first := replay(t, plan, err, 12_000)
+			if again := replay(t, plan, os.Remove(path), 12_000); len(first) != count || !slices.Equal(first, again) {
+				t.Errorf("of %d packets, %d ended and then %d, or they differ", count, len(first), len(again))
+			}
+		}
+	}
+}
+
+func TestWithoutRoomTheFileIsReadAgain(t *testing.T) {
+	const count = 70_000
+	text := strings.Repeat("0,0,1,8\n", count)
+	path := testnet.File(t, text)
+	t.Setenv("TMPDIR", path)
+	plan, err := trace.CSV(path, testnet.Square(ports), 8, true)
+	if trips := replay(t, plan, err, 10); len(trips) != count {
+		t.Errorf("%d packets ended", len(trips))
+	}
+	for _, changed := range []string{text[8:] + "0,0,1,9\n", text[8:]} {
+		if err := os.WriteFile(path, []byte(changed), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := testnet.Run(t, plan, 0, 10, fate); err == nil || !strings.Contains(err.Error(), "has changed") {
-			t.Errorf("%q: got %v", changed, err)
+			t.Errorf("got %v", err)
 		}
 	}
 }
@@ -210,7 +232,7 @@ func FuzzTrace(f *testing.F) {
 	f.Add(csvOf(generate(6, 2), strconv.Itoa))
 	f.Add(netraceOf(generate(6, 2)))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, read := range []func(string, traffic.Ports, int, bool) (*trace.Plan, error){trace.CSV, trace.Netrace} {
+		for _, read := range []reader{trace.CSV, trace.Netrace} {
 			if plan, err := read(testnet.File(t, text), testnet.Square(ports), 8, true); !setting.IsBadInput(err) {
 				replay(t, plan, err, 50)
 			}

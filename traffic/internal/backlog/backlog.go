@@ -20,7 +20,9 @@ type Queues struct {
 }
 
 type queue struct {
-	head, tail traffic.Packet
+	head     traffic.Packet
+	lastTick int64
+	lastTag  uint32
 	// coded[read:] holds each packet after head as varints: its sink, its length, and how far its
 	// tick and tag are from those of the packet before.
 	coded []byte
@@ -32,9 +34,12 @@ func New(sources int) *Queues { return &Queues{held: make([]int32, sources), poo
 
 // Push adds a packet to its source's queue, and reports whether that was empty. If it was not, the
 // source has a packet at hand already, and need not be woken.
-func (b *Queues) Push(p traffic.Packet) bool {
+func (b *Queues) Push(p traffic.Packet) bool { return b.PushAt(&p, p.Created) }
+
+// PushAt is Push for a packet that is created at another tick than its own.
+func (b *Queues) PushAt(p *traffic.Packet, tick int64) bool {
 	if place := b.held[p.Src]; place != 0 {
-		b.pool[place].append(p)
+		b.pool[place].append(p, tick)
 		return false
 	}
 	if len(b.spare) == 0 {
@@ -43,22 +48,38 @@ func (b *Queues) Push(p traffic.Packet) bool {
 	place := b.spare[len(b.spare)-1]
 	b.held[p.Src], b.spare = place, b.spare[:len(b.spare)-1]
 	q := &b.pool[place]
-	q.head, q.tail, q.coded, q.read = p, p, q.coded[:0], 0
+	assign(&q.head, p)
+	q.head.Created, q.lastTick, q.lastTag, q.coded, q.read = tick, tick, p.Tag, q.coded[:0], 0
 	return true
 }
 
+// assign copies field by field. A wider copy of a packet that was just written would stall the processor.
+func assign(to, from *traffic.Packet) {
+	to.Created, to.Src, to.Dst, to.Flits, to.Tag = from.Created, from.Src, from.Dst, from.Flits, from.Tag
+}
+
+// Has reports whether a source has a packet.
+func (b *Queues) Has(src int32) bool { return b.held[src] != 0 }
+
 // Next removes and returns a source's oldest packet.
-func (b *Queues) Next(src int32) traffic.Packet {
+func (b *Queues) Next(src int32) (p traffic.Packet) {
+	b.NextInto(src, &p)
+	return p
+}
+
+// NextInto is Next for hot loops. If there is no packet, it sets only the tick and the source.
+func (b *Queues) NextInto(src int32, p *traffic.Packet) {
 	place := b.held[src]
 	if place == 0 {
-		return None(src)
+		p.Created, p.Src = traffic.Never, src
+		return
 	}
 	q := &b.pool[place]
-	p := q.head
-	if !q.step() {
+	if assign(p, &q.head); q.read == len(q.coded) {
 		b.held[src], b.spare = 0, append(b.spare, place)
+	} else {
+		q.step()
 	}
-	return p
 }
 
 // Ahead yields a source's packets, oldest first.
@@ -71,15 +92,15 @@ func (b *Queues) Ahead(src int32) iter.Seq[traffic.Packet] {
 	}
 }
 
-func (q *queue) append(p traffic.Packet) {
+func (q *queue) append(p *traffic.Packet, tick int64) {
 	const longest = 3*binary.MaxVarintLen32 + binary.MaxVarintLen64
 	if len(q.coded)+longest > cap(q.coded) && q.read > len(q.coded)/4 {
 		q.coded, q.read = append(q.coded[:0], q.coded[q.read:]...), 0
 	}
 	coded := binary.AppendUvarint(q.coded, uint64(uint32(p.Dst)))
 	coded = binary.AppendUvarint(coded, uint64(p.Flits))
-	coded = binary.AppendUvarint(coded, uint64(p.Created-q.tail.Created))
-	q.coded, q.tail = binary.AppendUvarint(coded, uint64(p.Tag-q.tail.Tag)), p
+	coded = binary.AppendUvarint(coded, uint64(tick-q.lastTick))
+	q.coded, q.lastTick, q.lastTag = binary.AppendUvarint(coded, uint64(p.Tag-q.lastTag)), tick, p.Tag
 }
 
 // step makes the second packet the head, if there is one.
