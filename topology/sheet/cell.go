@@ -45,18 +45,12 @@ func (r *Reader) Text(column int) []byte {
 
 // Int returns a cell that must be a whole number from low to high.
 func (r *Reader) Int(column, low, high int) int {
-	if number := int(r.Plain(column)); number >= max(low, 0) && number <= high {
-		return number
+	if place := r.place(column); place < len(r.row.cells) {
+		if number := int(r.row.cells[place].number); number >= max(low, 0) && number <= high {
+			return number
+		}
 	}
 	return r.whole(column, r.Text(column), low, high)
-}
-
-// Plain returns the number in a cell, or [NotPlain].
-func (r *Reader) Plain(column int) int64 {
-	if place := r.place(column); place < len(r.row.cells) {
-		return r.row.cells[place].number
-	}
-	return NotPlain
 }
 
 // IntOr is like Int, but gives a missing or empty cell a default.
@@ -85,32 +79,23 @@ func (r *Reader) Float(column int, low, high float64) float64 {
 }
 
 // Items yields the items of a list, which spaces, commas, semicolons or bars part and brackets may
-// enclose, each with its number or [NotPlain]. The bytes are valid until Next.
-func (r *Reader) Items(column int) iter.Seq2[[]byte, int64] {
-	return func(yield func([]byte, int64) bool) {
-		first, text := r.place(column), r.row.text
+// enclose. The bytes are valid until Next.
+func (r *Reader) Items(column int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		first := r.place(column)
 		for place := first; place < len(r.row.cells) && (place == first || column == r.runsOn); place++ {
-			c := &r.row.cells[place]
-			for start, end := int(c.start), 0; start < int(c.end); start = end + 1 {
-				number := c.number
-				if end = int(c.end); number == NotPlain {
-					number, end = firstItem(text[start:end])
-					end += start
+			text, start := r.row.cell(place), 0
+			for end := 0; end <= len(text); end++ {
+				if end < len(text) && !partsItems(text[end]) {
+					continue
 				}
-				if end > start && !yield(text[start:end], number) {
+				if end > start && !yield(text[start:end]) {
 					return
 				}
+				start = end + 1
 			}
 		}
 	}
-}
-
-func firstItem(list []byte) (number int64, length int) {
-	number, length = leadingNumber(list)
-	for ; length < len(list) && !partsItems(list[length]); length++ {
-		number = NotPlain
-	}
-	return number, length
 }
 
 func partsItems(c byte) bool {
@@ -131,7 +116,7 @@ func (r *Reader) AppendInts(numbers []int, column, low, high int) []int {
 
 func (r *Reader) whole(column int, text []byte, low, high int) int {
 	number, err := plainNumber(text), error(nil)
-	if number == NotPlain {
+	if number == notPlain {
 		number, err = r.row.parseWhole(text)
 	}
 	switch {
@@ -223,7 +208,7 @@ func (r *Reader) checkMarks() {
 // looksGrouped reports whether text is like 1,234.
 func looksGrouped(text []byte, symbol byte) bool {
 	at := bytes.IndexByte(text, symbol)
-	return at >= 1 && at <= 3 && len(text) == at+4 && text[0] != '0' && plainNumber(text[at+1:]) != NotPlain
+	return at >= 1 && at <= 3 && len(text) == at+4 && text[0] != '0' && plainNumber(text[at+1:]) != notPlain
 }
 
 func (r *row) isNumber(i int) bool {

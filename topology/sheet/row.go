@@ -15,13 +15,13 @@ type row struct {
 
 type cell struct {
 	start, end int32
-	number     int64 // if the cell is nothing but a few digits; else NotPlain
+	number     int64 // if the cell is nothing but a few digits; else notPlain
 }
 
-// NotPlain stands for the number in a text that is anything but a few digits.
-const NotPlain = -1
-
-const mostDigits = 16
+const (
+	notPlain   = -1
+	mostDigits = 18 // that cannot overflow
+)
 
 func (r *row) cell(i int) []byte {
 	if i >= len(r.cells) {
@@ -33,53 +33,36 @@ func (r *row) cell(i int) []byte {
 // splitPlain is the quick way to split the first line of text, if that is ASCII without quotes, comments or
 // padding after a cell. It returns the line's length with its break, or 0 if split must do the work.
 func (r *row) splitPlain(text []byte) int {
-	cells, used, separator := r.cells[:0], 0, r.separator
-	for start := 0; start+mostDigits < len(text); {
-		number, end := eightDigits(text[start:])
-		if end == 8 && text[start+8]-'0' <= 9 {
-			number, end = leadingNumber(text[start:])
-		}
-		end += start
-		c := text[end]
-		if c == ' ' && end == start {
+	cells, separator := r.cells[:0], r.separator
+	start, used, number, digitsOnly := 0, 0, int64(0), true
+	for i, c := range text {
+		switch digit := c - '0'; {
+		case digit <= 9:
+			number = number*10 + int64(digit)
+		case c == ' ' && i == start:
 			start++
-			continue
-		}
-		if c != separator && c != '\n' && c != '\r' {
-			if end = r.wordEnd(text, end); end < 0 {
+		case c == separator || c == '\n' || c == '\r':
+			if !digitsOnly && text[i-1] == ' ' {
 				return 0
 			}
-			number, c = NotPlain, text[end]
+			if !digitsOnly || i == start || i-start > mostDigits {
+				number = notPlain
+			}
+			if cells = append(cells, cell{int32(start), int32(i), number}); i > start {
+				used = len(cells)
+			}
+			if c != separator {
+				r.text, r.cells = text, cells[:used]
+				return i + breakLength(text[i:])
+			}
+			start, number, digitsOnly = i+1, 0, true
+		case c < ' ' || c > '~' || c == '"' || c == '#':
+			return 0
+		default:
+			digitsOnly = false
 		}
-		if end > start {
-			used = len(cells) + 1
-		} else {
-			number = NotPlain
-		}
-		if cells = append(cells, cell{int32(start), int32(end), number}); c != separator {
-			r.text, r.cells = text, cells[:used]
-			return end + breakLength(text[end:])
-		}
-		start = end + 1
 	}
 	return 0
-}
-
-// wordEnd returns the end of the cell that goes on at from, or −1 if it is not one for splitPlain.
-func (r *row) wordEnd(text []byte, from int) int {
-	for i := from; i < len(text); i++ {
-		switch c := text[i]; {
-		case c-'0' <= 9:
-		case c == r.separator || c == '\n' || c == '\r':
-			if text[i-1] == ' ' {
-				return -1
-			}
-			return i
-		case c < ' ' || c > '~' || c == '"' || c == '#':
-			return -1
-		}
-	}
-	return -1
 }
 
 // split cuts any line into cells, and reports whether its quotes are closed.
@@ -139,4 +122,18 @@ func (r *row) takeQuoted(line []byte) (rest []byte, closed bool) {
 		}
 		r.unquoted, line = append(r.unquoted, '"'), line[1:]
 	}
+}
+
+func plainNumber(text []byte) int64 {
+	if len(text) == 0 || len(text) > mostDigits {
+		return notPlain
+	}
+	number := int64(0)
+	for _, c := range text {
+		if c-'0' > 9 {
+			return notPlain
+		}
+		number = number*10 + int64(c-'0')
+	}
+	return number
 }

@@ -184,7 +184,7 @@ func (d *netraceDecoder) add(b *batch, record, dependants []byte) error {
 			d.needs.add(binary.LittleEndian.Uint32(dependants), d.rows)
 		}
 	}
-	b.packets = append(b.packets, traffic.Packet{Created: d.tick, Src: int32(src), Dst: int32(dst), Flits: d.lengths[kind], Tag: uint32(d.rows)})
+	b.add(d.tick, int32(src), int32(dst), d.lengths[kind], d.rows)
 	d.rows++
 	return nil
 }

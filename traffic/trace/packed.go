@@ -139,11 +139,9 @@ func (u *unpacker) fill(b *batch) error {
 		}
 	}
 	tick, row := int64(0), int32(0)
-	b.packets = slices.Grow(b.packets, at.rows)[:at.rows]
-	for i := range b.packets {
-		p := &b.packets[i]
+	for i := range at.rows {
 		tick += take()
-		p.Created, p.Src, p.Dst, p.Flits, p.Tag = tick, int32(take()), int32(take()), int32(take()), uint32(u.next*batchRows+i)
+		b.add(tick, int32(take()), int32(take()), int32(take()), int32(u.next*batchRows+i))
 	}
 	for read < len(data) {
 		row += int32(take())

@@ -36,6 +36,13 @@ type batch struct {
 // need is a row's dependency on an earlier one.
 type need struct{ row, earlier int32 }
 
+func (b *batch) add(tick int64, src, dst, flits, row int32) {
+	b.packets = append(b.packets, traffic.Packet{})
+	p := &b.packets[len(b.packets)-1] // in place, since a copy would be several times slower
+	p.Created, p.Src, p.Dst, p.Flits, p.Tag = tick, src, dst, flits, uint32(row)
+	b.flits, b.longest = b.flits+int64(flits), max(b.longest, flits)
+}
+
 // gate returns a row such that each packet depends on it or on a later one, or −1.
 func (b *batch) gate() int32 {
 	gate, needs := int32(math.MaxInt32), b.needs
@@ -57,13 +64,9 @@ type decoder interface {
 }
 
 func (b *batch) refill(from decoder) {
-	b.packets, b.needs = b.packets[:0], b.needs[:0]
+	*b = batch{packets: b.packets[:0], needs: b.needs[:0]}
 	b.err = from.fill(b)
-	flits, longest := int64(0), int32(0)
-	for i := range b.packets {
-		flits, longest = flits+int64(b.packets[i].Flits), max(longest, b.packets[i].Flits)
-	}
-	b.flits, b.longest, b.last = flits, longest, len(b.packets) < batchRows
+	b.last = len(b.packets) < batchRows
 }
 
 // Plan is a checked trace. It is a [traffic.Plan].

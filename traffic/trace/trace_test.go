@@ -240,6 +240,32 @@ func FuzzTrace(f *testing.F) {
 	})
 }
 
+// A comment after each line takes it off the quick path, and must change nothing.
+func FuzzPlainRows(f *testing.F) {
+	f.Add(csvOf(generate(6, 2), nil))
+	f.Add(csvOf(generate(6, 2), strconv.Itoa))
+	for _, row := range []string{"1,2,3", "1,2,3,4 0", "1,2,3,4,0;0,,0", "1, 2,3 ,4", "1,2,,3,4", "1,2,3,0", "1,4,3,1", "1,2,3,4,1", "0,2,3,4"} {
+		f.Add("1,0,1,2\n" + row + "\n")
+		f.Add("1,0,1\n" + row + "\n")
+		f.Add("tick,src,deps,dst\n1,0,,1\n" + row + "\n")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.ContainsFunc(text, func(c rune) bool { return c > '~' || c == '\x1f' || c == '"' || c == '\r' }) {
+			return
+		}
+		read := func(text string) []testnet.Trip {
+			plan, err := trace.CSV(testnet.File(t, text), testnet.Square(ports), 8, true)
+			if err != nil {
+				return nil
+			}
+			return replay(t, plan, nil, 50)
+		}
+		if quick, slow := read(text), read(strings.ReplaceAll(text, "\n", " #\n")); !slices.Equal(quick, slow) {
+			t.Errorf("got %v, and with comments %v", quick, slow)
+		}
+	})
+}
+
 func BenchmarkCheckAndReplay(b *testing.B) {
 	const rows = 500_000
 	path := testnet.File(b, csvOf(generate(rows, 1), nil))
