@@ -112,7 +112,7 @@ func (t *Terminals) regrid(g *grid) {
 		old := s.tally
 		s.tally = t.newTally()
 		s.tally.last = old.last
-		before := &s.tally.epochOf(beforeEpoch).bins[0]
+		before := &s.tally.epoch(beforeEpoch).bins[0]
 		old.eachBin(func(_ int, b *bin) { before.add(b) })
 	}
 }

@@ -79,10 +79,21 @@ func (g *grid) ceiling(tick int64) int {
 	return int(g.locate(min(tick, g.end)-1)) + 1
 }
 
-// epochAt returns the epoch of a tick inside the grid.
 func (g *grid) epochAt(tick int64) int { return int(g.locate(tick) / epochBins) }
 
 func (g *grid) epochStart(epoch int) int64 { return g.start(epoch * epochBins) }
+
+// extent returns an epoch's first tick, the first after it, and the width of its bins.
+func (g *grid) extent(epoch int) (from, to, width int64) {
+	switch epoch {
+	case beforeEpoch:
+		return 0, g.origin, math.MaxInt64
+	case afterEpoch:
+		return g.end, math.MaxInt64, math.MaxInt64
+	}
+	from = g.epochStart(epoch)
+	return from, g.epochStart(epoch + 1), g.start(epoch*epochBins+1) - from
+}
 
 // halfway returns the last start of an epoch in the first half of the ticks up to end.
 func (g *grid) halfway(end int64) int64 {

@@ -79,28 +79,38 @@ type tally struct {
 	epochs  [maxEpochs]*epoch // nil where nothing has happened
 	last    int64             // the latest tick of an arrival or a drop
 
-	// arrival is the bin of the last arrival, which most often is that of the next.
-	arrival struct {
-		from, to int64
-		bin      *bin
-		detail   *detail
-	}
+	// The epochs in which the last packet taken was created, and the last one delivered was created
+	// and arrived. They most often serve for the next.
+	taken, born, arrival *epoch
 }
 
+// epoch is a stretch of bins that are equally wide.
 type epoch struct {
-	bins   [epochBins]bin
-	detail *detail // shared by the epochs that the grid does not keep apart
+	from         int64
+	ticks, width uint64
+	*detail      // shared by the epochs that the grid does not keep apart
+	bins         [epochBins]bin
 }
 
-// epochOf returns the epoch of a bin. Hot paths look in t.epochs first, since this is not inlined.
-func (t *tally) epochOf(bin uint) *epoch {
-	i := int(bin / epochBins)
+func (e *epoch) covers(tick int64) bool { return uint64(tick-e.from) < e.ticks }
+
+// bin returns the bin of a tick that the epoch covers.
+func (e *epoch) bin(tick int64) *bin { return &e.bins[uint64(tick-e.from)/e.width%epochBins] }
+
+func newTally(g *grid, sources int) tally {
+	unused := new(epoch)
+	return tally{grid: *g, sources: sources, taken: unused, born: unused, arrival: unused}
+}
+
+// epoch returns an epoch by its number.
+func (t *tally) epoch(i int) *epoch {
 	if e := t.epochs[i]; e != nil {
 		return e
 	}
-	e := new(epoch)
+	from, to, width := t.grid.extent(i)
+	e := &epoch{from: from, ticks: uint64(to - from), width: uint64(width)}
 	if keeper := t.grid.detailOf(i); keeper != i {
-		e.detail = t.epochOf(uint(keeper * epochBins)).detail
+		e.detail = t.epoch(keeper).detail
 	} else {
 		e.detail = &detail{sources: make([]sourceSums, t.sources)}
 	}
@@ -108,11 +118,12 @@ func (t *tally) epochOf(bin uint) *epoch {
 	return e
 }
 
+func (t *tally) epochAt(tick int64) *epoch { return t.epoch(t.grid.epochAt(tick)) }
+
 // binAt returns the bin of a tick.
 func (t *tally) binAt(tick int64) (*bin, *detail) {
-	i := t.grid.locate(tick)
-	e := t.epochOf(i)
-	return &e.bins[i%epochBins], e.detail
+	e := t.epochAt(tick)
+	return e.bin(tick), e.detail
 }
 
 func (t *tally) eachBin(visit func(i int, b *bin)) {
@@ -130,7 +141,7 @@ func (t *tally) forgetBefore(first int) {
 	t.grid.firstDetail = max(t.grid.firstDetail, first)
 	for _, e := range t.epochs[firstEpoch:t.grid.firstDetail] {
 		if e != nil {
-			e.detail = t.epochOf(beforeEpoch).detail
+			e.detail = t.epoch(beforeEpoch).detail
 		}
 	}
 }
@@ -139,49 +150,39 @@ func (t *tally) forgetBefore(first int) {
 func (t *tally) create(packets []traffic.Packet, places []int32, terminals *Terminals) {
 	for _, place := range places {
 		p := &packets[place]
-		copies := terminals.copies(p)
-		i := t.grid.locate(p.Created)
-		e := t.epochs[i/epochBins%maxEpochs]
-		if e == nil {
-			e = t.epochOf(i)
+		if !t.taken.covers(p.Created) {
+			t.taken = t.epochAt(p.Created)
 		}
-		b, flits := &e.bins[i%epochBins], copies*int64(p.Flits)
+		copies := terminals.copies(p)
+		b, flits := t.taken.bin(p.Created), copies*int64(p.Flits)
 		b.created += copies
 		b.offeredFlits += flits
-		e.detail.sources[p.Src].offeredFlits += flits
+		t.taken.sources[p.Src].offeredFlits += flits
 	}
 }
 
-// follow counts some deliveries by when they were created.
-func (t *tally) follow(deliveries []Delivery) {
+// deliver counts some deliveries, by when they were created and by when they arrived.
+func (t *tally) deliver(deliveries []Delivery) {
 	for n := range deliveries {
 		d := &deliveries[n]
-		i := t.grid.locate(d.Packet.Created)
-		e := t.epochs[i/epochBins%maxEpochs]
-		if e == nil {
-			e = t.epochOf(i)
+		if !t.born.covers(d.Packet.Created) {
+			t.born = t.epochAt(d.Packet.Created)
 		}
-		b, latency := &e.bins[i%epochBins], d.Arrived-d.Packet.Created
+		if !t.arrival.covers(d.Arrived) {
+			t.arrival = t.epochAt(d.Arrived)
+		}
+		t.last = max(t.last, d.Arrived)
+
+		b, latency := t.born.bin(d.Packet.Created), d.Arrived-d.Packet.Created
 		b.followed++
 		b.latency += latency
 		b.wait += d.Started - d.Packet.Created
 		b.longest = max(b.longest, latency)
-		source := &e.detail.sources[d.Packet.Src]
+		source := &t.born.sources[d.Packet.Src]
 		source.followed++
 		source.latency += latency
-		e.detail.latencies.record(latency)
-	}
-}
 
-// arrive counts some deliveries by when they arrived.
-func (t *tally) arrive(deliveries []Delivery) {
-	for n := range deliveries {
-		d := &deliveries[n]
-		if d.Arrived < t.arrival.from || d.Arrived >= t.arrival.to {
-			t.arriveAt(d.Arrived)
-		}
-		t.last = max(t.last, d.Arrived)
-		b, details, flits := t.arrival.bin, t.arrival.detail, int64(d.Packet.Flits)
+		b, flits := t.arrival.bin(d.Arrived), int64(d.Packet.Flits)
 		b.delivered++
 		b.acceptedFlits += flits
 		b.hops += int64(d.Hops)
@@ -191,22 +192,10 @@ func (t *tally) arrive(deliveries []Delivery) {
 			b.loss += int64(d.Loss)
 			b.worstLoss = max(b.worstLoss, int64(d.Loss))
 		}
-		details.sources[d.Packet.Src].acceptedFlits += flits
-		details.attempts.record(int64(d.Attempts))
-	}
-}
+		t.arrival.sources[d.Packet.Src].acceptedFlits += flits
 
-// arriveAt finds the bin of an arrival, and the ticks for which it will serve again.
-func (t *tally) arriveAt(tick int64) {
-	a := &t.arrival
-	a.bin, a.detail = t.binAt(tick)
-	switch i := int(t.grid.locate(tick)); {
-	case i >= firstBin:
-		a.from, a.to = t.grid.start(i), t.grid.start(i+1)
-	case tick < t.grid.origin:
-		a.from, a.to = 0, t.grid.origin
-	default:
-		a.from, a.to = t.grid.end, traffic.Never
+		t.born.latencies.record(latency)
+		t.arrival.attempts.record(int64(d.Attempts))
 	}
 }
 

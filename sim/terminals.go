@@ -70,8 +70,10 @@ func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
 		})
 	}
 	for src := range int32(len(t.heads)) {
-		filler.Fill(src, &t.heads[src])
-		t.stations[owner(src)].Sleep(src)
+		station := t.stations[owner(src)]
+		t.heads[src].Src, station.only[0] = src, src
+		filler.Fill(t.heads, station.only[:])
+		station.Sleep(src)
 	}
 	return t.stations
 }
@@ -87,6 +89,7 @@ type Station struct {
 	send      int64
 	alarms    *calendar.Calendar[int32]
 	woken     []int32
+	only      [1]int32 // a list of one source
 	tally     tally
 }
 
@@ -111,18 +114,16 @@ func (s *Station) NextWake() int64 {
 }
 
 // Ready reports whether an awake source has a packet that may start at tick now.
-func (s *Station) Ready(src int32, now int64) bool { return s.heads[src].Created <= now-s.send }
+func (s *Station) Ready(src int32, now int64) bool { return s.heads[src].Created <= s.Latest(now) }
 
 // Peek returns the packet that Take would. It is valid until then, and must not be changed.
 func (s *Station) Peek(src int32) *traffic.Packet { return &s.heads[src] }
 
-// Head is Peek if the source is ready, and else returns nil.
-func (s *Station) Head(src int32, now int64) *traffic.Packet {
-	if s.Ready(src, now) {
-		return &s.heads[src]
-	}
-	return nil
-}
+// Heads returns what Peek does, for every source.
+func (s *Station) Heads() []traffic.Packet { return s.heads }
+
+// Latest returns the last tick of creation of a packet that may start at tick now.
+func (s *Station) Latest(now int64) int64 { return now - s.send }
 
 // Take removes and returns a ready source's oldest packet. The engine owes a Deliver or Drop for it.
 func (s *Station) Take(src int32) (p traffic.Packet) {
@@ -132,27 +133,24 @@ func (s *Station) Take(src int32) (p traffic.Packet) {
 
 // TakeInto is Take for hot loops: it writes the packet where the engine keeps it.
 func (s *Station) TakeInto(src int32, p *traffic.Packet) {
-	head := &s.heads[src]
-	*p = *head
-	s.tally.create(s.heads, []int32{src}, s.terminals)
-	s.filler.Fill(src, head)
+	*p, s.only[0] = s.heads[src], src
+	s.TakeAll(s.only[:])
 }
 
-// Claim is the first half of Take for many sources at once, which is quicker. Their packets stay
-// where Peek finds them until Refill, which must come before any other use of those sources.
-func (s *Station) Claim(sources []int32) { s.tally.create(s.heads, sources, s.terminals) }
-
-// Refill is the second half of Take.
-func (s *Station) Refill(sources []int32) {
-	for _, src := range sources {
-		s.filler.Fill(src, &s.heads[src])
-	}
+// TakeAll is Take for many sources, whose packets the engine has already read. It may have reported them too.
+func (s *Station) TakeAll(sources []int32) {
+	s.tally.create(s.heads, sources, s.terminals)
+	s.filler.Fill(s.heads, sources)
 }
 
 // copier makes a Filler of any workload.
 type copier struct{ traffic.Workload }
 
-func (c copier) Fill(src int32, p *traffic.Packet) { *p = c.Next(src) }
+func (c copier) Fill(heads []traffic.Packet, sources []int32) {
+	for _, src := range sources {
+		heads[src] = c.Next(src)
+	}
+}
 
 // Sleep puts an awake source to sleep until its next packet may start, and at least until the next tick.
 func (s *Station) Sleep(src int32) {
@@ -175,8 +173,7 @@ func (s *Station) DeliverAll(deliveries []Delivery) {
 			deliveries[i].Arrived += receive
 		}
 	}
-	s.tally.follow(deliveries)
-	s.tally.arrive(deliveries)
+	s.tally.deliver(deliveries)
 	if f := s.terminals.feedback; f != nil {
 		for i := range deliveries {
 			f.add(Record{deliveries[i], Delivered})
@@ -193,7 +190,7 @@ func (s *Station) Drop(p traffic.Packet, fate Fate, at int64, attempts int32) {
 	}
 }
 
-func (t *Terminals) newTally() tally { return tally{grid: *t.grid, sources: len(t.heads)} }
+func (t *Terminals) newTally() tally { return newTally(t.grid, len(t.heads)) }
 
 func (t *Terminals) copies(p *traffic.Packet) int64 {
 	if p.Dst != traffic.Several {

@@ -32,9 +32,10 @@ type Workload interface {
 	Ahead(src int32) iter.Seq[Packet]
 }
 
-// Filler is a workload that can write Next's packet in place, which is much quicker than returning it.
+// Filler is a workload that can write Next's packets in place, which is much quicker than returning them.
 type Filler interface {
-	Fill(src int32, p *Packet)
+	// Fill writes the next packet of each of some sources at its place in heads, whose Src is already set.
+	Fill(heads []Packet, sources []int32)
 }
 
 // Script is a workload that unfolds tick by tick, from a file or from what the network

@@ -21,15 +21,11 @@ type engine struct {
 	noise   *noise        // nil without bit errors
 	ranking random.Stream
 
-	// Of the present slot:
-	attempts []medium.Attempt // in the senders' order
-	order    []int32          // by rank
-	sorted   []int32          // by outcome
-	keys     []rankKey
+	order []int32 // the present slot's attempts, by rank
+	keys  []rankKey
 
 	lostPasses int64
-	losses     [][medium.Causes]int64 // by column
-	bitErrors  int64
+	losses     [][retry.Causes]int64 // by column
 }
 
 // rankKey ranks an attempt by its packet's creation or its source, and then by a draw.
@@ -42,15 +38,14 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	network, light := m.setup.Network, m.setup.Light
 	e := &engine{model: m, ranking: random.New(env.Seed, "arbitration")}
 	e.config = medium.Config{
-		Network: network, RouterTicks: m.routerTicks, LinkTicks: m.linkTicks, Isolated: *m.settings.Slotted, Abort: m.abort,
+		Network: network, RouterTicks: m.RouterTicks, LinkTicks: m.LinkTicks, Isolated: *m.settings.Slotted, Abort: m.Abort,
 		Long: true, Stream: random.New(env.Seed, "routing"), Light: light,
 	}
 	if env.CountChannels {
 		e.config.Channels = medium.NewChannels(network.Wiring)
 	}
 	e.medium = newMedium(&e.config, m.settings.Engine, nil)
-	timing := retry.Timing{Period: m.period, Slot: m.slot, PortsPerNode: m.ports}
-	e.senders = retry.NewSenders(env.Terminals, m.settings.Retry, timing, env.Seed)
+	e.senders = retry.NewSenders(env.Terminals, m.settings.Retry, m.Timing, env.Seed)
 	if network.Faults != nil {
 		e.guide = medium.NewGuide(&e.config)
 		e.senders.Reaches = func(src, dst int32) bool { return e.guide.Reaches(int(src), int(dst)) }
@@ -65,45 +60,41 @@ func (e *engine) Advance(until int64) error {
 	if until <= 0 {
 		return nil
 	}
-	last := (until - 1) / e.slotTicks()
+	last := (until - 1) / e.SlotTicks()
 	for slot := e.senders.Next(); slot <= last; slot = e.senders.Next() {
 		if err := e.playSlot(slot); err != nil {
 			return err
 		}
 	}
-	return e.medium.RunTo(until / e.period)
+	return e.medium.RunTo(until / e.Period)
 }
 
 func (e *engine) playSlot(slot int64) error {
-	now := slot * int64(e.slot)
+	now := slot * int64(e.Slot)
 	if e.guide != nil {
 		e.guide.MoveTo(now)
 	}
-	starts := e.senders.Starting(slot)
-	if len(starts) == 0 {
+	attempts := e.senders.Starting(slot)
+	if len(attempts) == 0 {
 		return nil
 	}
-	e.attempts = medium.Resized(e.attempts, len(starts))
-	attempts, pace := e.attempts[:len(starts)], &e.pace
-	for i := range starts {
-		start, a := &starts[i], &attempts[i]
-		*a = medium.Attempt{}
-		a.Src, a.Dst, a.Flits, a.Periods = int(start.Port), int(start.Dst), start.Flits, pace.periods(start.Flits)
-	}
-	e.rank(starts)
-	if err := e.medium.Launch(now, e.attempts, e.order); err != nil {
+	e.rank(attempts)
+	if err := e.medium.Launch(now, attempts, e.order); err != nil {
 		return err
 	}
-	if err := e.medium.RunTo(now + int64(e.header) + 1); err != nil {
+	if err := e.medium.RunTo(now + int64(e.Header) + 1); err != nil {
 		return err
 	}
-	e.report(starts, now)
+	if e.noise != nil {
+		e.noise.corrupt(attempts)
+	}
+	e.count(attempts, e.senders.Settle())
 	return nil
 }
 
 // rank puts the starting attempts in order.
-func (e *engine) rank(starts []retry.Start) {
-	e.order = medium.Resized(e.order, len(starts))
+func (e *engine) rank(attempts []retry.Attempt) {
+	e.order = medium.Resized(e.order, len(attempts))
 	order, stream := e.order, e.ranking
 	for i := range order { // the inside-out shuffle
 		j := stream.IntN(i + 1)
@@ -113,11 +104,11 @@ func (e *engine) rank(starts []retry.Start) {
 	if e.ranking = stream; e.settings.Arbitration == Random {
 		return
 	}
-	e.keys = medium.Resized(e.keys, len(starts))
-	for i, start := range starts {
-		e.keys[i] = rankKey{int64(start.Port), order[i], int32(i)}
+	e.keys = medium.Resized(e.keys, len(attempts))
+	for i := range attempts {
+		e.keys[i] = rankKey{int64(attempts[i].Src), order[i], int32(i)}
 		if e.settings.Arbitration == Oldest {
-			e.keys[i].key = e.senders.Created(start)
+			e.keys[i].key = e.senders.Created(i)
 		}
 	}
 	slices.SortFunc(e.keys, func(a, b rankKey) int {
@@ -131,43 +122,16 @@ func (e *engine) rank(starts []retry.Start) {
 	}
 }
 
-// report counts the attempts' outcomes, and tells their senders.
-func (e *engine) report(starts []retry.Start, now int64) {
-	arrived, lost := e.sortByOutcome()
-	for _, i := range arrived {
-		a := &e.attempts[i]
-		if e.noise != nil && e.noise.corrupts(a.Loss, a.Flits) {
-			e.bitErrors++
-			e.lostPasses += int64(a.Hops)
-			e.senders.Lost(starts[i], a.Periods, a.Periods) // only the whole packet shows the error, so there is no abort
-			continue
-		}
-		at := (now+int64(a.Periods)-1)*e.period + e.flight(int64(a.Hops), int64(a.Hops)+1) + int64(a.Late)
-		e.senders.Delivered(starts[i], a.Periods, retry.Arrival{At: at, Hops: a.Hops, Loss: a.Loss})
-	}
+// count notes where and why some attempts were lost.
+func (e *engine) count(attempts []retry.Attempt, lost []int32) {
 	for _, i := range lost {
-		a := &e.attempts[i]
+		a := &attempts[i]
 		for int(a.Column) >= len(e.losses) {
-			e.losses = append(e.losses, [medium.Causes]int64{})
+			e.losses = append(e.losses, [retry.Causes]int64{})
 		}
 		e.losses[a.Column][a.Cause]++
 		e.lostPasses += int64(a.Hops)
-		e.senders.Lost(starts[i], a.Periods, e.config.Sent(a))
 	}
-}
-
-// sortByOutcome returns the indexes of the attempts that reached their sinks, and of the others.
-// It has no branches, since no processor could predict them.
-func (e *engine) sortByOutcome() (arrived, lost []int32) {
-	e.sorted = medium.Resized(e.sorted, len(e.attempts))
-	attempts := e.attempts
-	arrived, lost = e.order[:len(attempts)], e.sorted[:len(attempts)] // the order has served its purpose
-	losses := 0
-	for i := range attempts {
-		arrived[i-losses], lost[losses] = int32(i), int32(i)
-		losses += int(uint32(-int32(attempts[i].Cause)) >> 31)
-	}
-	return arrived[:len(arrived)-losses], lost[:losses]
 }
 
 func (e *engine) InFlight() int64 { return e.senders.InFlight() }
@@ -177,14 +141,14 @@ func (e *engine) Counters() sim.Counters {
 	c.Resends, c.ResentFlits = e.senders.Resends()
 	for column, counts := range e.losses {
 		stage, layer := Place(e.setup.Network, column)
-		for cause, count := range counts {
+		for cause, count := range counts[:retry.BitError] {
 			if count > 0 {
-				c.Losses = append(c.Losses, sim.Loss{Stage: stage, Layer: layer, Cause: medium.Cause(cause).String(), Count: count})
+				c.Losses = append(c.Losses, sim.Loss{Stage: stage, Layer: layer, Cause: retry.Cause(cause).String(), Count: count})
 			}
 		}
 	}
-	if e.bitErrors > 0 {
-		c.Losses = append(c.Losses, sim.Loss{Cause: "bit-error", Count: e.bitErrors})
+	if len(e.losses) > 0 && e.losses[0][retry.BitError] > 0 { // these have no column
+		c.Losses = append(c.Losses, sim.Loss{Cause: retry.BitError.String(), Count: e.losses[0][retry.BitError]})
 	}
 	if e.config.Channels != nil {
 		c.Channels = slices.Clone(e.config.Channels.Flits)
@@ -200,6 +164,15 @@ type noise struct {
 	recent [1 << 10]struct {
 		loss, flits int32
 		chance      float64
+	}
+}
+
+// corrupt gives some of the attempts that reached their sinks a bit error.
+func (n *noise) corrupt(attempts []retry.Attempt) {
+	for i := range attempts {
+		if a := &attempts[i]; a.Cause == retry.Delivered && n.corrupts(a.Loss, a.Flits) {
+			a.Cause = retry.BitError
+		}
 	}
 }
 

@@ -1,11 +1,10 @@
 package bufferless
 
 import (
-	"math"
-
 	"dualnet/photonic/internal/fast"
 	"dualnet/photonic/internal/medium"
 	"dualnet/photonic/internal/tick"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/dual"
 	"dualnet/topology/setting"
@@ -41,39 +40,16 @@ func newMedium(config *medium.Config, engine Engine, observe func(tick.Event)) m
 	return e
 }
 
-// pace is a network's topology.Pace, with no field zero, and its header.
-type pace struct {
-	period       int64
-	lanes, ports int32
-	header       int32 // periods
-}
-
-func paceOf(network *topology.Network) pace {
-	p := pace{
-		period: int64(max(1, network.Pace.Period)),
-		lanes:  int32(max(1, network.Pace.Lanes)), ports: int32(max(1, network.Pace.PortsPerNode)),
+// timingOf returns what a network itself fixes of its timing, with no field zero but the header.
+func timingOf(network *topology.Network) retry.Timing {
+	t := retry.Timing{
+		Period: int64(max(1, network.Pace.Period)), Slot: 1,
+		Lanes: int32(max(1, network.Pace.Lanes)), PortsPerNode: int32(max(1, network.Pace.PortsPerNode)),
 	}
 	if layout, ok := dual.Of(network); ok {
-		p.header = int32(layout.HeaderFlits())
+		t.Header = int32(layout.HeaderFlits())
 	}
-	return p
-}
-
-// periods returns how long a port takes to send so many flits.
-func (p *pace) periods(flits int32) int32 {
-	if p.lanes > 1 {
-		flits = (flits + p.lanes - 1) / p.lanes
-	}
-	return p.header + flits
-}
-
-// nodePeriods returns how long a node takes to send a packet of so many flits, which may be a mean.
-func (p *pace) nodePeriods(flits float64) float64 {
-	width := float64(p.lanes) * float64(p.ports)
-	if width > 1 {
-		flits = math.Ceil(flits / width)
-	}
-	return float64(p.header) + flits
+	return t
 }
 
 // Place returns the stage of switches or else the layer of multiplexers, each from 1, that a column is.
@@ -133,7 +109,7 @@ func walk(guide *medium.Guide, wiring topology.Wiring, src, dst int, most int64)
 	traveller := guide.Begin(src, dst)
 	for at := topology.Source(src); path.routers < most; path.routers++ {
 		link, cause := guide.Step(at, &traveller, nil)
-		if cause != medium.Delivered {
+		if cause != retry.Delivered {
 			break
 		}
 		end := wiring.Follow(link)

@@ -6,6 +6,7 @@ import (
 
 	"dualnet/photonic/internal/medium"
 	"dualnet/photonic/internal/tick"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/random"
 	"dualnet/topology/setting"
@@ -25,16 +26,16 @@ const (
 )
 
 // Cause is why a flow was lost, or Delivered. Its String is the name that results use.
-type Cause = medium.Cause
+type Cause = retry.Cause
 
 // What can become of a flow.
 const (
-	Delivered   = medium.Delivered
-	Overrun     = medium.Overrun
-	LineBusy    = medium.LineBusy
-	Collision   = medium.Collision
-	Mux         = medium.Mux
-	Unreachable = medium.Unreachable
+	Delivered   = retry.Delivered
+	Overrun     = retry.Overrun
+	LineBusy    = retry.LineBusy
+	Collision   = retry.Collision
+	Mux         = retry.Mux
+	Unreachable = retry.Unreachable
 )
 
 // Outcome is what became of a flow.
@@ -85,11 +86,11 @@ func Send(network *topology.Network, flows []Flow, options Options) ([]Outcome, 
 	if network, err = forFlows(network, flows, order); err != nil {
 		return nil, err
 	}
-	pace, attempts := paceOf(network), make([]medium.Attempt, len(flows))
+	timing, attempts := timingOf(network), make([]retry.Attempt, len(flows))
 	var end int64
 	for i, f := range flows {
 		flits := max(1, f.Flits)
-		attempts[i] = medium.Attempt{Src: f.Src, Dst: f.Dst, Flits: flits, Periods: pace.periods(flits)}
+		attempts[i] = retry.Attempt{Src: f.Src, Dst: f.Dst, Flits: flits, Periods: timing.Periods(flits)}
 		end = max(end, int64(f.Start)+int64(attempts[i].Periods))
 	}
 	m := newMedium(&medium.Config{
@@ -140,7 +141,7 @@ func launchOrder(size topology.Size, flows []Flow) ([]int32, error) {
 	return order, nil
 }
 
-func outcomeOf(network *topology.Network, a *medium.Attempt) Outcome {
+func outcomeOf(network *topology.Network, a *retry.Attempt) Outcome {
 	switch a.Cause {
 	case Delivered:
 		return Outcome{Tick: a.Late}

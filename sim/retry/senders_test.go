@@ -33,17 +33,17 @@ func play(t *testing.T, q queue, settings retry.Settings, timing retry.Timing, a
 	var attempts []string
 	var records []sim.Record
 	terminals := sim.NewTerminals(&q, 1, sim.Flow{}, func(r sim.Record) { records = append(records, r) })
+	timing.Abort, timing.LinkTicks, timing.Slotted = abort, timing.Period, timing.Slot > 1
 	senders := retry.NewSenders(terminals, settings, timing, 1)
 	for slot := senders.Next(); slot != traffic.Never; slot = senders.Next() {
-		for _, start := range senders.Starting(slot) {
-			now := slot * int64(timing.Slot)
-			name := fmt.Sprintf("%d:%d", now, start.Dst)
+		starting := senders.Starting(slot)
+		for i, a := range starting {
+			name := fmt.Sprintf("%d:%d", slot*int64(timing.Slot), a.Dst)
 			if attempts = append(attempts, name); slices.Contains(strings.Fields(losses), name) {
-				senders.Lost(start, start.Flits, min(start.Flits, abort))
-			} else {
-				senders.Delivered(start, start.Flits, retry.Arrival{At: (now + int64(start.Flits)) * timing.Period})
+				starting[i].Cause = retry.Mux
 			}
 		}
+		senders.Settle()
 	}
 	if len(records) != int(q.count) || senders.InFlight() != 0 {
 		t.Errorf("%d of %d packets were reported, and %d are in flight", len(records), q.count, senders.InFlight())

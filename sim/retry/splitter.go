@@ -22,12 +22,16 @@ type splitter struct {
 	unused  []int32 // places in wholes
 	now     int64
 
-	toWake, woken []int32 // nodes whose ports wake in the next slot; ports
-	part          traffic.Packet
+	toWake, woken []int32          // nodes whose ports wake in the next slot; ports
+	parts         []traffic.Packet // by port
 }
 
 func newSplitter(station *sim.Station, nodes int, width int32) *splitter {
-	return &splitter{station: station, width: width, awake: make([]bool, nodes), queues: make([][]int32, nodes*int(width))}
+	ports := nodes * int(width)
+	return &splitter{
+		station: station, width: width, awake: make([]bool, nodes),
+		queues: make([][]int32, ports), parts: make([]traffic.Packet, ports),
+	}
 }
 
 func (s *splitter) Wake(now int64) []int32 {
@@ -52,21 +56,38 @@ func (s *splitter) NextWake() int64 {
 	return s.station.NextWake()
 }
 
-func (s *splitter) Head(port int32, now int64) *traffic.Packet {
+func (s *splitter) Heads() []traffic.Packet { return s.parts }
+func (s *splitter) Latest(now int64) int64  { return s.station.Latest(now) }
+
+func (s *splitter) Prepare(ports []int32, now int64) {
+	for _, port := range ports {
+		if !s.hasPart(port, now) {
+			s.parts[port].Created = traffic.Never
+			continue
+		}
+		place := s.queues[port][0]
+		whole := &s.wholes[place]
+		dst, flits := whole.Share(port%s.width, s.width)
+		s.parts[port] = traffic.Packet{Created: whole.Packet.Created, Src: port, Dst: dst, Flits: flits, Tag: uint32(place)}
+	}
+}
+
+// hasPart splits a node's packets until one has a part for a port, if it can.
+func (s *splitter) hasPart(port int32, now int64) bool {
 	node := port / s.width
 	queues := s.queues[node*s.width:][:s.width]
 	for len(s.queues[port]) == 0 { // a short packet has no part for the last ports
 		if !s.awake[node] || slices.ContainsFunc(queues, isFull) {
-			return nil
+			return false
 		}
 		if !s.station.Ready(node, now) {
 			s.station.Sleep(node)
 			s.awake[node] = false
-			return nil
+			return false
 		}
 		s.split(node, queues)
 	}
-	return s.Peek(port)
+	return true
 }
 
 func isFull(queue []int32) bool { return len(queue) == MaxLead }
@@ -83,18 +104,7 @@ func (s *splitter) split(node int32, queues [][]int32) {
 	}
 }
 
-func (s *splitter) Peek(port int32) *traffic.Packet {
-	place := s.queues[port][0]
-	whole := &s.wholes[place]
-	dst, flits := whole.Share(port%s.width, s.width)
-	s.part = traffic.Packet{Created: whole.Packet.Created, Src: port, Dst: dst, Flits: flits, Tag: uint32(place)}
-	return &s.part
-}
-
-// Claim has nothing to do, since the whole packet was taken when it was split.
-func (*splitter) Claim([]int32) {}
-
-func (s *splitter) Refill(ports []int32) {
+func (s *splitter) TakeAll(ports []int32) {
 	for _, port := range ports {
 		if isFull(s.queues[port]) {
 			s.toWake = append(s.toWake, port/s.width)
@@ -103,18 +113,8 @@ func (s *splitter) Refill(ports []int32) {
 	}
 }
 
-// Sift need not note who sleeps, since whatever can give a port a part wakes all the ports of its node.
-func (s *splitter) Sift(ports, spare []int32, now int64) (ready, asleep []int32) {
-	ready, asleep = ports[:0], spare[:0]
-	for _, port := range ports {
-		if s.Head(port, now) != nil {
-			ready = append(ready, port)
-		} else {
-			asleep = append(asleep, port)
-		}
-	}
-	return ready, asleep
-}
+// Sleep need not note who sleeps, since whatever can give a port a part wakes all the ports of its node.
+func (*splitter) Sleep(int32) {}
 
 func (s *splitter) DeliverAll(parts []sim.Delivery) {
 	for i := range parts {

@@ -13,8 +13,8 @@ type timer struct {
 	periods int64   // their wait
 }
 
-func newTimer(span, ports int, slot int32) timer {
-	return timer{calendar: calendar.New[int32](span), slot: slot, run: make([]int32, 0, ports)}
+func newTimer(span int, slot int32) timer {
+	return timer{calendar: calendar.New[int32](span), slot: slot}
 }
 
 // set begins a wait that ends with the first slot at least so many periods from now.

@@ -25,6 +25,15 @@ func newUniform(s *Settings, ports traffic.Ports) (Pattern, error) {
 
 func (u *uniform) Fix(uint64) Choice { return u }
 
+// AnySink returns n if a choice's sink is always draw.Below(bits, n), which a hot loop can work out
+// without a call. Else it returns 0.
+func AnySink(c Choice) int {
+	if u, ok := c.(*uniform); ok && u.self {
+		return u.sinks
+	}
+	return 0
+}
+
 func (u *uniform) skips(src int) bool { return !u.self && src < u.sinks }
 
 func (u *uniform) Sink(src int32, bits uint64) (int32, uint32) {

@@ -3,6 +3,7 @@ package workload
 import (
 	"iter"
 	"slices"
+	"unsafe"
 
 	"dualnet/topology/random"
 	"dualnet/topology/setting"
@@ -82,6 +83,7 @@ func (p *synthetic) open(load float64, seed uint64) (*openLoop, error) {
 		sources: make([]source, p.profile.Sources), clocks: make([]clock, len(p.rates)),
 		choice: p.pattern.Fix(seed), sizes: p.sizes, exp: draw.NewExponential(),
 	}
+	w.anySink = pattern.AnySink(w.choice)
 	for i, rate := range p.rates {
 		w.clocks[i] = p.timing.clock(load, rate)
 	}
@@ -128,17 +130,20 @@ type openLoop struct {
 	clocks    []clock // source s has clocks[s&clockMask]
 	clockMask int32
 	choice    pattern.Choice
+	anySink   int // as pattern.AnySink says of choice
 	sizes     sizes
 	exp       *draw.Exponential
 }
 
 func (w *openLoop) Next(src int32) (p traffic.Packet) {
-	w.Fill(src, &p)
+	w.draw(&w.sources[src], src, &p)
 	return
 }
 
 // Fill implements traffic.Filler.
-func (w *openLoop) Fill(src int32, p *traffic.Packet) { w.draw(&w.sources[src], src, p) }
+func (w *openLoop) Fill(heads []traffic.Packet, sources []int32) {
+	w.drawAll(w.sources, heads, sources)
+}
 
 func (w *openLoop) Ahead(src int32) iter.Seq[traffic.Packet] {
 	return func(yield func(traffic.Packet) bool) {
@@ -155,26 +160,39 @@ func foresee(yield func(traffic.Packet) bool, draw func(*traffic.Packet)) {
 	}
 }
 
-// draw fills in a source's next packet. It takes the same bits for every pattern, so that patterns
-// are compared on the same arrivals. It returns nothing, because copying a packet whose fields were
-// just written stalls the processor for longer than drawing one takes.
+// draw fills in a source's next packet. It returns nothing, because copying a packet whose fields
+// were just written stalls the processor for longer than drawing one takes.
 func (w *openLoop) draw(s *source, src int32, p *traffic.Packet) {
-	if c := &w.clocks[src&w.clockMask]; c.process == bernoulli {
-		bits := s.stream.Uint64()
-		x, ok := w.exp.Try(bits)
-		if !ok {
-			x = w.exp.Finish(bits, &s.stream)
+	p.Src = src
+	w.drawAll(unsafe.Slice(s, 1), unsafe.Slice(p, 1), []int32{0})
+}
+
+// drawAll fills in the packets at some places, from the sources at those places. It takes the same
+// bits for every pattern, so that patterns are compared on the same arrivals.
+func (w *openLoop) drawAll(sources []source, packets []traffic.Packet, places []int32) {
+	packets = packets[:len(sources)]
+	for _, place := range places {
+		s, p := &sources[place], &packets[place]
+		if c := &w.clocks[p.Src&w.clockMask]; c.process == bernoulli {
+			bits := s.stream.Uint64()
+			x, ok := w.exp.Try(bits)
+			if !ok {
+				x = w.exp.Finish(bits, &s.stream)
+			}
+			s.tick += c.gap.Trials(x)
+		} else if c.step(s, w.exp); s.tick == traffic.Never {
+			p.Created = traffic.Never
+			continue
 		}
-		s.tick += c.gap.Trials(x)
-	} else {
-		c.step(s, w.exp)
+		p.Created, p.Flits = s.tick, w.sizes.longest
+		if w.sizes.mix != nil {
+			p.Flits = w.sizes.mix.Pick(s.stream.Uint64())
+		}
+		if bits := s.stream.Uint64(); w.anySink > 0 {
+			p.Dst, _ = draw.Below(bits, w.anySink)
+			p.Tag = 0
+		} else {
+			p.Dst, p.Tag = w.choice.Sink(p.Src, bits)
+		}
 	}
-	p.Created, p.Src, p.Flits = s.tick, src, w.sizes.longest
-	if s.tick == traffic.Never {
-		return
-	}
-	if w.sizes.mix != nil {
-		p.Flits = w.sizes.mix.Pick(s.stream.Uint64())
-	}
-	p.Dst, p.Tag = w.choice.Sink(src, s.stream.Uint64())
 }

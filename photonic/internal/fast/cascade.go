@@ -8,6 +8,7 @@ import (
 
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
+	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
 
@@ -44,7 +45,7 @@ type cascade struct {
 
 // batch is the attempts that start in one period.
 type batch struct {
-	attempts []medium.Attempt
+	attempts []retry.Attempt
 	order    []int32
 	ticks    []int32 // by rank: the tick number so far, or lost
 	now      int64
@@ -53,7 +54,7 @@ type batch struct {
 
 const lost = -1
 
-func (b *batch) attempt(rank int) *medium.Attempt { return &b.attempts[b.order[rank]] }
+func (b *batch) attempt(rank int) *retry.Attempt { return &b.attempts[b.order[rank]] }
 
 // use is a channel for which an attempt contended.
 type use struct {
@@ -92,7 +93,7 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 func (*cascade) RunTo(int64) error { return nil }
 func (c *cascade) Laps() int64     { return c.laps }
 
-func (c *cascade) Launch(now int64, attempts []medium.Attempt, order []int32) error {
+func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) error {
 	c.guide.MoveTo(now)
 	c.attempts, c.order, c.now, c.ticks = attempts, order, now, medium.Resized(c.ticks, len(order))
 	clear(c.ticks)
@@ -111,7 +112,7 @@ func (c *cascade) Launch(now int64, attempts []medium.Attempt, order []int32) er
 		c.first += uint32(len(order))
 	}
 	for _, u := range c.used {
-		if a := c.attempt(int(u.rank)); a.Cause == medium.Delivered || u.column < int32(a.Column) {
+		if a := c.attempt(int(u.rank)); a.Cause == retry.Delivered || u.column < int32(a.Column) {
 			c.config.Count(a, u.channel)
 		}
 	}
@@ -188,11 +189,11 @@ func (c *cascade) fillWords(col *column) {
 	}
 }
 
-func (c *cascade) lose(col *column, rank int, cause medium.Cause) {
+func (c *cascade) lose(col *column, rank int, cause retry.Cause) {
 	a := c.attempt(rank)
 	a.Cause, a.Column, a.Hops = cause, uint16(col.Shape.Stage), int32(col.Shape.Stage+1)
 	c.ticks[rank] = lost
 	if c.config.Abort != 0 && c.untils != nil {
-		c.untils[c.place(rank)] = c.now + int64(c.config.Sent(a))
+		c.untils[c.place(rank)] = c.now + int64(a.Sent(c.config.Abort))
 	}
 }

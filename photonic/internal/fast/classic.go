@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 )
 
@@ -73,7 +74,7 @@ func (c *classic) storeEnds() {
 func (*classic) RunTo(int64) error { return nil }
 func (*classic) Laps() int64       { return 0 }
 
-func (c *classic) Launch(now int64, attempts []medium.Attempt, order []int32) error {
+func (c *classic) Launch(now int64, attempts []retry.Attempt, order []int32) error {
 	c.guide.MoveTo(now)
 	c.steering, _ = c.guide.Routing.(topology.Steering)
 	if steered, ok := c.guide.Routing.(topology.Steered); ok {
@@ -94,12 +95,12 @@ func (c *classic) Launch(now int64, attempts []medium.Attempt, order []int32) er
 }
 
 // walk finds an attempt's outcome, and the path that it takes until then.
-func (c *classic) walk(a *medium.Attempt, now int64) error {
+func (c *classic) walk(a *retry.Attempt, now int64) error {
 	config, traveller := c.config, c.guide.Begin(a.Src, a.Dst)
 	c.path, c.at, c.length = c.path[:0], now, int64(a.Periods)
 	link := topology.Link{From: topology.Source(a.Src)}
 	if c.steering == nil {
-		if link, a.Cause = c.guide.Step(link.From, &traveller, nil); a.Cause == medium.Unreachable {
+		if link, a.Cause = c.guide.Step(link.From, &traveller, nil); a.Cause == retry.Unreachable {
 			return nil
 		}
 	}
@@ -121,12 +122,12 @@ func (c *classic) walk(a *medium.Attempt, now int64) error {
 		if c.steering == nil {
 			link, a.Cause = c.guide.Step(at, &traveller, c.isFreeAt)
 		} else if link = (topology.Link{From: at, Output: c.steering.Output(c.router, a.Dst)}); !c.free(c.channel(link.Output)) {
-			a.Cause = medium.Collision
+			a.Cause = retry.Collision
 		}
-		if a.Cause == medium.Collision {
+		if a.Cause == retry.Collision {
 			a.Column = uint16(c.wiring.Node(at).Stage)
 			return nil
-		} else if a.Cause == medium.Unreachable {
+		} else if a.Cause == retry.Unreachable {
 			break
 		}
 		c.path = append(c.path, stop{c.channel(link.Output), c.at})
@@ -163,8 +164,8 @@ func (c *classic) free(channel int) bool {
 	return true
 }
 
-func (c *classic) claim(a *medium.Attempt, now int64) {
-	l, sent := &c.ledger, c.config.Sent(a)
+func (c *classic) claim(a *retry.Attempt, now int64) {
+	l, sent := &c.ledger, a.Sent(c.config.Abort)
 	l.reserve(len(c.path), now)
 	for _, s := range c.path {
 		l.add(s.channel, s.at+int64(sent), sent)

@@ -5,6 +5,7 @@ import (
 
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/dual"
 )
@@ -45,7 +46,7 @@ func newPortLosses(config *medium.Config, layout *dual.Layout) *portLosses {
 	return l
 }
 
-func (l *portLosses) add(attempts []medium.Attempt, order []int32) {
+func (l *portLosses) add(attempts []retry.Attempt, order []int32) {
 	for _, i := range order {
 		a := &attempts[i]
 		a.Loss += l.bySource[a.Src] + l.bySink[a.Dst]

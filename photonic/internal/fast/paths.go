@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/dual"
 )
@@ -43,7 +44,7 @@ func (r *routedPaths) begin(b *batch) {
 		a, at := b.attempt(rank), &r.places[rank]
 		at.traveller = r.guide.Begin(a.Src, a.Dst)
 		link, cause := r.guide.Step(topology.Source(a.Src), &at.traveller, nil)
-		if cause == medium.Unreachable {
+		if cause == retry.Unreachable {
 			a.Cause, a.Hops, b.ticks[rank] = cause, 0, lost
 			continue
 		}

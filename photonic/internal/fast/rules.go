@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 )
 
 // crowded enters each attempt that is not lost in its chain, as if it got its channel at once. It
@@ -71,10 +71,10 @@ func (c *cascade) multiplex(col *column) {
 		switch holder := c.rival(col, col.words[at], col.older[at]); {
 		case holder < c.floor || !c.holdsStill(col, holder):
 		case holder >= c.first && c.ticks[rank] < c.ticks[holder-c.first]:
-			c.lose(col, int(holder-c.first), medium.Mux)
+			c.lose(col, int(holder-c.first), retry.Mux)
 			col.withdraw(holder)
 		default:
-			c.lose(col, rank, medium.Mux)
+			c.lose(col, rank, retry.Mux)
 			col.withdraw(c.first + uint32(rank))
 		}
 	}
@@ -98,7 +98,7 @@ func (c *cascade) switchAll(col *column) {
 func (c *cascade) circle(col *column, rank int, word uint64, rival uint32) int32 {
 	laps, cause := c.contend(col, word, rival, int(c.ticks[rank]))
 	c.laps += int64(laps)
-	if cause != medium.Delivered {
+	if cause != retry.Delivered {
 		c.lose(col, rank, cause)
 		return ^int32(laps)
 	}
@@ -111,7 +111,7 @@ func (c *cascade) circle(col *column, rank int, word uint64, rival uint32) int32
 }
 
 // contend returns the laps that a signal makes at a switch's output, and how they end.
-func (c *cascade) contend(col *column, word uint64, rival uint32, tick int) (int, medium.Cause) {
+func (c *cascade) contend(col *column, word uint64, rival uint32, tick int) (int, retry.Cause) {
 	const width = 64
 	for laps := 0; ; laps += width {
 		from := tick + laps*col.Delay
@@ -119,19 +119,19 @@ func (c *cascade) contend(col *column, word uint64, rival uint32, tick int) (int
 		untilFree := bits.TrailingZeros64(^taken)
 		switch {
 		case untilFree == 0:
-			return laps, medium.Delivered
+			return laps, retry.Delivered
 		case col.Delay == 0:
-			return 0, medium.Collision
+			return 0, retry.Collision
 		}
 		untilLate, untilBusy := (c.period-1-from)/col.Delay, bits.TrailingZeros64(entered)
 		switch more := min(untilFree, untilLate, untilBusy); more {
 		case width:
 		case untilFree:
-			return laps + more, medium.Delivered
+			return laps + more, retry.Delivered
 		case untilLate:
-			return laps + more, medium.Overrun
+			return laps + more, retry.Overrun
 		default:
-			return laps + more, medium.LineBusy
+			return laps + more, retry.LineBusy
 		}
 	}
 }

@@ -3,7 +3,7 @@ package fast
 import (
 	"math/bits"
 
-	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
 
@@ -61,7 +61,7 @@ func (c *cascade) mergeTree() bool {
 		}
 	}
 	for _, rank := range t.losers {
-		c.lose(&t.columns[len(t.columns)-int(root.holds[rank].laps)], int(rank), medium.Mux)
+		c.lose(&t.columns[len(t.columns)-int(root.holds[rank].laps)], int(rank), retry.Mux)
 	}
 	return true
 }

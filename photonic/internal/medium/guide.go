@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/random"
 )
@@ -63,10 +64,10 @@ func (g *Guide) Reaches(src, dst int) bool {
 // Step returns the link that a traveller takes from a node. Free tells whether a router's output
 // can be had; nil means that all can. The cause is Collision if the traveller finds none to take,
 // and Unreachable if the routing permits none.
-func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool) (topology.Link, Cause) {
+func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool) (topology.Link, retry.Cause) {
 	g.hops = g.Routing.Hops(at, t.Trip, g.hops[:0])
 	if len(g.hops) == 0 {
-		return topology.Link{}, Unreachable
+		return topology.Link{}, retry.Unreachable
 	}
 	hop := &g.hops[0]
 	if len(g.hops) > 1 {
@@ -74,10 +75,10 @@ func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool)
 	}
 	link := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}
 	if free != nil && !free(link.Output) {
-		return link, Collision
+		return link, retry.Collision
 	}
 	t.Trip.State = hop.State
-	return link, Delivered
+	return link, retry.Delivered
 }
 
 // choose returns the hop that the routing's selection prefers. It may be taken.

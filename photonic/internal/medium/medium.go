@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"dualnet/sim"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/random"
 )
@@ -15,44 +16,12 @@ import (
 type Medium interface {
 	// Launch starts some of the attempts in period now: those whose indexes are in order, highest
 	// rank first. Periods rise from call to call.
-	Launch(now int64, attempts []Attempt, order []int32) error
+	Launch(now int64, attempts []retry.Attempt, order []int32) error
 	// RunTo simulates the periods before until. An attempt has its outcome once the period of its
 	// first flit after the header is over, and must stay where it is until then.
 	RunTo(until int64) error
 	// Laps counts the trips of first flits through delay lines.
 	Laps() int64
-}
-
-// Attempt is one sending of a packet.
-type Attempt struct {
-	Src, Dst int
-	Flits    int32
-	Periods  int32 // the header's included
-
-	// The outcome, which the medium writes:
-	Late   int32  // its tick number on arrival, plus the ticks that links longer than 1 add
-	Hops   int32  // routers reached
-	Loss   int32  // optical, in thousandths of a dB, if delivered
-	Column uint16 // the Shape.Stage of the router at which it was lost
-	Cause  Cause
-}
-
-// Cause is why an attempt was lost.
-type Cause uint8
-
-// The causes of loss.
-const (
-	Delivered   Cause = iota // it was not
-	Overrun                  // it would have left a delay line after its period
-	LineBusy                 // another signal entered its delay line in that tick
-	Collision                // it lost at a switch without delay lines
-	Mux                      // another packet held a single-pass multiplexer
-	Unreachable              // faults left it no route, and it was never sent
-	Causes                   // their number
-)
-
-func (c Cause) String() string {
-	return [Causes]string{"delivered", "overrun", "line-busy", "collision", "mux", "unreachable"}[c]
 }
 
 // Config is what a medium is told.
@@ -76,22 +45,14 @@ type Config struct {
 	Visit func(src, router int)
 }
 
-// Sent returns the periods for which a settled attempt is sent.
-func (c *Config) Sent(a *Attempt) int32 {
-	if c.Abort == 0 || a.Cause == Delivered {
-		return a.Periods
-	}
-	return min(a.Periods, c.Abort)
-}
-
 // Excess returns the ticks by which a link is slower than one of length 1.
 func (c *Config) Excess(end topology.End) int32 {
 	return int32(max(1, end.Length)-1) * int32(c.LinkTicks)
 }
 
 // Count adds a settled attempt's flits to a channel that it passed. Channels must not be nil.
-func (c *Config) Count(a *Attempt, channel int) {
-	unsent := int64(a.Periods-c.Sent(a)) * int64(max(1, c.Network.Pace.Lanes))
+func (c *Config) Count(a *retry.Attempt, channel int) {
+	unsent := int64(a.Periods-a.Sent(c.Abort)) * int64(max(1, c.Network.Pace.Lanes))
 	c.Channels.Flits[channel] += max(1, int64(a.Flits)-unsent)
 }
 

@@ -3,7 +3,7 @@ package tick
 import (
 	"math/big"
 
-	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
 
@@ -109,7 +109,7 @@ func (d *demultiplexer) steer(e *Engine, f *flit) (output int, passes bool) {
 	}
 	if passes = h.flits >= e.coding.width; !passes {
 		h.output |= int(f.payload) << h.flits
-		e.note(Read, f, site{router: -1, column: -1}, medium.Delivered)
+		e.note(Read, f, site{router: -1, column: -1}, retry.Delivered)
 	}
 	f.first = h.flits == e.coding.width
 	h.flits++

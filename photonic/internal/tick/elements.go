@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/dual"
 )
@@ -137,7 +138,7 @@ func (o *output) passOrBlock(e *Engine, f *flit) {
 	if o.whole.admits(f, e.period) {
 		o.pass(e, f)
 	} else {
-		e.lose(f, o.site, medium.Mux)
+		e.lose(f, o.site, retry.Mux)
 	}
 }
 
@@ -147,18 +148,18 @@ func (o *output) passOrDelay(e *Engine, f *flit) {
 	case o.ticks.now(e).admits(f, e.period):
 		o.pass(e, f)
 	case o.delay == 0:
-		e.lose(f, o.site, medium.Collision)
+		e.lose(f, o.site, retry.Collision)
 	case e.tick+o.delay >= e.layout.Settings.Period:
-		e.lose(f, o.site, medium.Overrun)
+		e.lose(f, o.site, retry.Overrun)
 	case !o.line(f.input).entrance.now(e).admits(f, e.period):
-		e.lose(f, o.site, medium.LineBusy)
+		e.lose(f, o.site, retry.LineBusy)
 	default:
 		o.line(f.input).enter(e, *f)
 	}
 }
 
 func (o *output) pass(e *Engine, f *flit) {
-	e.note(Passed, f, o.site, medium.Delivered)
+	e.note(Passed, f, o.site, retry.Delivered)
 	if branch, passes := e.spread(o.onward, f); passes {
 		e.transmit(*f, topology.Link{From: topology.Node(o.router), Output: o.output, Branch: branch}, o.column)
 	}
@@ -181,7 +182,7 @@ type delayLine struct {
 }
 
 func (l *delayLine) enter(e *Engine, f flit) {
-	e.note(Delayed, &f, l.output.site, medium.Delivered)
+	e.note(Delayed, &f, l.output.site, retry.Delivered)
 	if f.laps++; f.first {
 		e.laps++
 	}
@@ -206,7 +207,7 @@ type ordinarySwitch struct {
 
 type way struct {
 	link  topology.Link
-	cause medium.Cause
+	cause retry.Cause
 }
 
 func (s *ordinarySwitch) accept(e *Engine, f flit) {
@@ -226,11 +227,11 @@ func (s *ordinarySwitch) step(e *Engine) {
 			s.setWay(e, f)
 		}
 		w, at := s.ways[f.input], s.site
-		if at.output = w.link.Output; w.cause != medium.Delivered {
+		if at.output = w.link.Output; w.cause != retry.Delivered {
 			e.lose(f, at, w.cause)
 			continue
 		}
-		e.note(Passed, f, at, medium.Delivered)
+		e.note(Passed, f, at, retry.Delivered)
 		e.transmit(*f, w.link, s.column)
 	}
 }
@@ -242,9 +243,9 @@ func (s *ordinarySwitch) setWay(e *Engine, f *flit) {
 		return h.free(e.period)
 	})
 	switch s.ways[f.input] = w; w.cause {
-	case medium.Delivered:
+	case retry.Delivered:
 		s.outputs[w.link.Output] = hold{f.of}
-	case medium.Unreachable:
+	case retry.Unreachable:
 		e.fail(medium.Astray(f.of.traveller.Trip))
 	}
 }

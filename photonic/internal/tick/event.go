@@ -1,6 +1,6 @@
 package tick
 
-import "dualnet/photonic/internal/medium"
+import "dualnet/sim/retry"
 
 // Action is what happens to a flit.
 type Action uint8
@@ -25,10 +25,10 @@ type Event struct {
 	// Router and Column are −1 at a source and at a sink, whose number is then Output.
 	Router, Column int
 	Input, Output  int
-	Cause          medium.Cause // of a loss
+	Cause          retry.Cause // of a loss
 }
 
-func (e *Engine) note(action Action, f *flit, at site, cause medium.Cause) {
+func (e *Engine) note(action Action, f *flit, at site, cause retry.Cause) {
 	if e.Observe != nil {
 		e.Observe(Event{action, e.period, e.tick, f.of.src, f.payload, at.router, at.column, int(f.input), at.output, cause})
 	}

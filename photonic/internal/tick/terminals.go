@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
 	"dualnet/topology"
 	"dualnet/topology/random"
 )
@@ -21,7 +22,7 @@ type flit struct {
 
 // transmission is an attempt under way.
 type transmission struct {
-	attempt    *medium.Attempt // nil once its outcome is written
+	attempt    *retry.Attempt // nil once its outcome is written
 	src, dst   int
 	rank       int
 	start, end int64 // periods
@@ -45,12 +46,12 @@ func (t *transmission) data(period int64) uint64 {
 }
 
 // begin prepares an attempt at its source. It returns nil if there is no route.
-func (e *Engine) begin(a *medium.Attempt, rank int) *transmission {
+func (e *Engine) begin(a *retry.Attempt, rank int) *transmission {
 	t := &transmission{
 		attempt: a, src: a.Src, dst: a.Dst, rank: rank, start: e.period, end: e.period + int64(a.Periods),
 		traveller: e.guide.Begin(a.Src, a.Dst),
 	}
-	if t.link, a.Cause = e.guide.Step(topology.Source(a.Src), &t.traveller, nil); a.Cause == medium.Unreachable {
+	if t.link, a.Cause = e.guide.Step(topology.Source(a.Src), &t.traveller, nil); a.Cause == retry.Unreachable {
 		return nil
 	}
 	if e.layout != nil {
@@ -81,7 +82,7 @@ func (e *Engine) send(t *transmission) {
 	if index := e.period - t.start; index < int64(len(t.header)) {
 		f.payload = t.header[index]
 	}
-	e.note(Sent, &f, site{router: -1, column: -1}, medium.Delivered)
+	e.note(Sent, &f, site{router: -1, column: -1}, retry.Delivered)
 	link, passes := t.link, true
 	if e.layout != nil {
 		link.Branch, passes = e.spread(t.demultiplexers, &f)
@@ -119,11 +120,11 @@ func (e *Engine) account(f *flit, link topology.Link, column int, end topology.E
 }
 
 // lose ends a flit. The loss of a first flit is the outcome of its attempt.
-func (e *Engine) lose(f *flit, at site, cause medium.Cause) {
+func (e *Engine) lose(f *flit, at site, cause retry.Cause) {
 	e.note(Lost, f, at, cause)
 	if t := f.of; f.first {
 		t.attempt.Cause, t.attempt.Column = cause, uint16(at.column)
-		t.end = t.start + int64(e.config.Sent(t.attempt))
+		t.end = t.start + int64(t.attempt.Sent(e.config.Abort))
 		e.settle(t)
 	}
 }
@@ -139,7 +140,7 @@ func (e *Engine) settle(t *transmission) {
 // tick as those before it.
 func (e *Engine) receive(f flit, sink int) {
 	t := f.of
-	e.note(Received, &f, site{router: -1, column: -1, output: sink}, medium.Delivered)
+	e.note(Received, &f, site{router: -1, column: -1, output: sink}, retry.Delivered)
 	if f.first {
 		t.tick = e.tick
 		t.attempt.Late += int32(e.tick)
