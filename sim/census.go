@@ -4,9 +4,12 @@ import "dualnet/traffic"
 
 // This file is what a run asks of its terminals between calls of Engine.Advance.
 
-// catchUp brings a script and the listeners up to a tick that the engine may have skipped.
+// catchUp brings the tallies, a script and the listeners up to a tick that the engine may have skipped.
 // It returns the script's error.
 func (t *Terminals) catchUp(tick int64) error {
+	for _, s := range t.stations {
+		s.count()
+	}
 	if t.feedback == nil {
 		return nil
 	}

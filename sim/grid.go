@@ -2,14 +2,16 @@ package sim
 
 import (
 	"math"
-	"math/bits"
 )
 
 // bucket numbers values so that those below 2^(precision+1) have a bucket each, and each
 // doubling beyond has 2^precision buckets.
 func bucket(value uint64, precision uint) uint {
-	shift := uint(bits.Len64(value>>(precision+1))) & 63
-	return shift<<precision + uint(value>>shift)
+	const mantissaBits, bias = 52, 1023
+	if value < 2<<precision {
+		return uint(value)
+	}
+	return uint(math.Float64bits(float64(int64(value)))>>(mantissaBits-precision)) - (bias+precision-1)<<precision
 }
 
 // bucketStart returns the least value in a bucket.

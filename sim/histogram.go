@@ -6,14 +6,17 @@ type histogram []int64
 
 const histogramPrecision = 10
 
+// reach makes room for a value, and returns its bucket.
+func (h *histogram) reach(value int64) uint {
+	i := bucket(uint64(value), histogramPrecision)
+	if i >= uint(len(*h)) {
+		*h = append(*h, make([]int64, i+1-uint(len(*h)))...)
+	}
+	return i
+}
+
 func (h *histogram) record(value int64) {
-	i := uint(value)
-	if i >= 2<<histogramPrecision {
-		i = bucket(uint64(value), histogramPrecision)
-	}
-	for i >= uint(len(*h)) {
-		*h = append(*h, 0)
-	}
+	i := h.reach(value)
 	(*h)[i]++
 }
 

@@ -98,7 +98,7 @@ func (e *epoch) covers(tick int64) bool { return uint64(tick-e.from) < e.ticks }
 func (e *epoch) bin(tick int64) *bin { return &e.bins[uint64(tick-e.from)/e.width%epochBins] }
 
 func newTally(g *grid, sources int) tally {
-	unused := new(epoch)
+	unused := &epoch{detail: new(detail)}
 	return tally{grid: *g, sources: sources, taken: unused, born: unused, arrival: unused}
 }
 
@@ -146,57 +146,113 @@ func (t *tally) forgetBefore(first int) {
 	}
 }
 
+// Packets are counted in runs that lie in one epoch or bin, by loops that call nothing.
+
 // create counts the packets at some places.
 func (t *tally) create(packets []traffic.Packet, places []int32, terminals *Terminals) {
-	for _, place := range places {
-		p := &packets[place]
-		if !t.taken.covers(p.Created) {
-			t.taken = t.epochAt(p.Created)
+	if terminals.multicaster != nil {
+		for _, place := range places {
+			p := &packets[place]
+			t.epochAt(p.Created).create(p, terminals.copies(p))
 		}
-		copies := terminals.copies(p)
-		b, flits := t.taken.bin(p.Created), copies*int64(p.Flits)
-		b.created += copies
-		b.offeredFlits += flits
-		t.taken.sources[p.Src].offeredFlits += flits
+		return
 	}
+	for len(places) > 0 {
+		if places = t.taken.createAll(packets, places); len(places) > 0 {
+			t.taken = t.epochAt(packets[places[0]].Created)
+		}
+	}
+}
+
+// createAll returns the places from the first packet on that the epoch does not cover.
+func (e *epoch) createAll(packets []traffic.Packet, places []int32) []int32 {
+	for n, place := range places {
+		p := &packets[place]
+		if !e.covers(p.Created) {
+			return places[n:]
+		}
+		e.create(p, 1)
+	}
+	return nil
+}
+
+func (e *epoch) create(p *traffic.Packet, copies int64) {
+	b, flits := e.bin(p.Created), copies*int64(p.Flits)
+	b.created += copies
+	b.offeredFlits += flits
+	e.sources[p.Src].offeredFlits += flits
 }
 
 // deliver counts some deliveries, by when they were created and by when they arrived.
 func (t *tally) deliver(deliveries []Delivery) {
+	for rest := deliveries; len(rest) > 0; {
+		if rest = t.born.follow(rest); len(rest) > 0 {
+			t.born = t.epochAt(rest[0].Packet.Created)
+			t.born.latencies.reach(rest[0].Arrived - rest[0].Packet.Created)
+		}
+	}
+	for rest := deliveries; len(rest) > 0; {
+		if !t.arrival.covers(rest[0].Arrived) {
+			t.arrival = t.epochAt(rest[0].Arrived)
+		}
+		t.arrival.attempts.reach(int64(rest[0].Attempts))
+		rest = t.arrive(rest)
+	}
+}
+
+// follow counts deliveries by when they were created. It returns them from the first on that the
+// epoch does not cover, or its histogram does not reach.
+func (e *epoch) follow(deliveries []Delivery) []Delivery {
+	sources, latencies := e.sources, e.latencies
 	for n := range deliveries {
 		d := &deliveries[n]
-		if !t.born.covers(d.Packet.Created) {
-			t.born = t.epochAt(d.Packet.Created)
+		created := d.Packet.Created
+		latency := d.Arrived - created
+		i := bucket(uint64(latency), histogramPrecision)
+		if !e.covers(created) || i >= uint(len(latencies)) {
+			return deliveries[n:]
 		}
-		if !t.arrival.covers(d.Arrived) {
-			t.arrival = t.epochAt(d.Arrived)
-		}
-		t.last = max(t.last, d.Arrived)
-
-		b, latency := t.born.bin(d.Packet.Created), d.Arrived-d.Packet.Created
-		b.followed++
-		b.latency += latency
-		b.wait += d.Started - d.Packet.Created
-		b.longest = max(b.longest, latency)
-		source := &t.born.sources[d.Packet.Src]
+		latencies[i]++
+		source := &sources[d.Packet.Src]
 		source.followed++
 		source.latency += latency
+		b := e.bin(created)
+		b.followed++
+		b.latency += latency
+		b.wait += d.Started - created
+		b.longest = max(b.longest, latency)
+	}
+	return nil
+}
 
-		b, flits := t.arrival.bin(d.Arrived), int64(d.Packet.Flits)
-		b.delivered++
+// arrive counts deliveries by when they arrived, as far as that is in the bin of the first. It returns the rest.
+func (t *tally) arrive(deliveries []Delivery) []Delivery {
+	e, first := t.arrival, deliveries[0].Arrived
+	b, from := e.bin(first), first-int64(uint64(first-e.from)%e.width)
+	sources, attempts, width := e.sources, e.attempts, min(e.width, e.ticks-uint64(from-e.from))
+	n, last := 0, t.last
+	for ; n < len(deliveries); n++ {
+		d := &deliveries[n]
+		i := bucket(uint64(d.Attempts), histogramPrecision)
+		if uint64(d.Arrived-from) >= width || i >= uint(len(attempts)) {
+			break
+		}
+		attempts[i]++
+		last = max(last, d.Arrived)
+		flits, hops := int64(d.Packet.Flits), int64(d.Hops)
+		sources[d.Packet.Src].acceptedFlits += flits
 		b.acceptedFlits += flits
-		b.hops += int64(d.Hops)
-		b.flitHops += flits * int64(d.Hops)
+		b.hops += hops
+		b.flitHops += flits * hops
 		b.attempts += int64(d.Attempts)
 		if d.Loss != 0 {
 			b.loss += int64(d.Loss)
 			b.worstLoss = max(b.worstLoss, int64(d.Loss))
 		}
-		t.arrival.sources[d.Packet.Src].acceptedFlits += flits
-
-		t.born.latencies.record(latency)
-		t.arrival.attempts.record(int64(d.Attempts))
 	}
+	b.delivered += int64(n)
+	t.last = last
+	return deliveries[n:]
 }
 
 func (t *tally) drop(p *traffic.Packet, fate Fate, at int64, attempts int32) {

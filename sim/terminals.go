@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"unsafe"
-
 	"dualnet/sim/calendar"
 	"dualnet/traffic"
 )
@@ -16,6 +14,7 @@ type Terminals struct {
 	asleep      []bool              // the source waits for a script to give it a packet
 	send        int64
 	receive     int64
+	slot        int64 // ticks
 	grid        *grid
 	stations    []*Station
 }
@@ -32,7 +31,7 @@ type Record struct {
 func NewTerminals(workload traffic.Workload, sources int, flow Flow, log func(Record)) *Terminals {
 	t := &Terminals{
 		workload: workload, heads: make([]traffic.Packet, sources),
-		send: int64(flow.SendTicks), receive: int64(flow.ReceiveTicks), grid: wholeRun(),
+		send: int64(flow.SendTicks), receive: int64(flow.ReceiveTicks), slot: 1, grid: wholeRun(),
 	}
 	t.multicaster, _ = workload.(traffic.Multicaster)
 	if t.feedback = newFeedback(workload, log); t.feedback != nil {
@@ -56,6 +55,13 @@ func (t *Terminals) Station() *Station {
 	return t.Split(1, func(int32) int { return 0 })[0]
 }
 
+// SlottedStation is Station for an engine that starts packets only at multiples of so many ticks.
+// Sources then wake only at those.
+func (t *Terminals) SlottedStation(ticks int64) *Station {
+	t.slot = ticks
+	return t.Station()
+}
+
 // Split returns n stations that goroutines can use at once. Source s belongs to station owner(s).
 func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
 	const wakeSpan = 1 << 13
@@ -65,7 +71,7 @@ func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
 	}
 	for range n {
 		t.stations = append(t.stations, &Station{
-			terminals: t, heads: t.heads, send: t.send, filler: filler,
+			terminals: t, heads: t.heads, send: t.send, slot: t.slot, filler: filler,
 			alarms: calendar.New[int32](wakeSpan), tally: t.newTally(),
 		})
 	}
@@ -83,14 +89,16 @@ func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
 // A source is asleep or awake. Wake names it when it has a packet that may start. The engine then
 // calls Ready and Take as it likes, until it puts the source to sleep again.
 type Station struct {
-	terminals *Terminals
-	filler    traffic.Filler
-	heads     []traffic.Packet
-	send      int64
-	alarms    *calendar.Calendar[int32]
-	woken     []int32
-	only      [1]int32 // a list of one source
-	tally     tally
+	terminals  *Terminals
+	filler     traffic.Filler
+	heads      []traffic.Packet
+	send, slot int64
+	alarms     *calendar.Calendar[int32] // by slot
+	woken      []int32
+	only       [1]int32 // a list of one source
+	tally      tally
+	uncounted  [32]Delivery
+	arrivals   int // in uncounted
 }
 
 // Wake returns the sources that wake by tick now, in a slice that the next call reuses.
@@ -99,14 +107,24 @@ func (s *Station) Wake(now int64) []int32 {
 	if s.terminals.feedback != nil {
 		s.feedBack(now)
 	}
-	s.woken = s.alarms.Collect(now, s.woken[:0])
+	s.woken = s.alarms.Collect(s.slotOf(now), s.woken[:0])
 	return s.woken
+}
+
+func (s *Station) slotOf(tick int64) int64 {
+	if s.slot == 1 {
+		return tick
+	}
+	return tick / s.slot
 }
 
 // NextWake returns the earliest tick at which Wake has anything to do, or traffic.Never.
 // An engine with no packets and no source awake skips to it.
 func (s *Station) NextWake() int64 {
 	next := s.alarms.Next()
+	if next != traffic.Never {
+		next *= s.slot
+	}
 	if f := s.terminals.feedback; f != nil {
 		next = min(next, f.due())
 	}
@@ -155,7 +173,7 @@ func (c copier) Fill(heads []traffic.Packet, sources []int32) {
 // Sleep puts an awake source to sleep until its next packet may start, and at least until the next tick.
 func (s *Station) Sleep(src int32) {
 	if created := s.heads[src].Created; created != traffic.Never {
-		s.alarms.Add(created+s.send, src)
+		s.alarms.Add(s.slotOf(created+s.send+s.slot-1), src)
 	} else if s.terminals.feedback != nil {
 		s.terminals.asleep[src] = true
 	}
@@ -163,10 +181,21 @@ func (s *Station) Sleep(src int32) {
 
 // Deliver reports an arrival, to any station. It may be reported early, as soon as it is
 // certain, and must be reported before Wake is called for the tick of arrival.
-// It adds the receive overhead to d.Arrived.
-func (s *Station) Deliver(d *Delivery) { s.DeliverAll(unsafe.Slice(d, 1)) }
+// The receive overhead comes on top of d.Arrived.
+func (s *Station) Deliver(d *Delivery) {
+	s.uncounted[s.arrivals] = *d
+	if s.arrivals++; s.arrivals == len(s.uncounted) || s.terminals.feedback != nil {
+		s.count()
+	}
+}
 
-// DeliverAll is Deliver for many arrivals at once, which is quicker.
+// count passes on the arrivals that Deliver has gathered, since many at once are quicker.
+func (s *Station) count() {
+	s.DeliverAll(s.uncounted[:s.arrivals])
+	s.arrivals = 0
+}
+
+// DeliverAll is Deliver for many arrivals at once. It may change them.
 func (s *Station) DeliverAll(deliveries []Delivery) {
 	if receive := s.terminals.receive; receive != 0 {
 		for i := range deliveries {

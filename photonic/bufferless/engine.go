@@ -95,13 +95,8 @@ func (e *engine) playSlot(slot int64) error {
 // rank puts the starting attempts in order.
 func (e *engine) rank(attempts []retry.Attempt) {
 	e.order = medium.Resized(e.order, len(attempts))
-	order, stream := e.order, e.ranking
-	for i := range order { // the inside-out shuffle
-		j := stream.IntN(i + 1)
-		order[i] = order[j]
-		order[j] = int32(i)
-	}
-	if e.ranking = stream; e.settings.Arbitration == Random {
+	order := e.order
+	if e.ranking = shuffle(order, e.ranking); e.settings.Arbitration == Random {
 		return
 	}
 	e.keys = medium.Resized(e.keys, len(attempts))
@@ -120,6 +115,18 @@ func (e *engine) rank(attempts []retry.Attempt) {
 	for rank, k := range e.keys {
 		order[rank] = k.attempt
 	}
+}
+
+// shuffle fills a list with its indexes in random order, inside out. It returns the rest of the stream.
+//
+//go:noinline
+func shuffle(order []int32, stream random.Stream) random.Stream {
+	for i := range order {
+		j := stream.IntN(i + 1)
+		order[i] = order[j]
+		order[j] = int32(i)
+	}
+	return stream
 }
 
 // count notes where and why some attempts were lost.

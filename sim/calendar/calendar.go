@@ -14,6 +14,7 @@ import (
 type Calendar[T any] struct {
 	first    int64 // the earliest tick not yet collected
 	slots    [][]T // slots[t mod len] holds tick t, for t from first to first+len−1
+	span     int64 // up to which slots grows
 	occupied []uint64
 	near     int   // occupied slots
 	spare    [][]T // emptied slots' storage, so that memory follows the events and not the span
@@ -30,10 +31,9 @@ type farEvent[T any] struct {
 
 // New returns a calendar that is quickest for events up to span ticks ahead.
 func New[T any](span int) *Calendar[T] {
-	size := 1 << bits.Len(uint(max(span, 64)-1))
-	const degree = 16
+	const degree, size = 16, 64
 	return &Calendar[T]{
-		slots: make([][]T, size), occupied: make([]uint64, size/64), farFirst: math.MaxInt64,
+		slots: make([][]T, size), span: int64(span), occupied: make([]uint64, size/64), farFirst: math.MaxInt64,
 		far: btree.NewG(degree, func(a, b farEvent[T]) bool {
 			return a.tick < b.tick || a.tick == b.tick && a.sequence < b.sequence
 		}),
@@ -63,6 +63,9 @@ func (c *Calendar[T]) AddAll(tick int64, events []T) {
 
 // addRarely adds an event that is far, or the first of its tick, or for which its slot must grow.
 func (c *Calendar[T]) addRarely(tick int64, event T) {
+	for min(tick-c.first+1, c.span) > int64(len(c.slots)) {
+		c.widen()
+	}
 	if tick-c.first >= int64(len(c.slots)) {
 		c.sequence++
 		c.far.ReplaceOrInsert(farEvent[T]{tick, c.sequence, event})
@@ -82,6 +85,19 @@ func (c *Calendar[T]) addRarely(tick int64, event T) {
 		*slot = slices.Grow(*slot, len(*slot)+4)
 	}
 	*slot = append(*slot, event)
+}
+
+// widen doubles the wheel. No event is far until it has its whole span.
+func (c *Calendar[T]) widen() {
+	old := c.slots
+	c.slots, c.occupied = make([][]T, 2*len(old)), make([]uint64, 2*len(c.occupied))
+	for ahead := range len(old) {
+		tick := int(c.first) + ahead
+		if i, slot := tick&(len(c.slots)-1), old[tick&(len(old)-1)]; len(slot) > 0 {
+			c.slots[i] = slot
+			c.occupied[i>>6] |= 1 << (i & 63)
+		}
+	}
 }
 
 // Collect removes the events of all ticks up to now, and appends them to events.

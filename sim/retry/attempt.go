@@ -1,5 +1,7 @@
 package retry
 
+import "dualnet/traffic"
+
 // Attempt is one sending of a packet or, with several ports to a node, of one part of it.
 type Attempt struct {
 	Src, Dst int // ports
@@ -12,6 +14,11 @@ type Attempt struct {
 	Loss   int32  // optical, in thousandths of a dB, if delivered
 	Column uint16 // the Shape.Stage of the router at which it was lost
 	Cause  Cause
+}
+
+func (a *Attempt) begin(p *traffic.Packet) {
+	*a = Attempt{}
+	a.Src, a.Dst, a.Flits = int(p.Src), int(p.Dst), p.Flits
 }
 
 // Sent returns the periods for which a settled attempt is sent, given Timing.Abort.
@@ -66,6 +73,11 @@ func (t *Timing) Periods(flits int32) int32 {
 
 // Flight returns the ticks that a flit takes through so many routers, and links of so much length.
 func (t *Timing) Flight(routers, links int64) int64 { return routers*t.RouterTicks + links*t.LinkTicks }
+
+// Latency returns the ticks from the start of a delivered attempt until its last flit arrives.
+func (t *Timing) Latency(a *Attempt) int64 {
+	return int64(a.Periods-1)*t.Period + t.Flight(int64(a.Hops), int64(a.Hops)+1) + int64(a.Late)
+}
 
 // SlotTicks returns the length of a slot.
 func (t *Timing) SlotTicks() int64 { return int64(t.Slot) * t.Period }

@@ -3,6 +3,8 @@ package retry
 import (
 	"math/bits"
 	"slices"
+
+	"dualnet/sim/bitlist"
 )
 
 // portSet has a bit for each port.
@@ -13,7 +15,7 @@ func (s portSet) add(port int32)      { s[port>>6] |= 1 << (port & 63) }
 
 // removeIf has no branch, since no processor could predict it.
 func (s portSet) removeIf(port int32, condition bool) {
-	s[port>>6] &^= uint64(one(condition)) << (port & 63)
+	s[port>>6] &^= uint64(bitlist.One(condition)) << (port & 63)
 }
 
 func (s portSet) addAll(ports []int32) {
@@ -37,6 +39,7 @@ type board struct {
 
 	// touched has a bit for each word of those sets in which a port may have become able to start.
 	touched, every portSet
+	groups         [2][64]bitlist.Word // scratch
 }
 
 func newBoard(ports int) board {
@@ -63,43 +66,24 @@ func (b *board) touch(ports []int32) {
 }
 
 // look lists the ports that can resend, and those that could take a new packet instead, both in
-// rising order. Each buffer has room for all ports and listStep more.
+// rising order. Each buffer has room for all ports and bitlist.Spare more.
 func (b *board) look(resending, fresh []int32) (_, _ []int32) {
-	var resends, news int
+	busy, resends, news := b.busy, 0, 0
+	resend, open, awake := b.resend[:len(busy)], b.open[:len(busy)], b.awake[:len(busy)]
 	for i, touched := range b.touched {
-		for ; touched != 0; touched &= touched - 1 {
-			w := i<<6 + bits.TrailingZeros64(touched)
-			resend := b.resend[w] &^ b.busy[w]
-			other := b.open[w] & b.awake[w] &^ b.busy[w] &^ resend
-			resends += list(resending[resends:], int32(w<<6), resend)
-			news += list(fresh[news:], int32(w<<6), other)
+		if touched == 0 {
+			continue
 		}
+		var some, others uint8
+		for ; touched != 0; touched &= touched - 1 { // words with no such port are left out without branches
+			w := i<<6 + bits.TrailingZeros64(touched)
+			again, first := resend[w]&^busy[w], open[w]&awake[w]&^busy[w]&^resend[w]
+			b.groups[0][some%64] = bitlist.Word{Bits: again, First: int32(w << 6)}
+			b.groups[1][others%64] = bitlist.Word{Bits: first, First: int32(w << 6)}
+			some, others = some+uint8(bitlist.One(again != 0)), others+uint8(bitlist.One(first != 0))
+		}
+		resends += bitlist.Write(resending[resends:], b.groups[0][:some])
+		news += bitlist.Write(fresh[news:], b.groups[1][:others])
 	}
 	return resending[:resends], fresh[:news]
-}
-
-// listStep is the ports listed at a time, there or not, since no processor could predict their number.
-const listStep = 4
-
-// list writes the ports of a word that begins with a port, and returns their number.
-func list(ports []int32, first int32, word uint64) int {
-	count := bits.OnesCount64(word)
-	for at := 0; ; at += listStep {
-		next := (*[listStep]int32)(ports[at:])
-		next[0], word = first+int32(bits.TrailingZeros64(word|1<<63)), word&(word-1)
-		next[1], word = first+int32(bits.TrailingZeros64(word|1<<63)), word&(word-1)
-		next[2], word = first+int32(bits.TrailingZeros64(word|1<<63)), word&(word-1)
-		next[3], word = first+int32(bits.TrailingZeros64(word|1<<63)), word&(word-1)
-		if word == 0 {
-			return count
-		}
-	}
-}
-
-// one compiles to no branch.
-func one(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"dualnet/sim"
+	"dualnet/sim/bitlist"
 	"dualnet/sim/calendar"
 	"dualnet/topology/random"
 	"dualnet/traffic"
@@ -21,25 +22,27 @@ type Senders struct {
 	maxAttempts int32 // 0 without a limit
 	ackTicks    int64
 	ackPeriods  int64
-	backoff     Backoff
+	backoff     waiting
 	stream      random.Stream
 
 	board
 	room   []int32 // by port: in its window
 	ready  []int32 // by port: its oldest failure that may be resent, or none
 	failed []failure
-	unused []int32 // places in failed
+	unused int32 // the first of a chain of places in failed, or none
 
 	// Events, by slot:
-	ends    timer                     // a port's attempt is over
-	acks    timer                     // a packet leaves a port's window
+	ends    *calendar.Calendar[int32] // a port's attempt is over
+	acks    *calendar.Calendar[int32] // a packet leaves a port's window
 	resends *calendar.Calendar[int32] // a failure's back-off is over
 
 	// Of the present slot:
-	slot, tick int64
-	attempts   []Attempt
-	places     []int32 // in failed, of the attempts that are resends; those come first
-	fresh      []int32 // the ports of the others
+	slot, tick   int64
+	attempts     []Attempt
+	resending    int     // the attempts that are resends, which come first
+	periods      int32   // for which each is sent, or uneven
+	places       []int32 // in failed, by attempt; a first attempt gets one when it is lost
+	again, fresh []int32 // the ports of the resends, and of the first attempts
 
 	events, arrived, lost []int32
 	deliveries            [64]sim.Delivery
@@ -54,20 +57,23 @@ type failure struct {
 	next     int32 // the port's next younger failure that may be resent, or none
 }
 
+// uneven stands for the periods of attempts that may differ in length.
+const uneven = 0
+
 // none is the place in Senders.failed that holds nothing.
 const none = 0
 
 // NewSenders returns the senders of a run. The settings are complete, AckTicks and Window included.
 func NewSenders(terminals *sim.Terminals, settings Settings, timing Timing, seed uint64) *Senders {
 	const span = 1 << 12
-	ports, station := terminals.Sources()*int(timing.PortsPerNode), terminals.Station()
+	ports, station := terminals.Sources()*int(timing.PortsPerNode), terminals.SlottedStation(timing.SlotTicks())
 	s := &Senders{
 		supply: wholePackets{station}, timing: timing, maxAttempts: int32(settings.MaxAttempts),
-		ackTicks: int64(*settings.AckTicks), backoff: settings.Backoff, stream: random.New(seed, "backoff"),
+		ackTicks: int64(*settings.AckTicks), backoff: settings.Backoff.waiting(), stream: random.New(seed, "backoff"),
 		board: newBoard(ports), room: slices.Repeat([]int32{int32(settings.Window)}, ports),
 		ready: make([]int32, ports), failed: make([]failure, none+1),
-		ends: newTimer(span, timing.Slot), acks: newTimer(span, timing.Slot), resends: calendar.New[int32](span),
-		slot: -1, places: make([]int32, 0, ports+listStep), fresh: make([]int32, 0, ports+listStep),
+		ends: calendar.New[int32](span), acks: calendar.New[int32](span), resends: calendar.New[int32](span),
+		slot: -1, again: make([]int32, ports+bitlist.Spare), fresh: make([]int32, 0, ports+bitlist.Spare),
 	}
 	s.ackPeriods = (s.ackTicks + timing.Period - 1) / timing.Period
 	if timing.PortsPerNode > 1 {
@@ -82,7 +88,7 @@ func (s *Senders) Next() int64 {
 	if len(s.attempts) > 0 && s.timing.Slotted {
 		return s.slot + 1
 	}
-	next := min(s.ends.next(), s.acks.next(), s.resends.Next())
+	next := min(s.ends.Next(), s.acks.Next(), s.resends.Next())
 	if wake := s.supply.NextWake(); wake != traffic.Never {
 		next = min(next, (wake+s.timing.SlotTicks()-1)/s.timing.SlotTicks())
 	}
@@ -94,17 +100,20 @@ func (s *Senders) Next() int64 {
 func (s *Senders) Starting(slot int64) []Attempt {
 	s.slot, s.tick = slot, slot*s.timing.SlotTicks()
 	s.collectEvents()
-	resending, fresh := s.look(s.places[:cap(s.places)], s.fresh[:cap(s.fresh)])
+	resending, fresh := s.look(s.again, s.fresh[:cap(s.fresh)])
 	if s.Reaches != nil && s.dropUnreachable(resending)+s.dropUnreachable(fresh) > 0 {
-		resending, fresh = s.look(s.places[:cap(s.places)], s.fresh[:cap(s.fresh)])
+		resending, fresh = s.look(s.again, s.fresh[:cap(s.fresh)])
 	}
 	clear(s.touched)
-	s.attempts = resized(s.attempts, len(resending)+len(fresh))
+	s.resending, s.fresh = len(resending), s.sift(fresh)
+	if s.attempts = resized(s.attempts, len(resending)+len(s.fresh)); len(s.attempts) == 0 {
+		return nil
+	}
+	s.startResends(resending)
+	s.startFirsts(s.fresh)
+	s.measure()
 	s.occupy(resending)
-	s.places = s.startResends(resending)
-	s.fresh = s.startNew(fresh)
 	s.occupy(s.fresh)
-	s.attempts = s.attempts[:len(s.places)+len(s.fresh)]
 	return s.attempts
 }
 
@@ -112,79 +121,99 @@ func (s *Senders) Starting(slot int64) []Attempt {
 func (s *Senders) occupy(ports []int32) {
 	if s.timing.Slotted {
 		s.touch(ports)
-	} else {
-		s.busy.addAll(ports)
+		return
+	}
+	s.busy.addAll(ports)
+	if s.periods != uneven {
+		s.ends.AddAll(s.slot+int64(s.periods), ports)
 	}
 }
 
-// startResends makes the attempts of some ports' oldest failures, and returns their places in the same memory.
-func (s *Senders) startResends(ports []int32) []int32 {
-	attempts, flits := s.attempts[:len(ports)], int64(0)
+// startResends makes the attempts of some ports' oldest failures.
+func (s *Senders) startResends(ports []int32) {
+	s.places = resized(s.places, len(s.attempts))
+	attempts, places, flits := s.attempts[:len(ports)], s.places[:len(ports)], int64(0)
 	for n, port := range ports {
-		ports[n] = s.ready[port]
-		packet := &s.nextFailure(port).packet
-		s.begin(&attempts[n], packet)
+		places[n] = s.nextFailure(port)
+		packet := &s.failed[places[n]].packet
+		attempts[n].begin(packet)
 		flits += int64(packet.Flits)
 	}
 	s.resent += int64(len(ports))
 	s.flitsResent += flits
-	return ports
 }
 
-// nextFailure takes a port's oldest failure off those that may be resent.
-func (s *Senders) nextFailure(port int32) *failure {
-	f := &s.failed[s.ready[port]]
-	s.ready[port] = f.next
-	s.resend.removeIf(port, f.next == none)
-	return f
+// nextFailure takes a port's oldest failure off those that may be resent, and returns its place.
+func (s *Senders) nextFailure(port int32) int32 {
+	place := s.ready[port]
+	next := s.failed[place].next
+	s.ready[port] = next
+	s.resend.removeIf(port, next == none)
+	return place
 }
 
-func (s *Senders) begin(a *Attempt, p *traffic.Packet) {
-	*a = Attempt{}
-	a.Src, a.Dst, a.Flits, a.Periods = int(p.Src), int(p.Dst), p.Flits, s.timing.Periods(p.Flits)
+// startFirsts makes the first attempts of some ports' next packets.
+func (s *Senders) startFirsts(ports []int32) {
+	attempts := s.attempts[s.resending:][:len(ports)]
+	heads, room, open := s.heads, s.room[:len(s.heads)], s.open
+	for n, port := range ports {
+		attempts[n].begin(&heads[port])
+		left := room[port] - 1
+		room[port] = left
+		open.removeIf(port, left == 0)
+	}
 }
 
-// startNew makes the attempts of those of some ports that have a packet, and returns them in the
-// same memory. It puts the others to sleep.
-func (s *Senders) startNew(ports []int32) []int32 {
+// measure gives the attempts their periods.
+func (s *Senders) measure() {
+	attempts, flits := s.attempts, s.attempts[0].Flits
+	periods, differences := s.timing.Periods(flits), s.timing.Abort
+	for i := range attempts {
+		attempts[i].Periods = periods
+		differences |= attempts[i].Flits ^ flits
+	}
+	if s.periods = periods; differences != 0 {
+		s.periods = uneven
+		for i := range attempts {
+			attempts[i].Periods = s.timing.Periods(attempts[i].Flits)
+		}
+	}
+}
+
+// sift returns those of some ports that have a packet, in the same memory. It puts the others to sleep.
+func (s *Senders) sift(ports []int32) []int32 {
 	if len(ports) == 0 {
 		return ports
 	}
 	s.supply.Prepare(ports, s.tick)
-	ports, asleep := s.sift(ports)
+	s.events = resized(s.events, len(ports))
+	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.events)
+	asleep := s.events[:len(ports)-kept]
 	for _, port := range asleep {
 		s.supply.Sleep(port)
 	}
 	s.awake.removeAll(asleep)
-	attempts := s.attempts[len(s.places):][:len(ports)]
-	heads, room, open := s.heads, s.room[:len(s.heads)], s.open
-	for n, port := range ports {
-		s.begin(&attempts[n], &heads[port])
-		room[port]--
-		open.removeIf(port, room[port] == 0)
-	}
-	return ports
+	return ports[:kept]
 }
 
-// sift parts some ports by whether they have a packet. It has no branches, since no processor could predict them.
-func (s *Senders) sift(ports []int32) (with, without []int32) {
-	s.events = resized(s.events, len(ports))
-	heads, latest, kept := s.heads, s.supply.Latest(s.tick), 0
-	without = s.events[:len(ports)]
+// partByCreation moves the ports whose heads were created by a tick to the front, and counts them.
+// It puts the others in later. It has no branches, since no processor could predict them.
+//
+//go:noinline
+func partByCreation(heads []traffic.Packet, latest int64, ports, later []int32) (kept int) {
+	later = later[:len(ports)]
 	for n, port := range ports {
-		ports[kept], without[n-kept] = port, port
-		kept += one(heads[port].Created <= latest)
+		ports[kept], later[n-kept] = port, port
+		kept += bitlist.One(heads[port].Created <= latest)
 	}
-	return ports[:kept], without[:len(ports)-kept]
+	return kept
 }
 
 // dropUnreachable drops what some ports would send, for as long as that has no route. It returns the number dropped.
 func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 	for n, port := range ports {
 		for ; s.ready[port] != none && !s.Reaches(port, s.failed[s.ready[port]].packet.Dst); dropped++ {
-			s.unused = append(s.unused, s.ready[port])
-			f := s.nextFailure(port)
-			s.supply.Drop(f.packet, sim.Unreachable, s.tick+1, f.attempts)
+			s.abandon(s.nextFailure(port), sim.Unreachable, s.tick+1)
 			s.acknowledge(ports[n : n+1])
 		}
 		for ; s.ready[port] == none && s.awake.has(port) && s.open.has(port); dropped++ {
@@ -205,11 +234,11 @@ func (s *Senders) collectEvents() {
 	s.awake.addAll(woken)
 	s.touch(woken)
 
-	s.events = s.ends.collect(s.slot, s.events[:0])
+	s.events = s.ends.Collect(s.slot, s.events[:0])
 	s.busy.removeAll(s.events)
 	s.touch(s.events)
 
-	s.events = s.acks.collect(s.slot, s.events[:0])
+	s.events = s.acks.Collect(s.slot, s.events[:0])
 	s.acknowledge(s.events)
 	s.touch(s.events)
 
@@ -245,7 +274,7 @@ func (s *Senders) endBackoffs(places []int32) []int32 {
 
 // Created returns the tick at which the packet of a starting attempt was created.
 func (s *Senders) Created(attempt int) int64 {
-	if attempt < len(s.places) {
+	if attempt < s.resending {
 		return s.failed[s.places[attempt]].packet.Created
 	}
 	return s.heads[s.attempts[attempt].Src].Created

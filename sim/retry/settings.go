@@ -26,14 +26,31 @@ const (
 
 // Draw returns the periods that a packet waits, if it lasts so many periods and has failed so often.
 func (b Backoff) Draw(periods, failures int, stream *random.Stream) int {
+	return b.waiting().draw(periods, failures, stream)
+}
+
+// waiting is a Backoff in a form that is quick to use.
+type waiting struct {
+	fixed, random int // 1 if the wait has such a part
+	doublings     int // at most, of the random part
+}
+
+func (b Backoff) waiting() waiting {
 	const mostDoublings = 10
 	switch b {
 	case Uniform:
-		return stream.IntN(periods + 1)
+		return waiting{random: 1}
 	case Fixed:
-		return periods
+		return waiting{fixed: 1}
 	case Exponential:
-		return stream.IntN(periods<<min(failures-1, mostDoublings) + 1)
+		return waiting{random: 1, doublings: mostDoublings}
 	}
-	return 0
+	return waiting{}
+}
+
+func (w waiting) draw(periods, failures int, stream *random.Stream) int {
+	if w.random == 0 {
+		return w.fixed * periods
+	}
+	return stream.IntN(periods<<(min(failures-1, w.doublings)&63) + 1)
 }

@@ -1,94 +1,144 @@
 package retry
 
-import "dualnet/sim"
+import (
+	"slices"
+
+	"dualnet/sim"
+	"dualnet/sim/bitlist"
+)
 
 // Settle acts on the outcomes of this slot's attempts. It returns the indexes of those that were
 // lost, in a slice that the next call reuses.
 func (s *Senders) Settle() (lost []int32) {
-	arrived, lost := s.sortByOutcome()
-	for len(arrived) > 0 {
-		some := arrived[:min(len(arrived), len(s.deliveries))]
+	s.arrived, s.lost = sortByOutcome(s.attempts, resized(s.arrived, len(s.attempts)), resized(s.lost, len(s.attempts)))
+	for some := range slices.Chunk(s.arrived, len(s.deliveries)) {
 		s.deliver(some)
-		arrived = arrived[len(some):]
 	}
-	for _, i := range lost {
-		s.retry(int(i))
-	}
-	if !s.timing.Slotted {
+	s.awaitAcks(s.arrived)
+	if !s.timing.Slotted && s.periods == uneven {
 		for i := range s.attempts {
 			a := &s.attempts[i]
-			s.ends.set(int32(a.Src), int64(a.Sent(s.timing.Abort)))
+			s.ends.Add(s.slot+int64(a.Sent(s.timing.Abort)), int32(a.Src))
 		}
 	}
+	_, firstTime := s.part(s.lost)
+	s.keep(firstTime)
+	s.retry(s.lost)
 	s.supply.TakeAll(s.fresh)
-	return lost
+	return s.lost
 }
 
 // sortByOutcome returns the indexes of the attempts that reached their sinks, and of the others.
 // It has no branches, since no processor could predict them.
-func (s *Senders) sortByOutcome() (arrived, lost []int32) {
-	attempts := s.attempts
-	s.arrived, s.lost = resized(s.arrived, len(attempts)), resized(s.lost, len(attempts))
-	arrived, lost = s.arrived[:len(attempts)], s.lost[:len(attempts)]
+//
+//go:noinline
+func sortByOutcome(attempts []Attempt, arrived, lost []int32) (_, _ []int32) {
+	arrived, lost = arrived[:len(attempts)], lost[:len(attempts)]
 	losses := 0
 	for i := range attempts {
 		arrived[i-losses], lost[losses] = int32(i), int32(i)
-		losses += one(attempts[i].Cause != Delivered)
+		losses += bitlist.One(attempts[i].Cause != Delivered)
 	}
 	return arrived[:len(arrived)-losses], lost[:losses]
 }
 
+// part cuts a rising list of attempts into the resends and the others.
+func (s *Senders) part(attempts []int32) (resends, firsts []int32) {
+	n, _ := slices.BinarySearch(attempts, int32(s.resending))
+	return attempts[:n], attempts[n:]
+}
+
 // deliver reports a few attempts that get through.
 func (s *Senders) deliver(arrived []int32) {
-	deliveries, t := s.deliveries[:len(arrived)], &s.timing
-	for n, i := range arrived {
-		a, d := &s.attempts[i], &deliveries[n]
-		if int(i) < len(s.places) {
-			f := &s.failed[s.places[i]]
-			d.Packet, d.Started, d.Attempts = f.packet, f.started, f.attempts+1
-			s.unused = append(s.unused, s.places[i])
-		} else {
-			d.Packet = s.heads[a.Src]
-			d.Started, d.Attempts = s.tick, 1
-		}
-		d.Arrived = s.tick + int64(a.Periods-1)*t.Period + t.Flight(int64(a.Hops), int64(a.Hops)+1) + int64(a.Late)
-		d.Sink, d.Hops, d.Loss = int32(a.Dst), a.Hops, a.Loss
-		s.acks.set(int32(a.Src), int64(a.Periods)+s.ackPeriods)
-	}
-	s.supply.DeliverAll(deliveries)
+	resends, firsts := s.part(arrived)
+	s.recall(resends, s.deliveries[:len(resends)])
+	s.present(firsts, s.deliveries[len(resends):][:len(firsts)])
+	s.supply.DeliverAll(s.deliveries[:len(arrived)])
 }
 
-// retry has the packet of a lost attempt resent after its back-off, or gives it up.
-func (s *Senders) retry(attempt int) {
-	a := &s.attempts[attempt]
-	var place int32
-	if attempt < len(s.places) {
-		place = s.places[attempt]
-	} else {
-		place = s.keep(a.Src)
+// recall writes the deliveries of some resends, and frees their places.
+func (s *Senders) recall(resends []int32, deliveries []sim.Delivery) {
+	deliveries = deliveries[:len(resends)]
+	for n, i := range resends {
+		d, place := &deliveries[n], s.places[i]
+		f := &s.failed[place]
+		d.Packet = f.packet
+		d.Started, d.Attempts = f.started, f.attempts+1
+		f.next, s.unused = s.unused, place
+		s.arrive(&s.attempts[i], d)
 	}
-	f, sent := &s.failed[place], int64(a.Sent(s.timing.Abort))
-	known := sent + s.ackPeriods
-	if f.attempts++; f.attempts == s.maxAttempts {
-		s.supply.Drop(f.packet, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks, f.attempts)
-		s.unused = append(s.unused, place)
-		s.acks.set(int32(a.Src), known)
+}
+
+// present writes the deliveries of some first attempts.
+func (s *Senders) present(firsts []int32, deliveries []sim.Delivery) {
+	deliveries = deliveries[:len(firsts)]
+	for n, i := range firsts {
+		a, d := &s.attempts[i], &deliveries[n]
+		d.Packet = s.heads[a.Src]
+		d.Started, d.Attempts = s.tick, 1
+		s.arrive(a, d)
+	}
+}
+
+func (s *Senders) arrive(a *Attempt, d *sim.Delivery) {
+	d.Arrived = s.tick + s.timing.Latency(a)
+	d.Sink, d.Hops, d.Loss = int32(a.Dst), a.Hops, a.Loss
+}
+
+// awaitAcks has the ports of some delivered attempts hear of them in time. It uses up the list.
+func (s *Senders) awaitAcks(arrived []int32) {
+	attempts := s.attempts
+	if s.periods == uneven {
+		for _, i := range arrived {
+			s.acks.Add(s.slotAfter(int64(attempts[i].Periods)+s.ackPeriods), int32(attempts[i].Src))
+		}
 		return
 	}
-	wait := known + int64(s.backoff.Draw(int(a.Periods), int(f.attempts), &s.stream))
-	s.resends.Add(s.slot+slotsIn(wait, s.timing.Slot), place)
+	for n, i := range arrived {
+		arrived[n] = int32(attempts[i].Src)
+	}
+	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), arrived)
 }
 
-// keep takes a port's packet, whose first attempt is lost, and returns the place where it is kept.
-func (s *Senders) keep(port int) int32 {
-	if len(s.unused) == 0 {
-		s.unused = append(s.unused, int32(len(s.failed)))
-		s.failed = append(s.failed, failure{})
+// slotAfter returns the first slot that is at least so many periods after the present one.
+func (s *Senders) slotAfter(periods int64) int64 {
+	if slot := int64(s.timing.Slot); slot > 1 {
+		periods = (periods + slot - 1) / slot
 	}
-	place := s.unused[len(s.unused)-1]
-	s.unused = s.unused[:len(s.unused)-1]
+	return s.slot + periods
+}
+
+// keep gives places in failed to the packets of some first attempts.
+func (s *Senders) keep(firsts []int32) {
+	for _, i := range firsts {
+		if s.unused == none {
+			s.unused, s.failed = int32(len(s.failed)), append(s.failed, failure{})
+		}
+		f := &s.failed[s.unused]
+		s.places[i], s.unused = s.unused, f.next
+		f.packet = s.heads[s.attempts[i].Src]
+		f.started, f.attempts = s.tick, 0
+	}
+}
+
+// retry has the packets of some lost attempts resent after their back-off, or gives them up.
+func (s *Senders) retry(lost []int32) {
+	for _, i := range lost {
+		a, place := &s.attempts[i], s.places[i]
+		f, sent := &s.failed[place], int64(a.Sent(s.timing.Abort))
+		if f.attempts++; f.attempts == s.maxAttempts {
+			s.acks.Add(s.slotAfter(sent+s.ackPeriods), f.packet.Src)
+			s.abandon(place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
+			continue
+		}
+		wait := sent + s.ackPeriods + int64(s.backoff.draw(int(a.Periods), int(f.attempts), &s.stream))
+		s.resends.Add(s.slotAfter(wait), place)
+	}
+}
+
+// abandon reports the failure at a place as dropped at a tick, and frees the place.
+func (s *Senders) abandon(place int32, fate sim.Fate, at int64) {
 	f := &s.failed[place]
-	f.packet = s.heads[port]
-	f.started, f.attempts = s.tick, 0
-	return place
+	s.supply.Drop(f.packet, fate, at, f.attempts)
+	f.next, s.unused = s.unused, place
 }

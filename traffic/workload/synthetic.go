@@ -2,6 +2,7 @@ package workload
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -142,6 +143,13 @@ func (w *openLoop) Next(src int32) (p traffic.Packet) {
 
 // Fill implements traffic.Filler.
 func (w *openLoop) Fill(heads []traffic.Packet, sources []int32) {
+	if len(sources) > 1 { // this loop is so short that the processor fetches many sources at once
+		var sum int64
+		for _, src := range sources {
+			sum += int64(w.sources[src].stream)
+		}
+		runtime.KeepAlive(sum)
+	}
 	w.drawAll(w.sources, heads, sources)
 }
 

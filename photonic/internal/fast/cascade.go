@@ -8,6 +8,7 @@ import (
 
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
+	"dualnet/sim/bitlist"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
@@ -40,7 +41,10 @@ type cascade struct {
 	inputBits int // of a word that is made from a passage
 	passages  [256]passage
 	used      []use
-	inCrowd   [256]uint8
+
+	// Scratch lists:
+	marks          []bitlist.Word
+	crowd, blocked []int32
 }
 
 // batch is the attempts that start in one period.
@@ -48,6 +52,7 @@ type batch struct {
 	attempts []retry.Attempt
 	order    []int32
 	ticks    []int32 // by rank: the tick number so far, or lost
+	losers   []int32 // the ranks of those lost
 	now      int64
 	light    *sim.Light // nil unless optical loss is added column by column
 }
@@ -55,6 +60,20 @@ type batch struct {
 const lost = -1
 
 func (b *batch) attempt(rank int) *retry.Attempt { return &b.attempts[b.order[rank]] }
+
+// lose ends some attempts in a column, or before the first if that is −1.
+func (b *batch) lose(column int, cause retry.Cause, ranks ...int32) {
+	attempts, order, ticks := b.attempts, b.order, b.ticks[:len(b.order)]
+	for _, rank := range ranks {
+		endAt(&attempts[order[rank]], column, cause)
+		ticks[rank] = lost
+	}
+	b.losers = append(b.losers, ranks...)
+}
+
+func endAt(a *retry.Attempt, column int, cause retry.Cause) {
+	a.Cause, a.Column, a.Hops = cause, uint16(max(0, column)), int32(column+1)
+}
 
 // use is a channel for which an attempt contended.
 type use struct {
@@ -97,6 +116,7 @@ func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) err
 	c.guide.MoveTo(now)
 	c.attempts, c.order, c.now, c.ticks = attempts, order, now, medium.Resized(c.ticks, len(order))
 	clear(c.ticks)
+	c.losers = c.losers[:0]
 	c.makeRoom()
 	c.begin()
 	for i := range c.columns {
@@ -109,6 +129,7 @@ func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) err
 		c.losses.add(attempts, order)
 	}
 	if !c.config.Isolated {
+		c.abort()
 		c.first += uint32(len(order))
 	}
 	for _, u := range c.used {
@@ -118,6 +139,16 @@ func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) err
 	}
 	c.used = c.used[:0]
 	return nil
+}
+
+// abort ends the claims of this period's lost attempts early, if that is wanted.
+func (c *cascade) abort() {
+	if c.config.Abort == 0 {
+		return
+	}
+	for _, rank := range c.losers {
+		c.untils[c.place(int(rank))] = c.now + int64(c.attempt(int(rank)).Sent(c.config.Abort))
+	}
 }
 
 func (c *cascade) cross(col *column) {
@@ -136,31 +167,34 @@ func (c *cascade) cross(col *column) {
 
 // begin takes the attempts to the first column, as if they were all to be delivered.
 func (c *cascade) begin() {
-	for rank := 0; rank < len(c.order); {
-		at := c.place(rank)
-		order := c.order[rank:min(len(c.order), rank+c.last+1-at)] // as far as their places are in a row
-		c.enrol(order, at)
-		rank += len(order)
+	for rank, words := range c.rows(&c.columns[0]) {
+		c.enrol(c.order[rank:], words)
+		if c.untils != nil {
+			c.setUntils(c.order[rank:][:len(words)], c.untils[c.place(rank):])
+		}
 	}
 	if c.masks == nil {
 		c.paths.begin(&c.batch)
 	}
 }
 
-// enrol gives some attempts the places from one on.
-func (c *cascade) enrol(order []int32, at int) {
-	attempts, hops, masks, words := c.attempts, int32(len(c.columns)), c.masks, c.columns[0].words[at:][:len(order)]
-	for n, i := range order {
+// enrol gives some attempts their hops and, if there are masks, their words.
+func (c *cascade) enrol(order []int32, words []uint64) {
+	attempts, hops := c.attempts, int32(len(c.columns))
+	for n, i := range order[:len(words)] {
 		a := &attempts[i]
-		if a.Hops = hops; masks != nil {
-			words[n] = masks.word(a.Src, a.Dst)
-		}
+		a.Hops, words[n] = hops, word(a.Src, a.Dst)
 	}
-	if c.untils != nil {
-		untils, now := c.untils[at:][:len(order)], c.now
-		for n, i := range order {
-			untils[n] = now + int64(attempts[i].Periods)
-		}
+	if c.masks != nil {
+		c.masks.spread(words)
+	}
+}
+
+func (c *cascade) setUntils(order []int32, untils []int64) {
+	attempts, now := c.attempts, c.now
+	untils = untils[:len(order)]
+	for n, i := range order {
+		untils[n] = now + int64(attempts[i].Periods)
 	}
 }
 
@@ -186,14 +220,5 @@ func (c *cascade) fillWords(col *column) {
 				c.used = append(c.used, use{int32(rank + i), int32(stage), firstChannel + p.channel})
 			}
 		}
-	}
-}
-
-func (c *cascade) lose(col *column, rank int, cause retry.Cause) {
-	a := c.attempt(rank)
-	a.Cause, a.Column, a.Hops = cause, uint16(col.Shape.Stage), int32(col.Shape.Stage+1)
-	c.ticks[rank] = lost
-	if c.config.Abort != 0 && c.untils != nil {
-		c.untils[c.place(rank)] = c.now + int64(a.Sent(c.config.Abort))
 	}
 }

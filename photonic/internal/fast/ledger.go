@@ -84,11 +84,13 @@ func (l *ledger) chooseHash() {
 // fibonacci is 2^64 over the golden ratio. The top bits of its product with a key are the key's hash.
 const fibonacci = 0x9e3779b97f4a7c15
 
+func hash(key uint64, shift uint8) uint64 { return key * fibonacci >> (shift & 63) }
+
 func hashShift(chains int) uint8 { return uint8(64 - bits.TrailingZeros(uint(chains))) }
 
 // ringSize returns a power of two with room for so many more claims, and some to spare, which keeps rebuilding rare.
 func ringSize(live, room int) int {
-	const least = 16
+	const least = 64
 	return 1 << bits.Len(uint(max(least, live+live/4+room)-1))
 }
 

@@ -56,9 +56,15 @@ func newMaskPaths(layout *dual.Layout, columns []column) *maskPaths {
 	return m
 }
 
-func (m *maskPaths) word(src, dst int) uint64 {
-	if m.fields != nil {
-		return uint64(m.fields[src])<<sourceShift | uint64(m.fields[dst])
+// word returns an attempt's word if p is a power of two.
+func word(src, dst int) uint64 { return uint64(src)<<sourceShift | uint64(dst) }
+
+// spread gives each digit of some such words its field, whatever p is.
+func (m *maskPaths) spread(words []uint64) {
+	if m.fields == nil {
+		return
 	}
-	return uint64(src)<<sourceShift | uint64(dst)
+	for i, w := range words {
+		words[i] = word(int(m.fields[w>>sourceShift]), int(m.fields[uint32(w)]))
+	}
 }

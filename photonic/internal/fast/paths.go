@@ -45,7 +45,7 @@ func (r *routedPaths) begin(b *batch) {
 		at.traveller = r.guide.Begin(a.Src, a.Dst)
 		link, cause := r.guide.Step(topology.Source(a.Src), &at.traveller, nil)
 		if cause == retry.Unreachable {
-			a.Cause, a.Hops, b.ticks[rank] = cause, 0, lost
+			b.lose(-1, cause, int32(rank))
 			continue
 		}
 		if at.end = r.layout.Follow(link); b.light != nil {

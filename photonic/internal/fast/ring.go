@@ -1,6 +1,7 @@
 package fast
 
 import (
+	"iter"
 	"math"
 
 	"dualnet/topology/dual"
@@ -21,6 +22,20 @@ type ring struct {
 // place returns the place of this period's attempt of a rank.
 func (r *ring) place(rank int) int { return (int(r.first) + rank) & r.last }
 
+// rows yields this period's words in a column, with the rank of the first, as far as their places are in a row.
+func (c *cascade) rows(col *column) iter.Seq2[int, []uint64] {
+	return func(yield func(int, []uint64) bool) {
+		for rank := 0; rank < len(c.order); {
+			words := col.words[c.place(rank):]
+			words = words[:min(len(words), len(c.order)-rank)]
+			if !yield(rank, words) {
+				return
+			}
+			rank += len(words)
+		}
+	}
+}
+
 // column is a dual.Column with the claims on its channels.
 type column struct {
 	*dual.Column
@@ -29,26 +44,30 @@ type column struct {
 	// Two attempts want one channel if their words agree under channelMask, and also come from
 	// one input if they agree under inputMask.
 	channelMask, inputMask uint64
-
-	words  []uint64 // the length is a power of two
-	older  []uint32 // the next in each attempt's chain, or unchained
-	holds  []hold   // nil at a multiplexer, unless columns share them
-	newest []uint32 // by hash
-	shift  uint8
+	claims
 }
 
-// unchained marks an attempt that has no claim in a column. It is below any floor.
-const unchained = 1
+// claims is what attempts hold in a column, by their places.
+type claims struct {
+	words []uint64 // the length is a power of two
+	// older has the next in each attempt's chain. For the last it has whatever an attempt that had the
+	// place before left there, which is below floor.
+	older  []uint32
+	newest []uint32 // by hash
+	shift  uint8
 
-// hold is what an attempt has at a switch's output: the delay line of its input from a tick on,
-// for some laps, and then the output itself unless it was lost.
-type hold struct {
-	tick int32
-	laps int32 // complemented if it was lost
+	// At a switch's output, an attempt has the delay line of its input from a tick on, for some laps,
+	// and then the output itself. If it was lost instead, the laps are complemented.
+	ticks, laps []int32
 }
 
 func (col *column) chain(word uint64) *uint32 {
-	return &col.newest[(word&col.channelMask)*fibonacci>>(col.shift&63)]
+	return &col.newest[hash(word&col.channelMask, col.shift)]
+}
+
+// claim puts an attempt at the front of its chain.
+func (col *column) claim(chain *uint32, number uint32) {
+	col.older[int(number)&(len(col.older)-1)], *chain = *chain, number
 }
 
 // withdraw takes an attempt out of its chain.
@@ -58,7 +77,18 @@ func (col *column) withdraw(number uint32) {
 	for *link != number {
 		link = &col.older[int(*link)&last]
 	}
-	*link, col.older[int(number)&last] = col.older[int(number)&last], unchained
+	*link = col.older[int(number)&last]
+}
+
+// claimants marks the places of the attempts that are in a chain.
+func (col *column) claimants(floor uint32) []bool {
+	marks, last := make([]bool, len(col.words)), len(col.words)-1
+	for _, number := range col.newest {
+		for ; number >= floor; number = col.older[int(number)&last] {
+			marks[int(number)&last] = true
+		}
+	}
+	return marks
 }
 
 // holdsStill reports whether an attempt that is in a chain holds its claim when this period's first flits come.
@@ -94,6 +124,7 @@ func (c *cascade) renumber() {
 			live = append(live, at)
 		}
 	}
+	floor := c.floor
 	size = max(size, ringSize(len(live), len(c.order)))
 	c.floor, c.last = uint32(size), size-1 // an empty chain has 0
 	c.first = c.floor + uint32(len(live))
@@ -102,23 +133,27 @@ func (c *cascade) renumber() {
 	}
 	for i := range c.columns {
 		col, front := &c.columns[i], &c.columns[0]
-		if i > 0 && (c.config.Isolated || c.masks != nil) {
+		if i > 0 && c.config.Isolated {
+			col.claims = front.claims
+			continue
+		}
+		var claimed []bool
+		if len(live) > 0 {
+			claimed = col.claimants(floor)
+		}
+		if i > 0 && c.masks != nil {
 			col.words = front.words
 		} else {
 			col.words = gathered(col.words, live, size)
 		}
-		if i > 0 && c.config.Isolated {
-			col.older, col.holds, col.newest, col.shift = front.older, front.holds, front.newest, front.shift
-			continue
-		}
 		if col.Element != dual.Multiplexer {
-			col.holds = gathered(col.holds, live, size)
+			col.ticks, col.laps = gathered(col.ticks, live, size), gathered(col.laps, live, size)
 		}
-		col.older, col.newest = gathered(col.older, live, size), make([]uint32, chainsFor(size))
+		col.older, col.newest = make([]uint32, size), make([]uint32, chainsFor(size))
 		col.shift = hashShift(len(col.newest))
-		for at := range live {
-			if chain := col.chain(col.words[at]); col.older[at] != unchained {
-				col.older[at], *chain = *chain, c.floor+uint32(at)
+		for at, old := range live {
+			if claimed[old] {
+				col.claim(col.chain(col.words[at]), c.floor+uint32(at))
 			}
 		}
 	}

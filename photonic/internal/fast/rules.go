@@ -1,55 +1,10 @@
 package fast
 
 import (
-	"iter"
-	"math"
 	"math/bits"
 
 	"dualnet/sim/retry"
 )
-
-// crowded enters each attempt that is not lost in its chain, as if it got its channel at once. It
-// yields, in order, the ranks of those whose chains were not empty, since they may have rivals.
-func (c *cascade) crowded(col *column) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; from < len(c.ticks); {
-			to := from + min(len(c.ticks)-from, len(col.words)-c.place(from), math.MaxUint8)
-			for _, i := range c.enter(col, from, to) {
-				if !yield(from + int(i)) {
-					return
-				}
-			}
-			from = to
-		}
-	}
-}
-
-// enter does that for a few ranks whose places are in a row. It returns the crowded ones, less from.
-func (c *cascade) enter(col *column, from, to int) []uint8 {
-	ticks, at := c.ticks[from:to], c.place(from)
-	if col.holds != nil {
-		holds := col.holds[at:][:len(ticks)]
-		for i, tick := range ticks {
-			holds[i] = hold{tick: tick}
-		}
-	}
-	words, older := col.words[at:][:len(ticks)], col.older[at:][:len(ticks)]
-	newest, mask, shift, first := col.newest, col.channelMask, col.shift&63, c.first+uint32(from)
-	for i, tick := range ticks {
-		before := uint32(unchained)
-		if tick != lost {
-			chain := &newest[(words[i]&mask)*fibonacci>>shift]
-			before, *chain = *chain, first+uint32(i)
-		}
-		older[i] = before
-	}
-	floor, count := uint64(c.floor)-1, uint8(0)
-	for i, before := range older { // without branches, since no processor could predict them
-		c.inCrowd[count] = uint8(i)
-		count += uint8((floor - uint64(before)) >> 63)
-	}
-	return c.inCrowd[:count]
-}
 
 // rival returns the newest claim on a word's channel, from a number in its chain on, or a number below floor.
 func (c *cascade) rival(col *column, word uint64, number uint32) uint32 {
@@ -66,40 +21,56 @@ func (c *cascade) rival(col *column, word uint64, number uint32) uint32 {
 // multiplex places the attempts at their single-pass multiplexers. One that comes on an earlier
 // tick displaces a higher-ranked one of the same period.
 func (c *cascade) multiplex(col *column) {
-	for rank := range c.crowded(col) {
-		at := c.place(rank)
-		switch holder := c.rival(col, col.words[at], col.older[at]); {
+	crowd := c.crowded(col)
+	if !c.config.Isolated {
+		var blocked []int32
+		blocked, crowd = c.shutOut(col, crowd)
+		c.lose(col.Shape.Stage, retry.Mux, blocked...)
+	}
+	for _, r := range crowd {
+		rank := int(r)
+		word := col.words[c.place(rank)]
+		chain := col.chain(word)
+		switch holder := c.rival(col, word, *chain); {
 		case holder < c.floor || !c.holdsStill(col, holder):
 		case holder >= c.first && c.ticks[rank] < c.ticks[holder-c.first]:
-			c.lose(col, int(holder-c.first), retry.Mux)
+			c.lose(col.Shape.Stage, retry.Mux, int32(holder-c.first))
 			col.withdraw(holder)
 		default:
-			c.lose(col, rank, retry.Mux)
-			col.withdraw(c.first + uint32(rank))
+			c.lose(col.Shape.Stage, retry.Mux, r)
+			continue
 		}
+		col.claim(chain, c.first+uint32(rank))
 	}
 }
 
 // switchAll places the attempts at their switches. No signal there is hindered by one of lower
 // rank, so one pass in order of rank is exact.
 func (c *cascade) switchAll(col *column) {
-	for rank := range c.crowded(col) {
+	for rank, words := range c.rows(col) {
 		at := c.place(rank)
-		h := &col.holds[at]
-		if rival := c.rival(col, col.words[at], col.older[at]); rival >= c.floor {
-			if h.laps = c.circle(col, rank, col.words[at], rival); h.laps == ^0 { // one that is lost at once holds nothing
-				col.withdraw(c.first + uint32(rank))
+		copy(col.ticks[at:], c.ticks[rank:][:len(words)])
+		clear(col.laps[at:][:len(words)])
+	}
+	for _, r := range c.crowded(col) {
+		rank := int(r)
+		at := c.place(rank)
+		chain := col.chain(col.words[at])
+		if rival := c.rival(col, col.words[at], *chain); rival >= c.floor {
+			if col.laps[at] = c.circle(col, rank, col.words[at], rival); col.laps[at] == ^0 {
+				continue // one that is lost at once holds nothing
 			}
 		}
+		col.claim(chain, c.first+uint32(rank))
 	}
 }
 
-// circle takes an attempt through its laps at a switch's output. It returns them as a hold has them.
+// circle takes an attempt through its laps at a switch's output. It returns them as a column keeps them.
 func (c *cascade) circle(col *column, rank int, word uint64, rival uint32) int32 {
 	laps, cause := c.contend(col, word, rival, int(c.ticks[rank]))
 	c.laps += int64(laps)
 	if cause != retry.Delivered {
-		c.lose(col, rank, cause)
+		c.lose(col.Shape.Stage, cause, int32(rank))
 		return ^int32(laps)
 	}
 	c.ticks[rank] += int32(laps * col.Delay)
@@ -141,17 +112,17 @@ func (c *cascade) contend(col *column, word uint64, rival uint32, tick int) (int
 func (c *cascade) survey(col *column, word uint64, rival uint32, from int) (taken, entered uint64) {
 	for rival >= c.floor {
 		at := int(rival) & (len(col.words) - 1)
-		h, holds := col.holds[at], c.holdsStill(col, rival)
+		laps, holds := col.laps[at], c.holdsStill(col, rival)
 		rival = c.rival(col, word, col.older[at])
-		first, offset := int(h.tick)-from, 0
+		first, offset := int(col.ticks[at])-from, 0
 		if col.Delay > 1 {
 			first, offset = first/col.Delay, first%col.Delay
 		}
-		last := first + int(max(h.laps, ^h.laps))
+		last := first + int(max(laps, ^laps))
 		if !holds || offset != 0 || last < 0 {
 			continue
 		}
-		if h.laps >= 0 {
+		if laps >= 0 {
 			taken |= 1 << last
 		}
 		if (col.words[at]^word)&col.inputMask == 0 {
