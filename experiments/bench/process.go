@@ -22,10 +22,11 @@ import (
 
 // sample is what one process did and what it took.
 type sample struct {
-	flitHops, attempts, ticks float64
-	saturated                 bool
-	cpu, wall                 time.Duration
-	peakMB                    float64
+	flitHops, attempts float64
+	ticks, ports       float64
+	saturated          bool
+	cpu, wall          time.Duration
+	peakMB             float64
 }
 
 // rate returns millions of flit-hops a CPU second.
@@ -117,7 +118,7 @@ func (s *sample) readResults(path string) error {
 		return fmt.Errorf("status %s: %s", status, cell("reason"))
 	}
 	s.saturated = cell("status") == "saturated"
-	for column, figure := range map[string]*float64{"flit_hops": &s.flitHops, "attempts": &s.attempts, "ticks": &s.ticks} {
+	for column, figure := range map[string]*float64{"flit_hops": &s.flitHops, "attempts": &s.attempts, "ticks": &s.ticks, "ports": &s.ports} {
 		if *figure, err = strconv.ParseFloat(cell(column), 64); err != nil {
 			return err
 		}
