@@ -18,8 +18,8 @@ type UpDown struct {
 	Classes int
 
 	component  []int32
-	climb, dip []int32       // ranks: an up link lowers climb, and a down link raises dip
-	links      table[uint16] // from each state
+	climb, dip []int32 // ranks: an up link lowers climb, and a down link raises dip
+	chart      *chart  // vertex 2·router is a packet that is climbing, and the next one that is descending
 }
 
 // Bits of Trip.State.
@@ -38,8 +38,7 @@ func NewUpDown(g *Graph) *UpDown {
 	if slices.Contains(u.climb, None) {
 		u.Classes, u.climb, u.dip = 2, u.rank(g.In), u.rank(g.Out)
 	}
-	before := u.statesBefore()
-	u.links = newTable(len(g.Out), func(target int32) []uint16 { return linksTo(before, uint16(2*target), uint16(2*target+1)) })
+	u.chart = newChart(g, 2, u.moves)
 	return u
 }
 
@@ -76,65 +75,45 @@ func (u *UpDown) rank(arcs [][]Arc) []int32 {
 	return rank
 }
 
-// moves reports whether a packet may take the link between two routers and be climbing after
-// it, and whether it may and be descending.
-func (u *UpDown) moves(from, to int32, descending bool) (up, down bool) {
-	if u.component[from] != u.component[to] {
-		return true, false
-	}
-	return !descending && u.climb[to] < u.climb[from], u.dip[to] > u.dip[from]
-}
-
-// statesBefore lists the states from which one link leads to each. State 2·router is that of a
-// packet that is climbing, and the next that of one that is descending.
-func (u *UpDown) statesBefore() [][]uint16 {
-	before := make([][]uint16, 2*len(u.In))
-	for after := range before {
-		for _, arc := range u.In[after>>1] {
-			for state := 2 * arc.Router; state <= 2*arc.Router+1; state++ {
-				if up, down := u.moves(arc.Router, int32(after>>1), state&1 == 1); up && after&1 == 0 || down && after&1 == 1 {
-					before[after] = append(before[after], uint16(state))
-				}
-			}
+// moves appends the links that a packet may take from a vertex. Where it may go on climbing it
+// does, since that leaves it more choice.
+func (u *UpDown) moves(vertex int32, moves []move) []move {
+	from, climbing := vertex/2, vertex%2 == 0
+	for _, arc := range u.Out[from] {
+		to, hop := arc.Router, arc.Hop(0)
+		hop.Weight = 1 // the steps offered together are equally long
+		switch {
+		case u.component[from] != u.component[to] || climbing && u.climb[to] < u.climb[from]:
+			hop.State = Climbing
+			moves = append(moves, move{2 * to, 1, hop})
+		case u.dip[to] > u.dip[from]:
+			hop.State, hop.Class = Descending, int8(u.Classes-1)
+			moves = append(moves, move{2*to + 1, 1, hop})
 		}
 	}
-	return before
+	return moves
 }
 
 // Reaches reports whether any path leads from a router to a sink.
 func (u *UpDown) Reaches(router, sink int) bool {
 	target := u.Exits[sink].Router
-	return target != None && (u.component[router] == u.component[target] || u.links.row(target)[2*router] != unreached)
+	return target != None && (u.component[router] == u.component[target] || u.chart.leads(2*router, sink))
 }
 
 // Toward appends the steps of the shortest permitted paths from a router, in the classes from first on.
 func (u *UpDown) Toward(at int, trip topology.Trip, first int8, hops []topology.Hop) []topology.Hop {
-	exit := u.Exits[trip.Dst]
+	exit := &u.Exits[trip.Dst]
 	switch int(exit.Router) {
 	case None:
 		return hops
 	case at:
 		return append(hops, exit.Hop(topology.AnyClass))
 	}
-	links := u.links.row(exit.Router)
-	// Only a deflected packet can be descending where that leads nowhere. It starts afresh.
-	left, descending := links[2*at], trip.State&Descending != 0 && links[2*at+1] != unreached
-	if descending {
-		left = links[2*at+1]
-	}
-	for _, arc := range u.Out[at] {
-		up, down := u.moves(int32(at), arc.Router, descending)
-		hop := arc.Hop(first)
-		switch {
-		case up && links[2*arc.Router] == left-1:
-			hop.State = Climbing
-		case down && links[2*arc.Router+1] == left-1:
-			hop.State, hop.Class = Descending, first+int8(u.Classes-1)
-		default:
-			continue
+	if before := len(hops); trip.State&Descending != 0 {
+		// Only a deflected packet can be descending where that leads nowhere. It starts afresh.
+		if hops = u.chart.toward(2*at+1, trip.Dst, first, hops); len(hops) > before {
+			return hops
 		}
-		hop.Weight = left + 1
-		hops = append(hops, hop)
 	}
-	return hops
+	return u.chart.toward(2*at, trip.Dst, first, hops)
 }

@@ -1,0 +1,275 @@
+package graph
+
+import (
+	"cmp"
+	"container/heap"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"dualnet/topology"
+)
+
+// move is an edge of a chart: a link, taken in some state.
+type move struct {
+	to, length int32
+	hop        topology.Hop
+}
+
+// chart knows which moves lie on the shortest paths to each sink. Its vertices are the routers,
+// each in one of several states. It is safe for concurrent use.
+//
+// The sinks' routers form pages of 64, each with a bit of a word, and one search serves a whole
+// page. A page is filled when it is first needed.
+type chart struct {
+	states int32
+	first  []int32 // by vertex: where its moves begin; with one more at the end
+	to     []int32 // by move
+	length []int32
+	hops   []topology.Hop
+
+	places []int32 // by sink: 64 times its page, plus its bit
+	pages  []page
+	inward func() *inward
+}
+
+const pageSize = 64
+
+// page has marks or distances, whichever take less memory.
+type page struct {
+	filled    sync.Once
+	targets   []int32  // routers
+	marks     []uint64 // by move: the targets to which it is on a shortest path
+	distances []int32  // by target, then vertex
+}
+
+// newChart takes each vertex's moves. Router r has the vertices from r·states on.
+func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move) []move) *chart {
+	c := &chart{states: states, first: []int32{0}}
+	var moves []move
+	for vertex := range states * int32(len(g.Out)) {
+		moves = movesFrom(vertex, moves[:0])
+		for _, m := range moves {
+			c.to, c.length, c.hops = append(c.to, m.to), append(c.length, m.length), append(c.hops, m.hop)
+		}
+		c.first = append(c.first, int32(len(c.to)))
+	}
+	c.paginate(g)
+	c.inward = sync.OnceValue(c.reverse)
+	return c
+}
+
+// paginate puts routers that lie close together on one page, since their searches then share most steps.
+func (c *chart) paginate(g *Graph) {
+	const unplaced = -2
+	places := slices.Repeat([]int32{None}, len(g.Out))
+	for _, exit := range g.Exits {
+		if exit.Router != None {
+			places[exit.Router] = unplaced
+		}
+	}
+	var targets []int32
+	var search Search
+	for seed := range places {
+		if places[seed] != unplaced {
+			continue
+		}
+		for _, router := range search.Run(g.Out, seed).Order {
+			if places[router] == unplaced {
+				places[router], targets = int32(len(targets)), append(targets, router)
+				if len(targets)%pageSize == 0 {
+					break
+				}
+			}
+		}
+	}
+	c.pages = make([]page, (len(targets)+pageSize-1)/pageSize)
+	for i := range c.pages {
+		c.pages[i].targets = targets[i*pageSize : min((i+1)*pageSize, len(targets))]
+	}
+	c.places = make([]int32, len(g.Exits))
+	for sink, exit := range g.Exits {
+		if exit.Router != None {
+			c.places[sink] = places[exit.Router]
+		}
+	}
+}
+
+func (c *chart) vertices() int { return len(c.first) - 1 }
+
+// toward appends the hop of each move from a vertex that is on a shortest path to a sink's
+// router, with class added to its own.
+func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
+	for first := c.first[vertex]; first < c.first[vertex+1]; first += 64 {
+		for best := c.best(vertex, sink, first); best != 0; best &= best - 1 {
+			hops = append(hops, c.hops[int(first)+bits.TrailingZeros64(best)])
+			hops[len(hops)-1].Class += class
+		}
+	}
+	return hops
+}
+
+// leads reports whether toward has any hop.
+func (c *chart) leads(vertex, sink int) bool {
+	for first := c.first[vertex]; first < c.first[vertex+1]; first += 64 {
+		if c.best(vertex, sink, first) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// best has a bit for each of a vertex's next 64 moves that is on a shortest path.
+func (c *chart) best(vertex, sink int, first int32) (best uint64) {
+	place, end := uint(c.places[sink]), min(c.first[vertex+1], first+64)
+	p, target := &c.pages[place/pageSize], place%pageSize
+	p.filled.Do(func() { c.fill(p) })
+	if p.marks != nil {
+		for i, mark := range p.marks[first:end] {
+			best |= (mark >> target & 1) << (i & 63)
+		}
+		return best
+	}
+	distances, lengths := p.distances[int(target)*c.vertices():], c.length[first:end]
+	for i, to := range c.to[first:end] {
+		if distances[to]+lengths[i] == distances[vertex] {
+			best |= 1 << (i & 63)
+		}
+	}
+	return best
+}
+
+// inward is a chart's moves, seen from their far ends.
+type inward struct {
+	bundles [][]bundle // by vertex
+	entries []entry
+	longest int32
+}
+
+// bundle is the entries of the equally long moves into one vertex.
+type bundle struct{ length, first, end int32 }
+
+type entry struct{ move, from int32 }
+
+func (c *chart) reverse() *inward {
+	into := make([][]entry, c.vertices())
+	for from := range int32(len(into)) {
+		for m := c.first[from]; m < c.first[from+1]; m++ {
+			into[c.to[m]] = append(into[c.to[m]], entry{m, from})
+		}
+	}
+	in := &inward{bundles: make([][]bundle, len(into)), entries: make([]entry, 0, len(c.to))}
+	for vertex, entries := range into {
+		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(c.length[a.move], c.length[b.move]) })
+		var bundles []bundle
+		for _, e := range entries {
+			if length := c.length[e.move]; len(bundles) == 0 || bundles[len(bundles)-1].length != length {
+				bundles, in.longest = append(bundles, bundle{length, int32(len(in.entries)), 0}), max(in.longest, length)
+			}
+			in.entries = append(in.entries, e)
+			bundles[len(bundles)-1].end = int32(len(in.entries))
+		}
+		in.bundles[vertex] = bundles
+	}
+	return in
+}
+
+// fill is Dijkstra's algorithm, backwards from all of a page's targets at once.
+func (c *chart) fill(p *page) {
+	const unreached = -1 << 30
+	in, vertices := c.inward(), c.vertices()
+	s := &sweep{
+		inward: in, marks: make([]uint64, len(c.to)), known: make([]uint64, vertices), fresh: make([]uint64, vertices),
+		front: make([]int32, 0, vertices+1), waiting: make([][]offer, 1<<bits.Len32(uint32(in.longest))),
+	}
+	if len(c.to) <= pageSize/2*vertices {
+		p.marks = s.marks
+	} else {
+		p.distances = slices.Repeat([]int32{unreached}, len(p.targets)*vertices)
+	}
+	for i, router := range p.targets {
+		for vertex := router * c.states; vertex < (router+1)*c.states; vertex++ {
+			s.fresh[vertex], s.front = 1<<i, append(s.front, vertex)
+		}
+	}
+	for more := true; more; more = s.advance() {
+		if p.distances != nil {
+			s.note(p.distances)
+		}
+		s.settle()
+	}
+}
+
+// sweep is one search. Its words have a bit for each target.
+type sweep struct {
+	*inward
+	distance     int32
+	marks        []uint64  // as in page
+	known, fresh []uint64  // by vertex: the targets that are nearer than distance, and just so far
+	front        []int32   // the vertices with a fresh target
+	waiting      [][]offer // by distance, round a ring
+	pending      distanceHeap
+}
+
+// offer is a bundle whose moves lead to some targets over a certain distance.
+type offer struct {
+	first, end int32
+	targets    uint64
+}
+
+func (s *sweep) note(distances []int32) {
+	for _, vertex := range s.front {
+		for targets := s.fresh[vertex]; targets != 0; targets &= targets - 1 {
+			distances[bits.TrailingZeros64(targets)*len(s.fresh)+int(vertex)] = s.distance
+		}
+	}
+}
+
+// settle makes the fresh targets known, and offers them to the vertices before.
+func (s *sweep) settle() {
+	for _, vertex := range s.front {
+		targets := s.fresh[vertex]
+		s.known[vertex], s.fresh[vertex] = s.known[vertex]|targets, 0
+		for _, b := range s.bundles[vertex] {
+			offers := &s.waiting[int(s.distance+b.length)&(len(s.waiting)-1)]
+			if len(*offers) == 0 {
+				heap.Push(&s.pending, s.distance+b.length)
+			}
+			*offers = append(*offers, offer{b.first, b.end, targets})
+		}
+	}
+}
+
+// advance takes up the offers at the next distance, and reports false if none is left.
+// Its loop has no branch that is hard to predict.
+func (s *sweep) advance() bool {
+	if len(s.pending) == 0 {
+		return false
+	}
+	s.distance = heap.Pop(&s.pending).(int32)
+	offers := &s.waiting[int(s.distance)&(len(s.waiting)-1)]
+	marks, known, fresh, front, count := s.marks, s.known, s.fresh, s.front[:cap(s.front)], 0
+	for _, o := range *offers {
+		for _, e := range s.entries[o.first:o.end] {
+			before, found := fresh[e.from], o.targets&^known[e.from]
+			marks[e.move] |= found
+			fresh[e.from], front[count] = before|found, e.from
+			count += int((found | -found) &^ (before | -before) >> 63) // 1 if these are its first
+		}
+	}
+	s.front, *offers = front[:count], (*offers)[:0]
+	return true
+}
+
+type distanceHeap []int32
+
+func (h distanceHeap) Len() int           { return len(h) }
+func (h distanceHeap) Less(i, j int) bool { return h[i] < h[j] }
+func (h distanceHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *distanceHeap) Push(x any)        { *h = append(*h, x.(int32)) }
+
+func (h *distanceHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
