@@ -1,5 +1,7 @@
 package buffered
 
+import "math"
+
 // BookSim's allocators are separable: requests meet an arbiter on one side, and those that win
 // there meet one on the other. An arbiter's position moves only when its choice wins both.
 
@@ -13,104 +15,126 @@ func (t *tile) stepBookSim() {
 		t.grantVCs()
 	}
 	t.sendFlits(winners)
-	t.spareList = winners
-}
-
-func (t *tile) grantVCs() {
-	if t.vcAllocator.outputFirst {
-		t.grantOutputFirst(t.bids)
-	} else {
-		t.grantInputFirst(t.bids)
-	}
 }
 
 // collectBids lists the heads that could be granted a VC. A source takes one at once.
 func (t *tile) collectBids() {
-	t.bids = t.bids[:0]
-	for _, vc := range t.asking {
-		if vc.phase != settled && !t.aim(vc) {
+	t.bidders = t.bidders[:0]
+	for _, id := range t.takeAsking() {
+		vc := t.ins.at(id)
+		if vc.phase != settled && !t.aim(id) {
 			continue
 		}
-		switch o := t.nextFree(vc); {
-		case o == nil:
-			t.wait(vc)
+		l := t.lines.at(id)
+		switch out := t.nextFree(vc, l.next, t.need(id)); {
+		case out == none:
+			t.wait(id)
 		case vc.isSource():
-			vc.pointer = o.id + 1
-			t.grant(vc, o, 0)
-		case t.allocation == 1 || t.admits(&t.stagesOf(vc).allocation, t.allocation, vc):
-			t.bids = append(t.bids, bid{vc, o})
+			if l.next = out + 1; t.grant(id, out) {
+				t.active = append(t.active, id)
+			}
+		case t.allocation == 1 || t.admits(&t.stages[l.node].allocation, t.allocation, id):
+			vc.choice = uint8(out - vc.out)
+			t.bidders = append(t.bidders, id)
 		}
 	}
-	t.asking = t.asking[:0]
 }
 
-// nextFree returns the VC that is next in a head's turn among those that it could be granted, or nil.
-func (t *tile) nextFree(vc *inVC) *outVC {
-	vcs, need, best := t.wanted(vc), vc.packet.need, uint64(noBid)
-	for i := range vcs {
-		o := &vcs[i]
-		barred := noBid * uint64(one(o.holder != nil)|one(o.credits < need))
-		best = min(best, uint64(o.id-vc.pointer)|barred)
+// nextFree returns the first VC from a position on that a head could be granted, or none.
+func (t *tile) nextFree(vc *inVC, next outID, need int32) outID {
+	const numbers = math.MaxInt32 // turns are counted in a circle that leaves none out
+	turn := outID(none)
+	for out := vc.out; out < vc.out+outID(vc.choices); out++ {
+		turn = min(turn, (out-next)&numbers|t.outs.at(out).barred(need))
 	}
-	if best == noBid {
-		return nil
+	if turn == none {
+		return none
 	}
-	return &t.outs[vc.pointer+uint32(best)]
+	return (next + turn) & numbers
 }
 
-// number returns an input VC's place in the turns of output VCs.
-func (t *tile) number(vc *inVC) uint32 { return uint32(vc.input*t.vcs) + uint32(vc.index) }
+// barred returns all ones if a VC cannot be granted, and else 0.
+func (o *outVC) barred(need int32) outID { return outID((^int32(o.holder) | (o.credits - need)) >> 31) }
 
-func (t *tile) grantInputFirst(bids []bid) {
-	for _, b := range bids {
-		b.out.bid(b.out.turn(t.number(b.vc)))
+// bid has a VC prefer the head whose turn is sooner.
+func (o *outVC) bid(id inID) {
+	if o.bidder == none || id-o.next < o.bidder-o.next {
+		o.bidder = id
 	}
-	for _, b := range bids {
-		if number := t.number(b.vc); b.out.won(b.out.turn(number)) {
-			b.vc.pointer, b.out.next = b.out.id+1, number+1
-			t.grant(b.vc, b.out, t.allocation)
+}
+
+func (t *tile) grantVCs() {
+	if t.vcAllocator.outputFirst {
+		t.grantOutputFirst(t.bidders)
+	} else {
+		t.grantInputFirst(t.bidders)
+	}
+}
+
+func (t *tile) grantInputFirst(bidders list) {
+	for _, id := range bidders {
+		t.outs.at(t.ins.at(id).chosen()).bid(id)
+	}
+	for _, id := range bidders {
+		out := t.ins.at(id).chosen()
+		if o := t.outs.at(out); o.bidder == id {
+			t.lines.at(id).next, o.next, o.bidder = out+1, id+1, none
+			t.allocate(id, out)
 		} else {
-			t.asking = append(t.asking, b.vc)
+			t.askAgain(id)
 		}
 	}
 }
 
-func (t *tile) grantOutputFirst(bids []bid) {
+// allocate grants a VC to a head in a router. It may ask for the switch when the stage is over.
+func (t *tile) allocate(id inID, out outID) {
+	t.ins.at(id).hold(id, out, t.outs.at(out))
+	if t.allocation > 1 {
+		t.setTimer(t.now+t.allocation, id, resume)
+	} else {
+		t.list(id)
+	}
+}
+
+func (t *tile) askAgain(id inID) { t.setTimer(t.now+1, id, ask) }
+
+func (t *tile) grantOutputFirst(bidders list) {
 	for iteration := range t.vcAllocator.iterations {
-		for _, b := range bids {
-			vcs, number, need := t.wanted(b.vc), t.number(b.vc), b.vc.packet.need
+		for _, id := range bidders {
+			vcs, need := t.wanted(t.ins.at(id)), t.need(id)
 			for i := range vcs {
-				if o := &vcs[i]; o.holder == nil && o.credits >= need {
-					o.bid(o.turn(number))
+				if o := &vcs[i]; o.barred(need) == 0 {
+					o.bid(id)
 				}
 			}
 		}
-		losers := bids[:0]
-		for _, b := range bids {
-			number := t.number(b.vc)
-			o := t.accept(b.vc, number)
-			if o == nil {
-				losers = append(losers, b)
+		losers := bidders[:0]
+		for _, id := range bidders {
+			out := t.accept(id)
+			if out == none {
+				losers = append(losers, id)
 				continue
 			}
 			if iteration == 0 {
-				b.vc.pointer, o.next = o.id+1, number+1
+				t.lines.at(id).next, t.outs.at(out).next = out+1, id+1
 			}
-			t.grant(b.vc, o, t.allocation)
+			t.allocate(id, out)
 		}
-		bids = losers
+		bidders = losers
 	}
-	for _, b := range bids {
-		t.asking = append(t.asking, b.vc)
+	for _, id := range bidders {
+		t.askAgain(id)
 	}
 }
 
-// accept returns the next in a head's turn of the VCs that chose it, or nil.
-func (t *tile) accept(vc *inVC, number uint32) (best *outVC) {
-	vcs := t.wanted(vc)
-	for i := range vcs {
-		if o := &vcs[i]; o.won(o.turn(number)) && (best == nil || o.id-vc.pointer < best.id-vc.pointer) {
-			best = o
+// accept returns the next in a head's turn of the VCs that chose it, or none.
+func (t *tile) accept(id inID) outID {
+	vc, next, best := t.ins.at(id), t.lines.at(id).next, outID(none)
+	for out := vc.out; out < vc.out+outID(vc.choices); out++ {
+		if o := t.outs.at(out); o.bidder == id {
+			if o.bidder = none; best == none || out-next < best-next {
+				best = out
+			}
 		}
 	}
 	return best

@@ -18,9 +18,9 @@ func (e *engine) Deadlock() []sim.Wait {
 	}
 	order, waits := e.waits()
 	release(order, waits)
-	for _, vc := range order {
-		if waits[vc] != nil {
-			return e.cycle(vc, waits)
+	for _, id := range order {
+		if waits[id] != nil {
+			return e.cycle(id, waits)
 		}
 	}
 	return nil
@@ -28,27 +28,26 @@ func (e *engine) Deadlock() []sim.Wait {
 
 // wait is one way out for a buffer: it can send once another has.
 type wait struct {
-	out *outVC
-	on  *inVC
+	out outID
+	on  inID
 }
 
 // waits returns each buffer that cannot send before another does, with all its ways out.
-func (e *engine) waits() (order []*inVC, waits map[*inVC][]wait) {
+func (e *engine) waits() (order []inID, waits map[inID][]wait) {
 	coming := make([]int32, len(e.outs)) // credits under way
 	for s := range e.slots {
-		for _, o := range s.credits {
-			coming[o.id]++
+		for _, out := range s.credits {
+			coming[out]++
 		}
 		for _, r := range s.refunds {
-			coming[r.vc.id] += r.flits
+			coming[r.vc] += r.flits
 		}
 	}
-	waits = map[*inVC][]wait{}
+	waits = map[inID][]wait{}
 	for _, t := range e.tiles {
-		for i := range t.own {
-			vc := &t.own[i]
-			if ways := t.waysOut(vc, coming); ways != nil {
-				order, waits[vc] = append(order, vc), ways
+		for id := t.first; id < t.end; id++ {
+			if ways := t.waysOut(id, coming); ways != nil {
+				order, waits[id] = append(order, id), ways
 			}
 		}
 	}
@@ -56,14 +55,14 @@ func (e *engine) waits() (order []*inVC, waits map[*inVC][]wait) {
 }
 
 // waysOut returns nil for a buffer that waits for no other.
-func (t *tile) waysOut(vc *inVC, coming []int32) (ways []wait) {
-	blocked := func(vcs []outVC, need int32) bool {
-		for i := range vcs {
-			switch o := &vcs[i]; {
-			case o.holder != nil && o.holder != vc:
-				ways = append(ways, wait{o, o.holder})
-			case o.down != nil && o.credits+coming[o.id] < need:
-				ways = append(ways, wait{o, o.down})
+func (t *tile) waysOut(id inID, coming []int32) (ways []wait) {
+	blocked := func(first outID, n uint8, need int32) bool {
+		for out := first; out < first+outID(n); out++ {
+			switch o := &t.outs[out]; {
+			case o.holder != none && o.holder != id:
+				ways = append(ways, wait{out, o.holder})
+			case o.down != none && o.credits+coming[out] < need:
+				ways = append(ways, wait{out, o.down})
 			default:
 				return false
 			}
@@ -71,16 +70,18 @@ func (t *tile) waysOut(vc *inVC, coming []int32) (ways []wait) {
 		return true
 	}
 	stuck := false
-	switch vc.phase {
+	switch vc := &t.ins[id]; vc.phase {
 	case granted, flowing:
-		stuck = blocked(t.outs[vc.out.id:][:1], 1)
+		stuck = blocked(vc.out, 1, 1)
 	case settled:
-		stuck = blocked(t.wanted(vc), vc.packet.need)
+		stuck = blocked(vc.out, vc.choices, t.need(id))
 	case flexible:
-		steps := t.guide.Steps(t.nodeOf[vc.input], vc.packet.trip)
+		steps := t.guide.Steps(t.lines[id].node, t.front(id).trip)
+		needs := t.needs(vc, hasEscape(steps))
 		stuck = true
 		for i := range steps {
-			stuck = stuck && blocked(t.permitted(&steps[i]), t.need(vc, hasEscape(steps) && !steps[i].Escape))
+			first, n := t.permitted(&steps[i])
+			stuck = stuck && blocked(first, n, needs[one(steps[i].Escape)])
 		}
 	}
 	if !stuck {
@@ -90,43 +91,71 @@ func (t *tile) waysOut(vc *inVC, coming []int32) (ways []wait) {
 }
 
 // release removes the buffers that have a way out through one that can send, until none is left to remove.
-func release(order []*inVC, waits map[*inVC][]wait) {
-	waiters := map[*inVC][]*inVC{}
-	var freed []*inVC
-	for _, vc := range order {
-		for _, w := range waits[vc] {
+func release(order []inID, waits map[inID][]wait) {
+	waiters := map[inID][]inID{}
+	var freed []inID
+	for _, id := range order {
+		for _, w := range waits[id] {
 			if waits[w.on] == nil {
-				freed = append(freed, vc)
+				freed = append(freed, id)
 			} else {
-				waiters[w.on] = append(waiters[w.on], vc)
+				waiters[w.on] = append(waiters[w.on], id)
 			}
 		}
 	}
 	for i := 0; i < len(freed); i++ {
-		if vc := freed[i]; waits[vc] != nil {
-			delete(waits, vc)
-			freed = append(freed, waiters[vc]...)
+		if id := freed[i]; waits[id] != nil {
+			delete(waits, id)
+			freed = append(freed, waiters[id]...)
 		}
 	}
 }
 
 // cycle follows the waits from a stuck buffer until they close, and lists each packet on the
 // loop once, where it is furthest on.
-func (e *engine) cycle(start *inVC, waits map[*inVC][]wait) (packets []sim.Wait) {
-	for seen := map[*inVC]bool{}; !seen[start]; start = waits[start][0].on {
+func (e *engine) cycle(start inID, waits map[inID][]wait) (packets []sim.Wait) {
+	for seen := map[inID]bool{}; !seen[start]; start = waits[start][0].on {
 		seen[start] = true
 	}
-	for vc := start; ; {
-		w := waits[vc][0]
-		if vc.phase != flowing || w.on.packet != vc.packet {
-			out, packet := w.out.output, vc.packet.parcel.Packet
+	arriving := e.arriving()
+	for id := start; ; {
+		w := waits[id][0]
+		if p := e.stuckAt(id, w.on, arriving); p != nil {
+			channel, packet := e.outs[w.out].channel, p.parcel.Packet
+			node := e.fabric.Channels[channel].Node
 			packets = append(packets, sim.Wait{
-				Src: int(packet.Src), Dst: int(packet.Dst), Router: int(out.node),
-				Output: int(w.out.channel - e.fabric.FirstChannel[out.node]), VC: int((int32(w.out.id) - out.firstVC) % e.vcs),
+				Src: int(packet.Src), Dst: int(packet.Dst), Router: int(node),
+				Output: int(int32(channel) - e.fabric.FirstChannel[node]), VC: int(int32(w.out) % e.vcs),
 			})
 		}
-		if vc = w.on; vc == start {
+		if id = w.on; id == start {
 			return packets
 		}
 	}
+}
+
+// stuckAt returns the front packet of a stuck buffer, or nil if that is at the front of the next one too.
+func (e *engine) stuckAt(id, next inID, arriving map[inID]*packet) *packet {
+	switch last := e.lines[next].last; {
+	case e.ins[id].phase != flowing:
+		return e.front(id)
+	case arriving[next] != nil:
+		return arriving[next]
+	case last != nil && (e.ins[next].phase == flowing || last != e.front(next)):
+		return last
+	}
+	return nil
+}
+
+// arriving returns the last head that is under way to each buffer.
+func (e *engine) arriving() map[inID]*packet {
+	heads := map[inID]*packet{}
+	for _, w := range e.workers {
+		for _, s := range w.ahead[e.now%e.span<<e.tileBits:][:len(w.wheel)] {
+			for _, h := range s.heads {
+				heads[h.vc] = h.packet
+			}
+		}
+	}
+	return heads
 }

@@ -63,17 +63,23 @@ func TestDeadlockIsReportedIfAndOnlyIfItLasts(t *testing.T) {
 		}
 		order, waits := e.waits()
 		release(order, waits)
-		fronts := map[*inVC]uint64{}
-		for vc := range waits {
-			fronts[vc] = vc.packet.rank
+		front := func(id inID) (state [2]uint64) {
+			if state[0] = uint64(e.ins[id].left); e.ins[id].phase != flowing && e.lines[id].last != nil {
+				state[1] = e.front(id).rank
+			}
+			return state
+		}
+		fronts := map[inID][2]uint64{}
+		for id := range waits {
+			fronts[id] = front(id)
 		}
 		advance(200)
 		moved := advance(100)
 		if !moved && e.Deadlock() == nil {
 			t.Errorf("%s: nothing moves, and there is no report", words)
 		}
-		for vc, rank := range fronts {
-			if vc.packet.rank != rank || vc.phase == empty {
+		for id, was := range fronts {
+			if front(id) != was || e.ins[id].phase == empty {
 				t.Fatalf("%s: a packet that was called stuck has moved", words)
 			}
 		}

@@ -50,14 +50,17 @@ type worker struct {
 	due    int64 // no event on its wheel lies beyond this tick
 
 	// Scratch lists, shared by its tiles.
-	bids   []bid
-	rivals []*inVC
+	askingRoom, bidders, winners list
+	late                         table[int, uint32]
+	prizes                       table[int, outID]
 }
 
 func newEngine(m *model, env sim.Env, g grain) *engine {
 	e := &engine{layout: newLayout(m, g), grain: g, window: 1}
-	e.countChannels = env.CountChannels
-	tiles, workers := int(e.tileOf[len(e.tileOf)-1])+1, 1
+	if env.CountChannels {
+		e.sent = make([]int64, len(e.fabric.Channels))
+	}
+	tiles, workers := len(e.tileStarts)-1, 1
 	if env.Terminals.Divisible() && tiles > 1 {
 		const longestWindow = 4
 		e.window, workers = min(e.lookahead, longestWindow), max(1, min(env.Workers, tiles, len(e.ins)/g.workerVCs))
@@ -72,11 +75,7 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 
 	owner := func(src int32) int { return int(e.tileOf[e.fabric.Routers+src*e.Parts]) % workers }
 	for _, station := range env.Terminals.Split(workers, owner) {
-		w := &worker{station: station, ports: fabric.NewPorts(e.fabric, e.Timing, station), wheel: make([]slot, e.span<<e.tileBits)}
-		for i := range 2 * len(w.wheel) {
-			w.ahead = append(w.ahead, &w.wheel[i%len(w.wheel)])
-		}
-		e.workers = append(e.workers, w)
+		e.workers = append(e.workers, newWorker(e, station))
 	}
 	seed := random.New(env.Seed, "routers")
 	for id := range tiles {
@@ -87,11 +86,23 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	for _, w := range e.workers {
 		slices.SortStableFunc(w.tiles, func(a, b *tile) int { return cmp.Compare(e.place(int32(a.id)), e.place(int32(b.id))) })
 	}
-	for i := range e.ins {
-		t := e.tiles[e.tileOf[e.nodeOf[e.ins[i].input]]]
-		t.own = e.ins[i-len(t.own) : i+1]
-	}
 	return e
+}
+
+func newWorker(e *engine, station *sim.Station) *worker {
+	var room inID
+	for i, end := range e.tileStarts[1:] {
+		room = max(room, end-e.tileStarts[i]+1)
+	}
+	w := &worker{
+		station: station, ports: fabric.NewPorts(e.fabric, e.Timing, station), wheel: make([]slot, e.span<<e.tileBits),
+		askingRoom: make(list, 0, room), winners: make(list, 0, room), late: make([]uint32, 0, room), prizes: make([]outID, 0, room),
+	}
+	w.ahead = make([]*slot, 2*len(w.wheel))
+	for i := range w.ahead {
+		w.ahead[i] = &w.wheel[i%len(w.wheel)]
+	}
+	return w
 }
 
 // Advance implements [sim.Engine].
@@ -117,8 +128,7 @@ func (e *engine) runWindow(w *worker, from, until int64) {
 	w.from, w.until = from, until
 	for now := from; now < until; now++ {
 		for _, port := range w.ports.Wake(now) {
-			vc := &e.sources[port]
-			e.tiles[e.tileOf[e.fabric.Routers+port]].callAt(max(now, vc.freeAt), vc)
+			e.tiles[e.tileOf[e.fabric.Routers+port]].rouse(port, now)
 		}
 	}
 	for _, t := range w.tiles {
@@ -143,14 +153,10 @@ func (w *worker) nextWork() int64 {
 // InFlight implements [sim.Engine].
 func (e *engine) InFlight() int64 {
 	return e.workers[0].ports.InFlight(func(note func(*fabric.Parcel)) {
-		for i := range e.ins {
-			vc := &e.ins[i]
-			if vc.phase != empty && vc.phase != draining && (vc.phase != flowing || vc.out.down == nil) {
-				note(vc.packet.parcel)
-			}
-			for p := vc.last; p != nil; {
+		for _, l := range e.lines {
+			for p := l.last; p != nil; {
 				note(p.parcel)
-				if p = p.next; p == vc.last {
+				if p = p.next; p == l.last {
 					break
 				}
 			}
@@ -176,23 +182,27 @@ func (e *engine) slots(yield func(*slot) bool) {
 
 // Counters implements [sim.Engine].
 func (e *engine) Counters() sim.Counters {
-	if !e.countChannels {
+	if e.sent == nil {
 		return sim.Counters{}
 	}
 	channels := make([]int64, e.fabric.RouterChannels())
-	for i := range channels {
-		out := &e.outputs[i]
-		channels[i] = out.flits
-		if e.whole && e.tails == nil {
-			channels[i] -= max(0, out.freeAt-e.now)
-		}
-		for id := out.firstVC; id < out.firstVC+out.vcs; id++ {
-			if holder := e.outs[id].holder; holder != nil {
-				channels[i] -= int64(holder.left)
-			} else if e.tails != nil {
-				channels[i] -= (max(0, e.tails[id]-e.now) + e.Period - 1) / e.Period
-			}
-		}
+	for channel := range uint32(len(channels)) {
+		channels[channel] = e.sent[channel] - e.unsent(channel)
 	}
 	return sim.Counters{Channels: channels}
+}
+
+// unsent returns the flits that have yet to follow their heads on a channel.
+func (e *engine) unsent(channel uint32) (flits int64) {
+	if e.whole && e.tails == nil {
+		return max(0, e.busyUntil[channel]-e.now)
+	}
+	for out := e.firstVC(channel); out < e.firstVC(channel+1); out++ {
+		if holder := e.outs[out].holder; e.whole {
+			flits += (max(0, e.tails[out]-e.now) + e.Period - 1) / e.Period
+		} else if holder != none && e.ins[holder].phase == flowing {
+			flits += int64(e.ins[holder].left)
+		}
+	}
+	return flits
 }

@@ -1,139 +1,158 @@
 package buffered
 
-// grant gives a wormhole packet a VC. Its head may ask for the switch after a delay.
-func (t *tile) grant(vc *inVC, o *outVC, delay int64) {
-	p := vc.packet
-	p.trip.State = p.nextState
-	if vc.isSource() && o.credits >= p.flits && o.down != nil {
-		t.sendUnhindered(vc, o)
-		return
+// grant gives a wormhole packet a VC, unless it is a source's and can be sent at once.
+// It reports whether the packet has flits to send.
+func (t *tile) grant(id inID, out outID) bool {
+	vc, o := t.ins.at(id), t.outs.at(out)
+	if vc.isSource() && o.credits >= vc.left && o.down != none {
+		t.sendUnhindered(id, o)
+		return false
 	}
-	vc.out, vc.phase, o.holder, o.alarm = o, granted, vc, 0
-	if t.countChannels {
-		o.output.flits += int64(p.flits)
-	}
-	if delay > 1 {
-		t.setTimer(t.now+delay, vc, resume)
-	} else {
-		t.list(vc)
-	}
+	vc.hold(id, out, o)
+	return true
+}
+
+func (vc *inVC) hold(id inID, out outID, o *outVC) {
+	vc.out, vc.phase, o.holder, o.alarm = out, granted, id, 0
 }
 
 // sendUnhindered sends all the flits of a source that has the credits for them. They would
 // follow the head one a period, and cannot leave the next buffer any faster, so to count them
 // in with the head changes nothing.
-func (t *tile) sendUnhindered(source *inVC, o *outVC) {
-	flits := source.left
-	o.credits -= flits
-	t.sendHead(source, o, flits)
-	t.finish(source, t.now+t.tail(flits))
+func (t *tile) sendUnhindered(source inID, o *outVC) {
+	p := t.lines.at(source).dequeue()
+	o.credits -= p.flits
+	t.launch(p)
+	t.forward(p, o, p.flits)
+	t.recall(source, t.now+t.tail(p.flits)+t.Period)
 }
 
-// sendHead sends the front packet on, with so many flits.
-func (t *tile) sendHead(vc *inVC, o *outVC, flits int32) {
-	p := vc.packet
+// forward sends a packet's head to the next router, with so many flits.
+func (t *tile) forward(p *packet, o *outVC, flits int32) {
+	p.trip.State = p.nextState
+	s := *t.slots.at(o.post)
+	s.heads = append(s.heads, head{p, o.down, flits})
+}
+
+// depart notes that a packet's head leaves a buffer.
+func (t *tile) depart(vc *inVC, p *packet) {
 	if vc.isSource() {
 		t.launch(p)
 	} else {
 		p.hops++
 	}
-	if o.down != nil {
-		s := t.slots[o.post+t.headLag]
-		s.heads = append(s.heads, head{o.down, p, flits})
-	}
-}
-
-// takeActive empties the active list, and returns what it held.
-func (t *tile) takeActive() []*inVC {
-	active := t.active
-	t.active, t.spareList = t.spareList[:0], nil
-	return active
 }
 
 // sendFlits moves one flit of each VC through the switch, and lists those that can send another.
-func (t *tile) sendFlits(vcs []*inVC) {
+func (t *tile) sendFlits(winners list) {
 	if t.careful {
-		for _, vc := range vcs {
-			t.takeCare(vc)
+		for _, id := range winners {
+			t.takeCare(id)
 		}
 	}
-	for _, vc := range vcs {
-		if up := vc.up; vc.upPost < 0 && up.credits+1 != up.alarm {
-			up.credits++
-		} else if up != nil {
-			s := t.slots[vc.upPost&^byHand]
-			s.credits = append(s.credits, up)
+	t.heads, t.ending = t.heads[:0], t.ending[:0]
+	t.moveFlits(winners)
+	t.sendHeads(t.heads)
+	t.sendTails(t.ending)
+}
+
+// moveFlits does what every flit needs, and lists the heads and tails among them.
+func (t *tile) moveFlits(winners list) {
+	n := len(t.active)
+	for _, id := range winners {
+		vc := t.ins.at(id)
+		if vc.upPost >= byHand && t.outs.at(vc.up).credits+1 != t.outs.at(vc.up).alarm {
+			t.outs.at(vc.up).credits++
+		} else if !vc.isSource() {
+			s := *t.slots.at(vc.upPost &^ byHand)
+			s.credits = append(s.credits, vc.up)
 		}
-		o := vc.out
-		vc.flits--
+		o := t.outs.at(vc.out)
 		if vc.phase == granted {
 			vc.phase = flowing
-			o.credits -= int32(one(o.down != nil))
-			t.sendHead(vc, o, 1)
-		} else if down := o.down; down != nil {
+			o.credits -= int32(one(o.down != none))
+			t.heads = append(t.heads, id)
+		} else if o.down != none {
 			o.credits--
-			s := t.slots[o.post]
-			s.flits = append(s.flits, down)
+			s := *t.slots.at(o.post)
+			s.flits = append(s.flits, o.down)
 		}
+		vc.flits--
 		switch vc.left--; {
 		case vc.left == 0:
-			t.release(vc)
+			t.ending = append(t.ending, id)
 		case o.credits == 0:
 			o.alarm = 1
 		default: // as list, but without a branch that is hard to predict
-			dry := one(vc.flits == 0)
-			t.active = append(t.active, vc)
-			t.active, vc.status = t.active[:len(t.active)-dry], status(dry)
+			*t.active.at(n) = id
+			vc.status = status(one(vc.flits == 0))
+			n += 1 - int(vc.status)
+		}
+	}
+	t.active = t.active[:n]
+}
+
+func (t *tile) sendHeads(heads list) {
+	for _, id := range heads {
+		vc, l := t.ins.at(id), t.lines.at(id)
+		p, o := l.front(), t.outs.at(vc.out)
+		t.depart(vc, p)
+		if t.sent != nil {
+			t.sent[o.channel] += int64(p.flits)
+		}
+		if o.down != none {
+			t.forward(l.dequeue(), o, 1)
+		}
+	}
+}
+
+// sendTails frees the VCs that tails have just taken.
+func (t *tile) sendTails(tails list) {
+	for _, id := range tails {
+		vc, l := t.ins.at(id), t.lines.at(id)
+		o := t.outs.at(vc.out)
+		o.holder, o.alarm = none, 0
+		if *t.queueOf.at(o.channel) != 0 || t.undecided != nil {
+			t.offer(o)
+		}
+		if o.down == none {
+			t.deliver(l.dequeue(), o, t.now)
+		}
+		switch vc.phase = empty; {
+		case vc.isSource():
+			t.recall(id, t.now+t.Period)
+		case l.last != nil:
+			vc.phase = unrouted
+			s := *t.slots.at(t.nextHeadPost)
+			s.timers[ask] = append(s.timers[ask], id)
 		}
 	}
 }
 
 // takeCare does what only some settings need for a flit.
-func (t *tile) takeCare(vc *inVC) {
-	o := vc.out
+func (t *tile) takeCare(id inID) {
+	vc := &t.ins[id]
+	o := &t.outs[vc.out]
 	if !t.booksim {
-		if vc.freeAt = t.now + t.Period; o.output.isPort {
-			o.output.freeAt = vc.freeAt
+		if vc.left > 1 {
+			t.freeAt[id] = t.now + t.Period
+		}
+		if t.isPort(o.channel) {
+			t.busyUntil[o.channel] = t.now + t.Period
 		}
 		return
 	}
 	var lag int32
 	if t.crossing > 1 && !vc.isSource() {
-		lag = t.awaitCrossing(vc)
-		o.post += (lag - t.lags[o.id]) << t.tileBits
-		t.lags[o.id] = lag
+		lag = t.awaitCrossing(id, o.channel)
+		o.post += uint32(lag-t.lags[vc.out]) << t.tileBits
+		t.lags[vc.out] = lag
 	}
-	if o.down == nil { // a sink returns each credit at once
+	if o.down == none { // a sink returns each credit at once
 		length := t.flight(o) - int64(lag) - t.traversal
 		_, credit := t.delays(length, false, true)
-		s := t.slots[o.post+int32(credit)<<t.tileBits]
-		s.credits = append(s.credits, o)
+		s := t.slots[o.post+uint32(credit)<<t.tileBits]
+		s.credits = append(s.credits, vc.out)
 		o.credits--
 	}
-}
-
-// release frees the VC that a tail has just taken.
-func (t *tile) release(vc *inVC) {
-	o := vc.out
-	o.holder = nil
-	if t.gate(o).awaited || t.undecided != nil {
-		t.offer(o)
-	}
-	if o.down == nil {
-		t.deliver(vc.packet, o, t.now)
-	}
-	t.finish(vc, t.now)
-}
-
-// pace takes off the list the VCs that have sent a flit within a period, or whose port has.
-func (t *tile) pace() {
-	kept := t.active[:0]
-	for _, vc := range t.active {
-		if max(vc.freeAt, vc.out.output.freeAt) > t.now {
-			t.setTimer(max(vc.freeAt, vc.out.output.freeAt), vc, resume)
-		} else {
-			kept = append(kept, vc)
-		}
-	}
-	t.active = kept
 }

@@ -1,110 +1,92 @@
 package buffered
 
-import (
-	"math"
-	"slices"
-)
-
-// bid is a head's request for a VC.
-type bid struct {
-	vc  *inVC
-	out *outVC
-}
+import "math"
 
 // allocateOldestFirst is the ideal router's allocation. Each head bids for the best VC that it
 // could be granted, the oldest packet wins each, and the losers bid again until none can.
-// A whole packet needs the channel too, so it bids for that.
 func (t *tile) allocateOldestFirst() {
 	for len(t.asking) > 0 {
-		bids := t.bidByAge()
-		t.asking = t.asking[:0]
-		for _, b := range bids {
-			switch rank := b.vc.packet.rank; {
-			case t.whole && t.gate(b.out).won(rank):
-				t.sendWhole(b.vc, b.out)
-			case !t.whole && b.out.won(rank):
-				t.grant(b.vc, b.out, 0)
-			default:
-				t.asking = append(t.asking, b.vc)
-			}
+		if t.whole {
+			t.sendWhole(t.bidForChannels())
+		} else {
+			t.grantWinners(t.bidForVCs())
 		}
 	}
 }
 
-// bidByAge has each asking head bid, or else wait.
-func (t *tile) bidByAge() []bid {
-	t.bids = t.bids[:0]
-	for _, vc := range t.asking {
-		if vc.phase != settled && !t.aim(vc) {
+// bidForVCs has each asking head bid, or else wait. It returns the VCs that have a bidder, and leaves the losers asking.
+func (t *tile) bidForVCs() []outID {
+	prizes, n := t.prizes, 0
+	for _, id := range t.takeAsking() {
+		vc := t.ins.at(id)
+		if vc.phase != settled && !t.aim(id) {
 			continue
 		}
-		var o *outVC
-		if p := vc.packet; t.whole {
-			if o = t.pickWhole(t.wanted(vc), p.need); o != nil {
-				t.gate(o).bid(p.rank)
-			}
-		} else if o = pickFree(t.wanted(vc), p.need); o != nil {
-			o.bid(p.rank)
+		most := t.roomiestFree(vc.out, vc.choices)
+		if most.room() == 0 {
+			t.wait(id)
+			continue
 		}
-		if o == nil {
-			t.wait(vc)
+		out := vc.out + outID(most.index())
+		if o := t.outs.at(out); o.bidder == none {
+			o.bidder, *prizes.at(n) = id, out
+			n++
 		} else {
-			t.bids = append(t.bids, bid{vc, o})
+			t.outbid(o, id)
 		}
 	}
-	return t.bids
+	return prizes[:n]
 }
 
-// pick returns the first VC with the most room among those that can be granted, or nil.
-func (t *tile) pick(vcs []outVC, need int32) *outVC {
-	if t.whole {
-		return t.pickWhole(vcs, need)
-	}
-	return pickFree(vcs, need)
+// takeAsking empties the list of asking heads, and returns what it held. Each may put one back as it is read.
+func (t *tile) takeAsking() list {
+	asking := t.asking
+	t.asking = t.asking[:0]
+	return asking
 }
 
-// pickFree is pick for a wormhole.
-func pickFree(vcs []outVC, need int32) *outVC {
-	var most int64
-	for i := range vcs {
-		most = max(most, roomy(vcs[i].credits, i)*int64(one(vcs[i].holder == nil)))
+// outbid keeps the older of two bidders. The other asks again.
+func (t *tile) outbid(o *outVC, id inID) {
+	if t.front(id).rank < t.front(o.bidder).rank {
+		id, o.bidder = o.bidder, id
 	}
-	return roomiest(vcs, most, need)
+	t.asking = append(t.asking, id)
+}
+
+func (t *tile) grantWinners(prizes []outID) {
+	for _, out := range prizes {
+		o := t.outs.at(out)
+		id := o.bidder
+		o.bidder = none
+		if vc := t.ins.at(id); !vc.isSource() {
+			vc.hold(id, out, o)
+		} else if !t.grant(id, out) {
+			continue
+		}
+		t.active = append(t.active, id)
+	}
 }
 
 // roomy orders VCs by their room, and the first before others with as much.
-func roomy(room int32, index int) int64 { return int64(room)<<8 | int64(math.MaxUint8-index) }
+type roomy int64
 
-// roomiest returns the VC with the greatest roomy, if that has room enough.
-func roomiest(vcs []outVC, most int64, need int32) *outVC {
-	if most <= int64(need)<<8 {
-		return nil
+func roominess(room int32, index uint8) roomy { return roomy(room)<<8 | roomy(math.MaxUint8-index) }
+func (r roomy) room() int32                   { return int32(r >> 8) }
+func (r roomy) index() uint8                  { return math.MaxUint8 - uint8(r) }
+
+// roomiestFree compares n wormhole VCs. One that is held counts as 0.
+func (t *tile) roomiestFree(first outID, n uint8) (most roomy) {
+	for i := range n {
+		o := t.outs.at(first + outID(i))
+		most = max(most, roominess(o.credits, i)&roomy(int32(o.holder)>>31))
 	}
-	return &vcs[math.MaxUint8-uint8(most)]
+	return most
 }
 
-// shareOutputs is the ideal router's switch: each output sends a flit from the next of its VCs that has one ready.
-func (t *tile) shareOutputs() {
-	if t.Period > 1 {
-		t.pace()
+// roomiest compares those of n VCs that could be granted, if they have the room.
+func (t *tile) roomiest(first outID, n uint8) roomy {
+	if t.whole {
+		return t.roomiestWhole(first, n)
 	}
-	rivals, gates := t.takeActive(), t.gates
-	for _, vc := range rivals {
-		out := &gates[vc.out.channel]
-		out.bid(out.turn(vc.out.id))
-	}
-	// Who wins is hard to predict, so the losers are set apart without branches.
-	losers, n := slices.Grow(t.active, len(rivals))[:len(rivals)], 0
-	for i, vc := range rivals {
-		out := &gates[vc.out.channel]
-		rivals[n], losers[i-n] = vc, vc
-		n += one(out.best == out.turn(vc.out.id))
-	}
-	t.active = losers[:len(rivals)-n]
-	for _, vc := range rivals[:n] {
-		out := &gates[vc.out.channel]
-		out.best, out.next = noBid, vc.out.id+1
-	}
-	t.sendFlits(rivals[:n])
-	t.spareList = rivals
+	return t.roomiestFree(first, n)
 }

@@ -1,9 +1,8 @@
 package buffered
 
 import (
-	"math"
 	"math/bits"
-	"unsafe"
+	"slices"
 
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
@@ -17,34 +16,43 @@ type layout struct {
 	rules
 	fabric *fabric.Fabric
 
-	nodeOf  []int32 // by input: the routers', and then one for each source
-	inputs  []input // nil unless the routers are BookSim's
-	ins     []inVC  // vcs for each input of a router, and then one for each source
-	sources []inVC  // the end of ins
-	outputs []output
-	gates   []gate // by output
-	outs    []outVC
+	// By input VC: vcs for each input of a router, and then one for each source.
+	ins         table[inID, inVC]
+	lines       table[inID, line]
+	freeAt      table[inID, int64] // when a source or a whole packet may follow the last, or a paced flit
+	firstSource inID
+
+	// By output VC.
+	outs table[outID, outVC]
+	// Where packets move whole, a packet's credits are counted when the first arrives, and the
+	// others follow one a period. A ramp ends at the tick of the last.
+	rampEnds table[outID, int64]
+	tails    []int64 // the tick after the last whole packet's tail leaves; nil if the period is 1
+	lags     []int32 // the ticks in its post that its latest flit lost in the switch; nil if none can
+
+	// By channel. The VCs of all its branches share it, and branches that all lead to sinks share one set.
+	firstVCs  table[uint32, outID]  // with one more at the end; nil if each has one set
+	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1, or 0
+	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
+	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
+	full      []bool                // an adaptive head has found no wormhole VC to be had, and none has been offered since
+	sent      []int64               // the flits of the packets whose heads have passed; nil unless they are to be counted
+
+	arbiters [2]table[uint32, arbiter] // by side; nil where there are none
 	// By node, the heads that wait for any of several outputs. Nil if the routing gives no choice.
 	undecided [][]chooser
 	stages    []stages // by router; nil if no stage takes more than a tick
-	// By output VC, the tick after the last whole packet's tail leaves. Nil if the period is 1.
-	tails []int64
-	// By output VC, the ticks in its post that its latest flit lost in the switch. Nil if none can.
-	lags []int32
 
-	countChannels bool
-	// branched is true if some output has several branches.
-	branched bool
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
 	// careful is true if flits are paced or delayed in the switch, or if a sink's credits can hold up a flit or a grant.
 	careful bool
 
-	tileOf    []int32 // by node
-	tileBits  uint
-	headLag   int32 // added to a head's post, so that it arrives routed
-	lookahead int64 // the least delay of an event
-	reach     int64 // the greatest
+	tileOf     []int32 // by node
+	tileStarts []inID  // with one more at the end
+	tileBits   uint
+	lookahead  int64 // the least delay of an event
+	reach      int64 // the greatest
 }
 
 func newLayout(m *model, g grain) *layout {
@@ -52,19 +60,26 @@ func newLayout(m *model, g grain) *layout {
 	l := &layout{rules: m.rules, fabric: f, lookahead: never, careful: m.Period > 1 || m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
 	l.addInputs()
-	l.addOutputs()
+	widest := l.addOutputs()
 	l.cut(g)
-	for i := range l.outputs {
-		l.connect(int32(i))
+	for channel := range uint32(len(f.Channels)) {
+		l.connect(channel)
 	}
+	l.addSwitches(widest)
 	if m.network.Routing.Traits().Selection != topology.Single || m.network.FinalRouting().Traits().Selection != topology.Single {
-		l.undecided = make([][]chooser, f.Routers+f.Sources)
+		l.undecided, l.full = make([][]chooser, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}
 	if max(l.routing, l.allocation, l.crossing) > 1 {
 		l.stages = make([]stages, f.Routers)
 	}
 	if l.crossing > 1 {
 		l.lags = make([]int32, len(l.outs))
+	}
+	if l.whole || l.careful {
+		l.busyUntil = fabric.Allocate[int64](len(f.Channels))
+	}
+	if l.whole {
+		l.rampEnds = fabric.Allocate[int64](len(l.outs))
 	}
 	if l.whole && l.Period > 1 {
 		l.tails = make([]int64, len(l.outs))
@@ -74,23 +89,20 @@ func newLayout(m *model, g grain) *layout {
 
 func (l *layout) addInputs() {
 	f := l.fabric
-	inner := int(f.FirstInput[f.Routers])
-	l.nodeOf = make([]int32, 0, inner+int(f.Sources))
-	l.ins = fabric.Allocate[inVC](inner*int(l.vcs) + int(f.Sources))[:0]
+	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
+	total := int(l.firstSource) + int(f.Sources)
+	l.ins, l.lines, l.freeAt = fabric.Allocate[inVC](total), fabric.Allocate[line](total), fabric.Allocate[int64](total)
+	id, input := 0, uint32(0)
 	for node := range f.Routers + f.Sources {
 		inputs, vcs := l.shape(node)
 		for range inputs {
-			id := len(l.nodeOf)
-			l.nodeOf = append(l.nodeOf, node)
-			for index := range vcs {
-				l.ins = append(l.ins, inVC{input: int32(id), index: uint8(index)})
+			for range vcs {
+				l.ins[id].ends[inputSide], l.ins[id].up, l.lines[id].node = input, none, node
+				id++
 			}
+			input++
 		}
 	}
-	if l.booksim {
-		l.inputs = fabric.Allocate[input](len(l.nodeOf))
-	}
-	l.sources = l.ins[inner*int(l.vcs):]
 }
 
 // shape returns a node's inputs, and the VCs of each.
@@ -101,27 +113,45 @@ func (l *layout) shape(node int32) (inputs, vcs int32) {
 	return 1, 1
 }
 
-func (l *layout) addOutputs() {
+// addOutputs returns the most VCs that one has.
+func (l *layout) addOutputs() (widest int32) {
 	f := l.fabric
-	l.outputs = fabric.Allocate[output](len(f.Channels))
-	l.gates = fabric.Allocate[gate](len(f.Channels))
-	var total int32
-	for i, c := range f.Channels {
-		out := output{
-			node: c.Node, firstVC: total, vcs: l.vcs,
-			isPort: c.ToSink || c.Node >= f.Routers, merged: true,
+	widest = l.vcs
+	if len(f.Links) > len(f.Channels) {
+		l.firstVCs = make([]outID, len(f.Channels)+1)
+		for i, c := range f.Channels {
+			links, vcs := f.Links[c.FirstLink:][:c.Branches], l.vcs
+			if slices.ContainsFunc(links, func(link fabric.Link) bool { return link.Router != topology.ToSink || link.Length != links[0].Length }) {
+				vcs *= c.Branches
+			}
+			l.firstVCs[i+1], widest = l.firstVCs[i]+outID(vcs), max(widest, vcs)
 		}
-		for _, link := range f.Links[c.FirstLink:][:c.Branches] {
-			out.merged = out.merged && link.Router == topology.ToSink && link.Length == f.Links[c.FirstLink].Length
-		}
-		if !out.merged {
-			out.vcs *= c.Branches
-		}
-		l.outputs[i], l.gates[i].best = out, noBid
-		total += out.vcs
 	}
-	l.branched = len(f.Links) > len(f.Channels)
-	l.outs = fabric.Allocate[outVC](int(total))
+	l.outs = fabric.Allocate[outVC](int(l.firstVC(uint32(len(f.Channels)))))
+	l.queueOf = fabric.Allocate[uint32](len(f.Channels))
+	return widest
+}
+
+// addSwitches makes what wormhole flits need to take turns.
+func (l *layout) addSwitches(widest int32) {
+	channels := len(l.fabric.Channels)
+	switch {
+	case l.whole:
+	case l.booksim:
+		inputs := fabric.Allocate[arbiter](int(l.ins[len(l.ins)-1].input()) + 1)
+		for input := range inputs {
+			inputs[input].nextVC = uint8(input * int(l.vcs))
+		}
+		l.arbiters[inputSide] = inputs
+		fallthrough
+	case l.Period > 1 || widest > outletVCs || widest <= 4:
+		l.arbiters[outputSide] = fabric.Allocate[arbiter](channels)
+	default:
+		l.outlets = fabric.Allocate[outlet](channels)
+		for channel := range l.outlets {
+			l.outlets[channel].first = l.firstVC(uint32(channel))
+		}
+	}
 }
 
 // cut assigns nodes to tiles.
@@ -144,46 +174,42 @@ func (l *layout) cut(g grain) {
 	if l.Parts > 1 {
 		tileVCs = len(l.ins) // the ports of a node act together
 	}
-	l.tileOf = make([]int32, f.Routers+f.Sources)
-	tile, filled := int32(0), 0
+	l.tileOf, l.tileStarts = make([]int32, f.Routers+f.Sources), []inID{0}
+	var tile int32
+	var id inID
 	for node := range l.tileOf {
-		if filled >= tileVCs {
-			tile, filled = tile+1, 0
+		if int(id-l.tileStarts[tile]) >= tileVCs {
+			tile, l.tileStarts = tile+1, append(l.tileStarts, id)
 		}
 		l.tileOf[node] = tile
 		inputs, vcs := l.shape(int32(node))
-		filled += int(inputs * vcs)
+		id += inID(inputs * vcs)
 	}
-	l.tileBits = uint(bits.Len32(uint32(tile)))
-	l.headLag = int32(l.routing) << l.tileBits
+	l.tileStarts, l.tileBits = append(l.tileStarts, id), uint(bits.Len32(uint32(tile)))
 }
 
-func (l *layout) connect(channel int32) {
+func (l *layout) connect(channel uint32) {
 	f := l.fabric
-	out, c := &l.outputs[channel], f.Channels[channel]
-	for branch := range out.vcs / l.vcs {
-		link := f.Links[c.FirstLink+branch]
-		for index := range l.vcs {
-			id := out.firstVC + branch*l.vcs + index
-			o := &l.outs[id]
-			*o = outVC{output: out, arbiter: arbiter{contest: contest{noBid}, id: uint32(id)}, channel: channel, credits: l.buffer}
-			if link.Router == topology.ToSink {
-				flit, credit := l.delays(int64(link.Length), false, true)
-				o.post = int32(flit)<<l.tileBits | l.tileOf[c.Node]
-				l.careful = l.careful || l.booksim && (l.least > 0 || int64(l.buffer) < flit+credit)
+	c, out := f.Channels[channel], l.firstVC(channel)
+	for _, link := range f.Links[c.FirstLink:][:int32(l.firstVC(channel+1)-out)/l.vcs] {
+		o := outVC{credits: l.buffer, down: none, holder: none, bidder: none, channel: channel}
+		var upPost uint32
+		switch flit, credit := l.delays(int64(link.Length), c.Node >= f.Routers && link.Router >= 0, link.Router == topology.ToSink); {
+		case link.Router == topology.ToSink:
+			o.post = l.post(flit, int(l.tileOf[c.Node]))
+			l.careful = l.careful || l.booksim && (l.least > 0 || int64(l.buffer) < flit+credit)
+		case link.Router >= 0:
+			o.down, o.post = inID((f.FirstInput[link.Router]+link.Input)*l.vcs), l.post(flit, int(l.tileOf[link.Router]))
+			upPost, l.lookahead = l.post(credit, int(l.tileOf[c.Node])), min(l.lookahead, flit, credit)
+		}
+		for range l.vcs {
+			if l.outs[out] = o; o.down != none {
+				l.ins[o.down].up, l.ins[o.down].upPost = out, upPost
+				o.down++
 			}
-			if link.Router >= 0 {
-				flit, credit := l.delays(int64(link.Length), c.Node >= f.Routers, false)
-				o.down, o.post = &l.ins[(f.FirstInput[link.Router]+link.Input)*l.vcs+index], l.postTo(link.Router, flit)
-				o.down.up, o.down.upPost = o, l.postTo(c.Node, credit)
-			}
+			out++
 		}
 	}
-}
-
-func (l *layout) postTo(node int32, delay int64) int32 {
-	l.lookahead = min(l.lookahead, delay)
-	return int32(delay)<<l.tileBits | l.tileOf[node]
 }
 
 // place orders the tiles within a tick. Those with only sources go first, as flits do.
@@ -195,46 +221,51 @@ func (l *layout) place(tile int32) int32 {
 }
 
 // byHand marks a post whose credits can be counted at once, with no event unless they wake a sleeper.
-const byHand int32 = math.MinInt32
+const byHand = 1 << 31
 
 // handCreditsBack marks the credits that take one tick, and go to a tile that one goroutine has
 // already stepped by then. That tile cannot tell that they came early.
 func (l *layout) handCreditsBack() {
-	for i := range l.ins {
-		vc := &l.ins[i]
-		to, from := vc.upPost&(1<<l.tileBits-1), l.tileOf[l.nodeOf[vc.input]]
+	for id := range l.ins {
+		vc := &l.ins[id]
+		to, from := int32(vc.upPost&(1<<l.tileBits-1)), l.tileOf[l.lines[id].node]
 		if vc.upPost>>l.tileBits == 1 && l.place(to) <= l.place(from) {
 			vc.upPost |= byHand
 		}
 	}
 }
 
-func (l *layout) gate(o *outVC) *gate { return &l.gates[o.channel] }
+func (l *layout) post(delay int64, tile int) uint32 { return uint32(delay)<<l.tileBits | uint32(tile) }
 
 // flight returns the ticks from the sending of a flit until it can be used at the far end.
-func (l *layout) flight(o *outVC) int64 { return int64(o.post >> l.tileBits) }
+func (l *layout) flight(o *outVC) int64 { return int64(o.post >> (l.tileBits & 31)) }
 
-// wanted returns the VCs that a routed head asks for. They lie together in outs, and to find
-// them there by number would cost a cache miss.
-func (l *layout) wanted(vc *inVC) []outVC { return unsafe.Slice(vc.out, vc.choices) }
-
-// link returns the VCs of a step's link.
-func (l *layout) link(step *fabric.Step) []outVC {
-	first := step.Channel * l.vcs
-	if l.branched {
-		out := &l.outputs[step.Channel]
-		if first = out.firstVC; !out.merged {
-			first += (step.Link - l.fabric.Channels[step.Channel].FirstLink) * l.vcs
-		}
+func (l *layout) firstVC(channel uint32) outID {
+	if l.firstVCs != nil {
+		return *l.firstVCs.at(channel)
 	}
-	return l.outs[first:][:l.vcs]
+	return outID(channel) * outID(l.vcs)
 }
 
-// ofClass returns those of a link's VCs that belong to a class.
-func ofClass(link []outVC, class int8, classes int) []outVC {
-	if class == topology.AnyClass {
-		return link
+// isPort reports whether a channel leaves a source or leads to a sink, and so carries one flit a period.
+func (l *layout) isPort(channel uint32) bool {
+	c := &l.fabric.Channels[channel]
+	return c.ToSink || c.Node >= l.fabric.Routers
+}
+
+// port returns a source's number.
+func (l *layout) port(source inID) int32 { return int32(source - l.firstSource) }
+
+func (l *layout) front(id inID) *packet { return l.lines.at(id).front() }
+
+// wanted returns the VCs that a routed head asks for.
+func (l *layout) wanted(vc *inVC) []outVC { return l.outs[vc.out:][:vc.choices] }
+
+// link returns the first VC of a step's link.
+func (l *layout) link(step *fabric.Step) outID {
+	if l.firstVCs == nil {
+		return outID(step.Channel * l.vcs)
 	}
-	c, n, vcs := uint32(class), uint32(classes), uint32(len(link))
-	return link[c*vcs/n : (c+1)*vcs/n]
+	first, end := l.firstVCs[step.Channel], l.firstVCs[step.Channel+1]
+	return min(first+outID((step.Link-l.fabric.Channels[step.Channel].FirstLink)*l.vcs), end-outID(l.vcs))
 }

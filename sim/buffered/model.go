@@ -91,7 +91,7 @@ func (r *rules) delays(length int64, fromSource, toSink bool) (flit, credit int6
 func (r *rules) reachOf(length int64) int64 {
 	flit, credit := r.delays(length, false, false)
 	sinkFlit, sinkCredit := r.delays(length, false, true)
-	return max(flit+r.routing, credit, sinkFlit+sinkCredit) + max(0, r.crossing-1)
+	return max(flit, r.routing+1, credit, sinkFlit+sinkCredit) + max(0, r.crossing-1)
 }
 
 // tail returns the ticks from a packet's first flit to its last, if nothing holds it up.
@@ -129,8 +129,8 @@ func (m *model) bytes() float64 {
 	)
 	sources, vcs := float64(m.network.Wiring.Size().Sources), float64(m.vcs)
 	inputs, links := float64(m.census.Inputs)+sources, float64(m.census.Links)
-	state := inputs*(float64(unsafe.Sizeof(input{})+unsafe.Sizeof(int32(0)))+vcs*float64(unsafe.Sizeof(inVC{}))) +
-		links*vcs*float64(unsafe.Sizeof(outVC{})) + float64(m.census.Channels)*float64(unsafe.Sizeof(output{})+unsafe.Sizeof(gate{}))
+	const inBytes, endBytes = unsafe.Sizeof(inVC{}) + unsafe.Sizeof(line{}) + 16, unsafe.Sizeof(arbiter{}) + 8 // with times and places in lists
+	state := vcs*(inputs*float64(inBytes)+links*float64(unsafe.Sizeof(outVC{})+8)) + (inputs+float64(m.census.Channels))*float64(endBytes)
 	depth := min(usualDepth, math.Ceil(float64(m.buffer)/m.Periods(max(1, m.profile.MeanPacket))))
 	wheel := 2 * float64(m.reach) * float64(unsafe.Sizeof(slot{}))
 	return float64(m.census.Bytes()) + state + wheel + min(inputs, usualPath*sources)*vcs*depth*packetBytes

@@ -7,11 +7,31 @@ package buffered
 // prefetchHeads reads the buffers of the heads that arrive. They have lain idle, so they are the first to leave the cache.
 func (t *tile) prefetchHeads(s *slot) {
 	var sum int32
-	for i := range s.heads {
-		sum += s.heads[i].vc.flits + s.heads[i].packet.flits
+	for _, h := range s.heads {
+		sum += t.ins.at(h.vc).flits + t.lines.at(h.vc).node + h.packet.flits
 	}
-	for _, r := range s.refunds {
-		sum += r.vc.credits
+	if t.whole {
+		for _, h := range s.heads {
+			sum += int32(*t.freeAt.at(h.vc))
+		}
+		for _, r := range s.refunds {
+			sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
+		}
+	}
+	t.fetched += sum
+}
+
+// prefetchAsking reads the heads that have waited for a timer.
+func (t *tile) prefetchAsking() {
+	if !t.cold {
+		return
+	}
+	var sum int32
+	for _, id := range t.asking {
+		sum += t.ins.at(id).flits + t.lines.at(id).node
+	}
+	for _, id := range t.asking {
+		sum += t.lines.at(id).last.flits
 	}
 	t.fetched += sum
 }
@@ -19,15 +39,11 @@ func (t *tile) prefetchHeads(s *slot) {
 // prefetchWanted reads the VCs that heads ask for, and their outputs.
 func (t *tile) prefetchWanted() {
 	var sum int32
-	for _, vc := range t.asking {
-		if vc.phase == settled {
-			vcs := t.wanted(vc)
-			sum += vcs[0].credits + vcs[len(vcs)-1].credits
-		}
-	}
-	for _, vc := range t.asking {
-		if t.whole && vc.phase == settled {
-			sum += vc.out.output.vcs + int32(t.gate(vc.out).next)
+	for _, id := range t.asking {
+		if vc := t.ins.at(id); vc.phase == settled {
+			if sum += t.outs.at(vc.out).credits; t.whole {
+				sum += int32(*t.rampEnds.at(vc.out)) + int32(*t.busyUntil.at(vc.channel())) + int32(*t.queueOf.at(vc.channel()))
+			}
 		}
 	}
 	t.fetched += sum
@@ -36,14 +52,11 @@ func (t *tile) prefetchWanted() {
 // prefetchArrivals reads what flits and credits come to.
 func (t *tile) prefetchArrivals(s *slot) {
 	var sum int32
-	for _, vc := range s.flits {
-		sum += vc.flits
+	for _, id := range s.flits {
+		sum += t.ins.at(id).flits
 	}
-	for _, o := range s.credits {
-		sum += o.credits
-	}
-	for i := range s.heads {
-		sum += t.nodeOf[s.heads[i].vc.input]
+	for _, out := range s.credits {
+		sum += t.outs.at(out).credits
 	}
 	t.fetched += sum
 }
@@ -51,18 +64,11 @@ func (t *tile) prefetchArrivals(s *slot) {
 // prefetchActive reads what the switch needs.
 func (t *tile) prefetchActive() {
 	var sum int32
-	for _, vc := range t.active {
-		if sum += vc.out.credits; vc.upPost < 0 {
-			sum += vc.up.credits
-		}
+	for _, id := range t.active {
+		sum += t.ins.at(id).flits
 	}
-	if t.booksim {
-		for _, vc := range t.active {
-			sum += int32(t.inputs[vc.input].next)
-		}
-	}
-	for _, vc := range t.active {
-		sum += int32(t.gate(vc.out).next)
+	for _, id := range t.active {
+		sum += t.outs.at(t.ins.at(id).out).credits + t.lines.at(id).node
 	}
 	t.fetched += sum
 }

@@ -7,7 +7,7 @@ import (
 	"dualnet/sim/internal/fabric"
 )
 
-// queue is heads that sleep until an output may have a VC for them.
+// queue is heads that sleep until an output may have a VC for them. An output has one only while it needs it.
 type queue struct {
 	waiters []waiter // where only the oldest is woken, from the youngest to the oldest
 	// leader is the rank of a head that has set its timer for this output, or 0. Younger ones
@@ -16,72 +16,94 @@ type queue struct {
 }
 
 type waiter struct {
-	vc   *inVC
+	vc   inID
 	rank uint64
 }
 
 // chooser is a head that sleeps until any of several outputs may have a VC for it.
 type chooser struct {
-	vc      *inVC
+	vc      inID
 	outputs uint64 // a channelBit for each
 }
 
-func channelBit(channel int32) uint64 { return 1 << (channel & 63) }
+func channelBit(channel uint32) uint64 { return 1 << (channel & 63) }
+
+// queue returns an output's queue, which may be new.
+func (t *tile) queue(channel uint32) *queue {
+	if t.queueOf[channel] == 0 {
+		if last := len(t.spareQueues) - 1; last >= 0 {
+			t.queueOf[channel], t.spareQueues = t.spareQueues[last], t.spareQueues[:last]
+		} else {
+			t.queues = append(t.queues, queue{})
+			t.queueOf[channel] = uint32(len(t.queues))
+		}
+	}
+	return &t.queues[t.queueOf[channel]-1]
+}
+
+func (t *tile) closeQueue(channel uint32) {
+	t.spareQueues = append(t.spareQueues, t.queueOf[channel])
+	t.queueOf[channel] = 0
+}
 
 // inOrder reports whether the oldest head that waits for an output is sure to be served first,
 // so that only it need be woken.
-func (t *tile) inOrder(out *output) bool { return t.alike && out.vcs == t.vcs }
+func (t *tile) inOrder(channel uint32) bool {
+	return t.alike && (t.firstVCs == nil || t.firstVCs[channel+1]-t.firstVCs[channel] == outID(t.vcs))
+}
 
 // wait puts a head to sleep for which none of the VCs that it asks for can be granted.
-func (t *tile) wait(vc *inVC) {
-	out, rank, view := vc.out.output, vc.packet.rank, t.watch(t.wanted(vc), vc.packet.need)
-	if view.sure && !t.inOrder(out) {
-		t.retry(vc, view.first)
+func (t *tile) wait(id inID) {
+	vc := t.ins.at(id)
+	view, inOrder := t.watch(vc.out, vc.choices, t.need(id)), t.inOrder(vc.channel())
+	if view.sure && !inOrder {
+		t.retry(id, view.first)
 		return
 	}
-	t.gate(vc.out).awaited = true
-	switch q := &out.queue; {
-	case !t.inOrder(out):
-		q.waiters = append(q.waiters, waiter{vc: vc})
+	switch q, rank := t.queue(vc.channel()), t.front(id).rank; {
+	case !inOrder:
+		q.waiters = append(q.waiters, waiter{vc: id})
 	case view.sure && (q.leader == 0 || rank <= q.leader):
 		q.leader = rank
-		t.retry(vc, view.first)
+		t.retry(id, view.first)
 	default:
 		i, _ := slices.BinarySearchFunc(q.waiters, rank, func(w waiter, rank uint64) int { return cmp.Compare(rank, w.rank) })
-		q.waiters = slices.Insert(q.waiters, i, waiter{vc, rank})
+		q.waiters = slices.Insert(q.waiters, i, waiter{id, rank})
 	}
 }
 
 // waitForAny is wait for a head that may take any of several steps.
-func (t *tile) waitForAny(vc *inVC, steps []fabric.Step, needs [2]int32) {
-	vc.phase = flexible
+func (t *tile) waitForAny(id inID, steps []fabric.Step, needs [2]int32) {
+	t.ins[id].phase = flexible
 	first, sure, outputs := int64(never), false, uint64(0)
 	for i := range steps {
 		step := &steps[i]
-		outputs |= channelBit(step.Channel)
+		channel, need := uint32(step.Channel), needs[one(step.Escape)]
+		outputs |= channelBit(channel)
 		if !t.whole {
-			if g := &t.gates[step.Channel]; !g.full {
-				vcs, need := t.permitted(step), needs[one(step.Escape)]
-				t.watch(vcs, need)
-				g.full = need == t.least && len(vcs) == int(t.outputs[step.Channel].vcs)
+			if !t.full[channel] {
+				out, n := t.permitted(step)
+				t.watch(out, n, need)
+				t.full[channel] = need == t.least && outID(n) == t.firstVC(channel+1)-t.firstVC(channel)
 			}
-		} else if freeAt := t.outputs[step.Channel].freeAt; freeAt > t.now {
+		} else if freeAt := t.busyUntil[channel]; freeAt > t.now {
 			first, sure = min(first, freeAt), true
 		} else if !sure || first > t.now+1 {
-			view := t.watch(t.permitted(step), needs[one(step.Escape)])
+			out, n := t.permitted(step)
+			view := t.watch(out, n, need)
 			first, sure = min(first, view.first), sure || view.sure
 		}
 	}
 	if sure {
-		t.retry(vc, first)
+		t.retry(id, first)
 	} else {
-		choosers := &t.undecided[t.nodeOf[vc.input]]
-		*choosers = append(*choosers, chooser{vc, outputs})
+		choosers := &t.undecided[t.lines[id].node]
+		*choosers = append(*choosers, chooser{id, outputs})
 	}
 }
 
 // retry has a head ask again at a tick, or when faults change its route.
-func (t *tile) retry(vc *inVC, tick int64) { t.setTimer(min(tick, t.detourAt), vc, ask) }
+func (t *tile) retry(id inID, tick int64) { t.setTimer(min(tick, t.detourAt), id, ask) }
 
 // outlook is what a head that cannot be granted a VC may expect.
 type outlook struct {
@@ -89,13 +111,13 @@ type outlook struct {
 	sure  bool  // time alone will bring one
 }
 
-// watch has an output wake its sleepers when one of these VCs is released or has the credits.
-func (t *tile) watch(vcs []outVC, need int32) outlook {
+// watch has an output wake its sleepers when one of n VCs is released or has the credits.
+func (t *tile) watch(first outID, n uint8, need int32) outlook {
 	if t.whole {
-		return t.watchWhole(vcs, need)
+		return t.watchWhole(first, n, need)
 	}
-	for i := range vcs {
-		if o := &vcs[i]; o.holder == nil && (o.alarm == 0 || need < o.alarm) {
+	for i := range outID(n) {
+		if o := t.outs.at(first + i); o.holder == none && (o.alarm == 0 || need < o.alarm) {
 			o.alarm = need
 		}
 	}
@@ -107,31 +129,29 @@ func (t *tile) offer(o *outVC) {
 	if o.credits < t.least {
 		o.alarm = t.least
 	} else {
-		t.wake(o)
+		t.wake(o.channel)
 	}
 }
 
 // relay has the next head take the lead, now that a whole packet has been granted the output.
-func (t *tile) relay(o *outVC) {
-	if o.output.queue.leader = 0; t.inOrder(o.output) {
-		t.wakeOldest(o)
+func (t *tile) relay(channel uint32) {
+	if t.queue(channel).leader = 0; t.inOrder(channel) {
+		t.wakeOldest(channel)
 	}
 }
 
-// wake has the heads that may now get one of the VCs of o's output ask again.
-func (t *tile) wake(o *outVC) {
-	out := o.output
+// wake has the heads that may now get one of an output's VCs ask again.
+func (t *tile) wake(channel uint32) {
 	switch {
-	case !t.gate(o).awaited:
-	case t.inOrder(out):
-		t.wakeOldest(o)
+	case t.queueOf[channel] == 0:
+	case t.inOrder(channel):
+		t.wakeOldest(channel)
 	default:
-		t.wakeAll(&out.queue)
-		t.gate(o).awaited = false
+		t.wakeAll(channel)
 	}
 	if t.undecided != nil {
-		t.gate(o).full = false
-		t.wakeChoosers(out.node, channelBit(o.channel))
+		t.full[channel] = false
+		t.wakeChoosers(t.fabric.Channels[channel].Node, channelBit(channel))
 	}
 }
 
@@ -148,17 +168,21 @@ func (t *tile) wakeChoosers(node int32, outputs uint64) {
 	t.undecided[node] = kept
 }
 
-func (t *tile) wakeOldest(o *outVC) {
-	q := &o.output.queue
+func (t *tile) wakeOldest(channel uint32) {
+	q := t.queue(channel)
 	if last := len(q.waiters) - 1; last >= 0 {
 		t.asking, q.waiters = append(t.asking, q.waiters[last].vc), q.waiters[:last]
 	}
-	t.gate(o).awaited = len(q.waiters) > 0 || q.leader != 0
+	if len(q.waiters) == 0 && q.leader == 0 {
+		t.closeQueue(channel)
+	}
 }
 
-func (t *tile) wakeAll(q *queue) {
+func (t *tile) wakeAll(channel uint32) {
+	q := t.queue(channel)
 	for _, w := range q.waiters {
 		t.asking = append(t.asking, w.vc)
 	}
 	q.waiters, q.leader = q.waiters[:0], 0
+	t.closeQueue(channel)
 }

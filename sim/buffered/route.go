@@ -11,60 +11,74 @@ import (
 
 // steer routes the new heads by a routing's short cut.
 func (t *tile) steer(steering topology.Steering) {
-	for _, vc := range t.asking {
+	firstChannel := table[uint32, int32](t.fabric.FirstChannel)
+	for _, id := range t.asking {
+		vc := t.ins.at(id)
 		if vc.phase != unrouted {
 			continue
 		}
-		vc.choices, vc.phase, vc.packet.need = uint8(t.vcs), settled, t.need(vc, false)
-		node := t.nodeOf[vc.input]
-		out := t.fabric.FirstChannel[node]
+		l := t.lines.at(id)
+		p, channel := l.front(), uint32(*firstChannel.at(uint32(l.node)))
+		vc.left, vc.phase, vc.choices = p.flits, settled, uint8(t.vcs)
 		if !vc.isSource() {
-			out += int32(steering.Output(int(node), int(vc.packet.trip.Dst)))
+			channel += uint32(steering.Output(int(l.node), int(p.trip.Dst)))
 		}
-		first := out * t.vcs
-		if t.branched {
-			first = t.outputs[out].firstVC
-		}
-		vc.out = &t.outs[first]
+		vc.out, vc.ends[outputSide] = t.firstVC(channel), channel
 	}
 }
 
 // aim points a head that has not settled at the VCs that it asks for in this tick. If it asks
 // for none, it has been dropped or put to sleep.
-func (t *tile) aim(vc *inVC) bool {
-	steps := t.guide.Steps(t.nodeOf[vc.input], vc.packet.trip)
+func (t *tile) aim(id inID) bool {
+	vc, l := t.ins.at(id), t.lines.at(id)
+	p := l.front()
+	vc.left = p.flits
+	steps := t.guide.Steps(l.node, p.trip)
 	switch len(steps) {
 	case 0:
-		t.drop(vc)
+		t.drop(id)
 		return false
 	case 1:
-		t.point(vc, &steps[0], settled)
+		t.point(vc, p, &steps[0], settled)
 		return true
 	}
-	stream := draws(t.seed, vc.packet.rank, t.now)
+	stream := draws(t.seed, p.rank, t.now)
 	escapes := hasEscape(steps)
 	switch selection := t.guide.Traits.Selection; {
 	case selection == topology.Random && !escapes:
-		t.point(vc, &steps[stream.IntN(len(steps))], settled)
+		t.point(vc, p, &steps[stream.IntN(len(steps))], settled)
 	case selection == topology.Weighted && !escapes:
-		t.point(vc, t.lightest(steps), settled)
+		t.point(vc, p, t.lightest(steps), settled)
 	default:
-		return t.adapt(vc, steps, escapes, &stream)
+		return t.adapt(id, steps, escapes, &stream)
 	}
 	return true
 }
 
-// need returns the credits that a VC must have to be granted to a head. A packet that could
-// escape takes another VC only if it will not have to wait there with its tail hanging out,
-// as Duato's condition requires.
-func (t *tile) need(vc *inVC, couldEscape bool) int32 {
-	switch {
-	case t.whole:
+// need returns the credits that a VC must have to be granted to a head that asks for it.
+func (t *tile) need(id inID) int32 {
+	if vc := t.ins.at(id); vc.phase != flexible {
+		return t.usualNeed(vc)
+	}
+	return t.front(id).need
+}
+
+func (t *tile) usualNeed(vc *inVC) int32 {
+	if t.whole {
 		return vc.left
-	case couldEscape:
-		return max(t.least, min(vc.left, t.buffer))
 	}
 	return max(t.least, int32(one(vc.isSource())))
+}
+
+// needs returns the credits that a head needs for an ordinary step, and for an escape. A packet
+// that could escape takes another VC only if it will not have to wait there with its tail
+// hanging out, as Duato's condition requires.
+func (t *tile) needs(vc *inVC, escapes bool) [2]int32 {
+	usual := t.usualNeed(vc)
+	if escapes {
+		return [2]int32{max(usual, min(vc.left, t.buffer)), usual}
+	}
+	return [2]int32{usual, usual}
 }
 
 func hasEscape(steps []fabric.Step) bool {
@@ -77,53 +91,63 @@ func draws(seed random.Stream, rank uint64, now int64) random.Stream {
 	return seed.Fork(rank + random.Mix(uint64(now)))
 }
 
-// permitted returns the VCs that a step may use.
-func (t *tile) permitted(step *fabric.Step) []outVC {
-	return ofClass(t.link(step), step.Class, t.guide.Traits.Classes)
+// permitted returns the first and the number of the VCs that a step may use.
+func (t *tile) permitted(step *fabric.Step) (outID, uint8) {
+	first := t.link(step)
+	if step.Class == topology.AnyClass {
+		return first, uint8(t.vcs)
+	}
+	class, classes, vcs := outID(step.Class), outID(t.guide.Traits.Classes), outID(t.vcs)
+	return first + class*vcs/classes, uint8((class+1)*vcs/classes - class*vcs/classes)
 }
 
-func (t *tile) point(vc *inVC, step *fabric.Step, next phase) {
-	vcs := t.permitted(step)
-	vc.out, vc.choices, vc.phase, vc.packet.nextState = &vcs[0], uint8(len(vcs)), next, step.State
-	vc.packet.need = t.need(vc, false)
+func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
+	vc.out, vc.choices = t.permitted(step)
+	vc.ends[outputSide], vc.phase, p.nextState = uint32(step.Channel), next, step.State
 }
 
 // lightest returns the first step with the least product of queue and weight.
 func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
 	least := int64(never)
 	for i := range steps {
-		if cost := (t.queued(t.link(&steps[i])) + 1) * int64(steps[i].Weight); cost < least {
+		if cost := (t.queued(&steps[i]) + 1) * int64(steps[i].Weight); cost < least {
 			best, least = &steps[i], cost
 		}
 	}
 	return best
 }
 
-// queued returns the flits for which a link has spent credits.
-func (t *tile) queued(link []outVC) (flits int64) {
-	for i := range link {
-		room := link[i].credits
+// queued returns the flits for which a step's link has spent credits.
+func (t *tile) queued(step *fabric.Step) (flits int64) {
+	first := t.link(step)
+	for out := first; out < first+outID(t.vcs); out++ {
+		room := t.outs.at(out).credits
 		if t.whole {
-			room = t.room(&link[i])
+			room = t.room(out)
 		}
 		flits += int64(t.buffer - room)
 	}
 	return flits
 }
 
+// canGrant reports whether a step has a VC with so many credits to grant.
+func (t *tile) canGrant(step *fabric.Step, need int32) bool {
+	most := t.roomiest(t.permitted(step))
+	return most > 0 && most.room() >= need
+}
+
 // adapt takes the cheapest step that has a VC to grant, and an escape step only if no other has.
-func (t *tile) adapt(vc *inVC, steps []fabric.Step, escapes bool, stream *random.Stream) bool {
+func (t *tile) adapt(id inID, steps []fabric.Step, escapes bool, stream *random.Stream) bool {
 	var best *fabric.Step
-	least, ties := int64(never), 0
-	needs := [2]int32{t.need(vc, escapes), t.need(vc, false)} // of other steps, and of escape steps
+	vc, least, ties := &t.ins[id], int64(never), 0
+	needs := t.needs(vc, escapes)
 	for i := range steps {
 		step := &steps[i]
-		if t.gates[step.Channel].full || t.whole && t.outputs[step.Channel].freeAt > t.now {
+		if t.full[step.Channel] || t.whole && t.busyUntil[step.Channel] > t.now {
 			continue
 		}
-		link := t.link(step)
-		cost := t.cost(step, link)
-		if cost > least || t.pick(ofClass(link, step.Class, t.guide.Traits.Classes), needs[one(step.Escape)]) == nil {
+		cost := t.guide.Cost(step, t.queued(step))
+		if cost > least || !t.canGrant(step, needs[one(step.Escape)]) {
 			continue
 		}
 		if cost < least {
@@ -133,29 +157,26 @@ func (t *tile) adapt(vc *inVC, steps []fabric.Step, escapes bool, stream *random
 		}
 	}
 	if best == nil {
-		t.waitForAny(vc, steps, needs)
+		t.waitForAny(id, steps, needs)
 		return false
 	}
-	t.point(vc, best, flexible)
-	vc.packet.need = needs[one(best.Escape)]
+	p := t.front(id)
+	t.point(vc, p, best, flexible)
+	p.need = needs[one(best.Escape)]
 	return true
-}
-
-func (t *tile) cost(step *fabric.Step, link []outVC) int64 {
-	return t.guide.Cost(step, t.queued(link))
 }
 
 // detour changes to the routing that avoids the faults. Every head that holds no VC is routed again.
 func (t *tile) detour() {
 	t.guide.MoveTo(t.now)
 	t.detourAt = never
-	for i := range t.own {
-		switch vc := &t.own[i]; vc.phase {
+	for id := t.first; id < t.end; id++ {
+		switch vc := &t.ins[id]; vc.phase {
 		case settled:
-			t.wakeAll(&vc.out.output.queue)
+			t.wakeAll(vc.channel())
 			vc.phase = unrouted
 		case flexible:
-			t.wakeChoosers(t.nodeOf[vc.input], math.MaxUint64)
+			t.wakeChoosers(t.lines[id].node, math.MaxUint64)
 			vc.phase = unrouted
 		}
 	}

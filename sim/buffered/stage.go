@@ -17,31 +17,29 @@ func (b *batch) join(now, ticks int64) int64 {
 	return int64(*b) - ticks
 }
 
-func (t *tile) stagesOf(vc *inVC) *stages { return &t.stages[t.nodeOf[vc.input]] }
+func (t *tile) stagesOf(id inID) *stages { return &t.stages[t.lines[id].node] }
 
 // admits reports whether a head's batch begins now. If not, the head asks again when it does.
-func (t *tile) admits(b *batch, ticks int64, vc *inVC) bool {
+func (t *tile) admits(b *batch, ticks int64, id inID) bool {
 	begins := b.join(t.now, ticks)
 	if begins > t.now {
-		t.retry(vc, begins)
+		t.retry(id, begins)
 	}
 	return begins == t.now
 }
 
 // awaitRouting holds back the new heads that found the routing stage busy.
 func (t *tile) awaitRouting() {
-	kept := t.asking[:0]
-	for _, vc := range t.asking {
-		if vc.phase != unrouted || vc.isSource() || t.admits(&t.stagesOf(vc).routing, t.routing, vc) {
-			kept = append(kept, vc)
+	for _, id := range t.takeAsking() {
+		if vc := &t.ins[id]; vc.phase != unrouted || vc.isSource() || t.admits(&t.stagesOf(id).routing, t.routing, id) {
+			t.asking = append(t.asking, id)
 		}
 	}
-	t.asking = kept
 }
 
 // awaitCrossing returns the ticks that a flit loses to a busy switch, and to the flits of its batch that leave before it.
-func (t *tile) awaitCrossing(vc *inVC) int32 {
-	out := vc.out.output
-	out.freeAt = max(out.freeAt, t.stagesOf(vc).crossing.join(t.now, t.crossing)) + 1
-	return int32(out.freeAt - 1 - t.now)
+func (t *tile) awaitCrossing(id inID, channel uint32) int32 {
+	leaves := max(t.busyUntil[channel], t.stagesOf(id).crossing.join(t.now, t.crossing))
+	t.busyUntil[channel] = leaves + 1
+	return int32(leaves - t.now)
 }

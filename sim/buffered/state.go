@@ -14,6 +14,22 @@ const (
 	never        = math.MaxInt64
 )
 
+// table is a slice that hot loops index with at.
+type table[I ~uint32 | ~int, T any] []T
+
+// Virtual channels are named by number, which keeps their state small and free of pointers.
+type (
+	inID  uint32
+	outID uint32
+)
+
+// none is the inID or outID of no VC.
+const none = math.MaxUint32
+
+// list is input VCs. Those of a tile and a worker have room for all the VCs of a tile and one
+// more, so that a loop can write an entry before it knows whether to count it.
+type list = table[int, inID]
+
 // packet is what travels with a head. Flits are only counted.
 type packet struct {
 	parcel *fabric.Parcel
@@ -25,15 +41,15 @@ type packet struct {
 	nextState uint32 // the trip's State after the step that it asks for
 	flits     int32  // in one lane
 	hops      int32
-	need      int32 // the credits that a VC must have to be granted to it
+	need      int32 // while it is flexible, the credits that a VC of its step must have
 }
 
-// status says when an input VC that holds an output VC joins the active list. Hot loops compute with the values.
+// status says whether a flit's arrival puts an input VC on the active list. Hot loops compute with the values.
 type status uint8
 
 const (
-	ordinary status = iota // it is there, or waits for a credit or a timer
-	starved                // it has a credit, and waits for a flit
+	ordinary status = iota // it is there, or waits for an output VC, a credit or a timer
+	starved                // it holds an output VC with a credit, and waits for a flit
 	crossing               // it has won the switch by speculation, and must first send that flit
 )
 
@@ -50,120 +66,71 @@ const (
 	flowing               // its head has left
 )
 
-// inVC is the buffer of one virtual channel at a router's input. A source is one too.
-// Like outVC, it fills one cache line.
-type inVC struct {
-	out    *outVC  // the VC that the front packet holds, or the first that it asks for
-	up     *outVC  // the sender's end; nil at a source
-	packet *packet // at the front; once its head has left for another router, that router owns it
-	last   *packet // the end of a ring of the packets behind it
-	freeAt int64   // the first tick at which a new front packet may ask for a VC
+// The sides of a switch.
+const (
+	inputSide = iota
+	outputSide
+)
 
-	flits   int32 // in the buffer, of all its packets
-	left    int32 // flits that the front packet has yet to send
-	upPost  int32 // where credits go; it may be marked byHand
-	input   int32
-	pointer uint32 // round-robin position among output VCs
+// inVC is the buffer of one virtual channel at a router's input, as flits see it. A source is one too.
+// Like outVC, it fills half a cache line.
+type inVC struct {
+	out    outID     // the VC that the front packet holds, or the first that it asks for
+	ends   [2]uint32 // by side: its own input, and the channel of out
+	up     outID     // the sender's end; none at a source
+	upPost uint32    // where credits go
+	flits  int32     // in the buffer, of all its packets
+	left   int32     // flits that the front packet has yet to send, once it is routed
+
 	status  status
 	phase   phase
-	index   uint8 // within the input
 	choices uint8 // the number of VCs, from out on, that the head asks for
+	choice  uint8 // the one of them that it bids for
+}
+
+func (vc *inVC) isSource() bool  { return vc.up == none }
+func (vc *inVC) input() uint32   { return vc.ends[inputSide] }
+func (vc *inVC) channel() uint32 { return vc.ends[outputSide] }
+func (vc *inVC) chosen() outID   { return vc.out + outID(vc.choice) }
+
+// line is the part of an input VC that only heads and tails need. A packet stays in it until its
+// head leaves for another router, or its tail for a sink.
+type line struct {
+	last *packet // the end of a ring
+	node int32
+	next outID // BookSim: the round-robin position among output VCs
+}
+
+func (l *line) front() *packet { return l.last.next }
+
+func (l *line) enqueue(p *packet) {
+	if last := l.last; last == nil {
+		l.last, p.next = p, p
+	} else {
+		l.last, p.next, last.next = p, last.next, p
+	}
+}
+
+func (l *line) dequeue() *packet {
+	first := l.last.next
+	if first == l.last {
+		l.last = nil
+	} else {
+		l.last.next = first.next
+	}
+	return first
 }
 
 // outVC is the sender's end of a virtual channel.
 type outVC struct {
-	down   *inVC // nil at a sink
-	output *output
-	holder *inVC
-	// rampEnd is the tick at which the last of the credits arrives. Where packets move whole,
-	// a packet's credits are counted when the first arrives, and the others follow one a period.
-	rampEnd int64
-	arbiter // among the heads that ask for it
 	credits int32
-	alarm   int32 // the credits at which a sleeper must be woken, or 0
-	post    int32 // where flits go; for a sink, it names the sender's tile
-	channel int32 // its output's number
-}
-
-// output is a channel, which the VCs of all its branches share.
-type output struct {
-	queue   queue // heads that wait for one of its VCs
-	freeAt  int64
-	flits   int64 // sent, or still to be sent by packets that hold a VC
-	node    int32
-	firstVC int32
-	vcs     int32
-	isPort  bool // it leaves a source or leads to a sink, and so carries one flit a period
-	merged  bool // its branches all lead to sinks, and share one set of VCs
-}
-
-// gate is the part of an output that every flit needs. Gates are small, so that they stay in the cache.
-type gate struct {
-	contest // among the flits, or the whole packets, that ask for it
-	rota
-	awaited bool // the output's queue may have work
-	full    bool // an adaptive head has found no wormhole VC to be had, and none has been offered since
-}
-
-// input is what the VCs at one input of a BookSim router have in common.
-type input struct {
-	contest
-	rota
-	nextVC uint8
-}
-
-// arbiter is a contest whose bidders may take turns.
-type arbiter struct {
-	contest
-	rota
-	id uint32 // its own, for when it is the bidder
-}
-
-// contest finds a winner. Every bidder offers a different key, and the least wins. BookSim's
-// switch makes no bids, and keeps a seat here instead.
-type contest struct {
-	best uint64 // noBid between contests
-}
-
-const noBid = math.MaxUint64
-
-func (c *contest) bid(key uint64) { c.best = min(c.best, key) }
-
-// won reports whether key is the best bid, and if so ends the contest.
-func (c *contest) won(key uint64) bool {
-	if c.best != key {
-		return false
-	}
-	c.best = noBid
-	return true
-}
-
-// rota is a round-robin order among bidders.
-type rota struct {
-	next uint32 // the position among their ids
-}
-
-// turn orders ids round-robin: those before the position wrap round to the end.
-func (r *rota) turn(id uint32) uint64 { return uint64(id - r.next) }
-
-func (vc *inVC) isSource() bool { return vc.up == nil }
-
-func (vc *inVC) enqueue(p *packet) {
-	if p.next = p; vc.last != nil {
-		p.next, vc.last.next = vc.last.next, p
-	}
-	vc.last = p
-}
-
-func (vc *inVC) dequeue() *packet {
-	first := vc.last.next
-	if first == vc.last {
-		vc.last = nil
-	} else {
-		vc.last.next = first.next
-	}
-	first.next = nil
-	return first
+	alarm   int32  // the credits at which a sleeper must be woken, or 0
+	down    inID   // none at a sink
+	post    uint32 // where flits go; for a sink, it names the sender's tile
+	holder  inID
+	bidder  inID // the best so far of the heads that bid for it
+	next    inID // BookSim: the round-robin position among those
+	channel uint32
 }
 
 // one compiles to no branch, which matters where a condition is hard to predict.

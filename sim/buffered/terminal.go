@@ -6,11 +6,6 @@ import (
 	"dualnet/topology/random"
 )
 
-func (t *tile) callAt(tick int64, source *inVC) { t.setTimer(tick, source, call) }
-
-// port returns a source's number.
-func (t *tile) port(source *inVC) int32 { return source.input - int32(len(t.nodeOf)-len(t.sources)) }
-
 // callSources has the sources whose timers end take their next packets.
 func (t *tile) callSources(s *slot) {
 	for i := 0; i < len(s.timers[call]); i++ {
@@ -20,14 +15,20 @@ func (t *tile) callSources(s *slot) {
 		}
 		if t.Parts > 1 {
 			for _, port := range t.ports.Roused() {
-				t.callAt(max(t.now, t.sources[port].freeAt), &t.sources[port])
+				t.rouse(port, t.now)
 			}
 		}
 	}
 	s.timers[call] = s.timers[call][:0]
 }
 
-func (t *tile) take(source *inVC, part fabric.Part) {
+// rouse has a source that has woken take its packet at a tick, or when it has sent the last.
+func (t *tile) rouse(port int32, tick int64) {
+	source := t.firstSource + inID(port)
+	t.setTimer(max(tick, *t.freeAt.at(source)), source, call)
+}
+
+func (t *tile) take(source inID, part fabric.Part) {
 	p := t.spares.Get()
 	p.parcel, p.trip, p.flits, p.hops, p.nextState = part.Parcel, part.Trip, part.Flits, 0, 0
 	p.rank = rank(p.trip.Src, t.now)
@@ -35,8 +36,10 @@ func (t *tile) take(source *inVC, part fabric.Part) {
 		stream := t.seed.Fork(p.rank)
 		p.trip.State = t.guide.Plan(&stream)
 	}
-	source.flits = p.flits
-	t.front(source, p, t.now)
+	vc := t.ins.at(source)
+	vc.flits, vc.phase = p.flits, unrouted
+	t.lines.at(source).enqueue(p)
+	t.asking = append(t.asking, source)
 }
 
 // rank orders packets by the tick at which they start. The order of sources changes from tick to tick.
@@ -52,8 +55,8 @@ func (t *tile) launch(p *packet) {
 }
 
 // recall arranges for a source to take its next packet, no sooner than at a tick.
-func (t *tile) recall(source *inVC, freeAt int64) {
-	source.freeAt = freeAt
+func (t *tile) recall(source inID, freeAt int64) {
+	t.ins.at(source).phase, *t.freeAt.at(source) = empty, freeAt
 	port := t.port(source)
 	// The station has been asked for all sources that wake in this window, so it cannot wake this one in time.
 	if !t.ports.Expects(port, max(freeAt, t.until-1)) {
@@ -62,7 +65,7 @@ func (t *tile) recall(source *inVC, freeAt int64) {
 	if freeAt < t.until-1 {
 		freeAt = max(freeAt, t.station.Peek(port).Created+t.send)
 	}
-	t.callAt(freeAt, source)
+	t.setTimer(freeAt, source, call)
 }
 
 // deliver reports a packet whose tail is sent to its sink at a tick.
@@ -72,37 +75,39 @@ func (t *tile) deliver(p *packet, o *outVC, tail int64) {
 }
 
 // drop gives up a front packet that faults have left no route. Its flits leave the buffer as they come.
-func (t *tile) drop(vc *inVC) {
-	p := vc.packet
+func (t *tile) drop(id inID) {
+	vc, l := &t.ins[id], &t.lines[id]
+	p := l.dequeue()
 	t.ports.Drop(p.parcel, sim.Unreachable, t.now+1, int32(one(!vc.isSource())))
+	t.spares.Put(p)
 	switch {
 	case vc.isSource():
-		t.recall(vc, t.now+1)
-		vc.phase = empty
+		t.recall(id, t.now+1)
 	case t.whole:
-		t.vacate(vc, p.flits)
+		t.refund(vc)
+		t.vacate(id, t.now+t.tail(vc.left)+1)
 	default:
-		vc.phase, vc.freeAt = draining, t.now
-		t.draining = append(t.draining, vc)
+		vc.phase, t.freeAt[id] = draining, t.now
+		t.draining = append(t.draining, id)
 	}
-	t.spares.Put(p)
 }
 
 // drain throws away one flit a period of each dropped packet.
 func (t *tile) drain() {
 	kept := t.draining[:0]
-	for _, vc := range t.draining {
-		if vc.flits > 0 && vc.freeAt <= t.now {
+	for _, id := range t.draining {
+		vc := &t.ins[id]
+		if vc.flits > 0 && t.freeAt[id] <= t.now {
 			vc.flits--
 			vc.left--
-			vc.freeAt = t.now + t.Period
+			t.freeAt[id] = t.now + t.Period
 			s := t.slots[vc.upPost&^byHand]
 			s.credits = append(s.credits, vc.up)
 		}
 		if vc.left > 0 {
-			kept = append(kept, vc)
+			kept = append(kept, id)
 		} else {
-			t.finish(vc, t.now)
+			t.vacate(id, t.now+1+t.routing)
 		}
 	}
 	t.draining = kept

@@ -10,23 +10,23 @@ import (
 
 // slot is the events for one tile in one tick.
 type slot struct {
-	flits   []*inVC
-	credits []*outVC
+	flits   []inID
+	credits []outID
 	heads   []head
 	refunds []refund
-	timers  [timerKinds][]*inVC
+	timers  [timerKinds][]inID
 }
 
 // head is the arrival of a packet, with those of its flits that are not posted one by one.
 type head struct {
-	vc     *inVC
 	packet *packet
+	vc     inID
 	flits  int32
 }
 
 // refund is the arrival of the first of a whole packet's credits.
 type refund struct {
-	vc    *outVC
+	vc    outID
 	flits int32
 }
 
@@ -41,7 +41,7 @@ const (
 )
 
 type timer struct {
-	vc   *inVC
+	vc   inID
 	kind timerKind
 }
 
@@ -49,25 +49,31 @@ type timer struct {
 type tile struct {
 	layout
 	*worker
-	id      int
-	own     []inVC
-	posts   [][]slot // every worker's wheel
-	guide   *fabric.Guide
-	seed    random.Stream
-	cool    bool  // the network does not fit in the cache
-	cold    bool  // nor do the parts of it that are busy
-	fetched int32 // keeps prefetching from being optimised away
+	id           int
+	first, end   inID     // its input VCs
+	headPost     uint32   // where a head that arrives at an empty buffer asks for a VC
+	nextHeadPost uint32   // and one behind a tail that leaves
+	posts        [][]slot // every worker's wheel
+	guide        *fabric.Guide
+	seed         random.Stream
+	cool         bool  // the network does not fit in the cache
+	cold         bool  // nor do the parts of it that are busy
+	fetched      int32 // keeps prefetching from being optimised away
 
 	now      int64
-	slots    []*slot // of its worker's wheel, by post
-	span     int64   // ticks on the wheel
+	slots    table[uint32, *slot] // of its worker's wheel, by post
+	span     int64                // ticks on the wheel
 	detourAt int64
 
-	asking    []*inVC // heads that ask for a VC in the next allocation
-	active    []*inVC // VCs that hold an output VC, and have a flit and a credit
-	draining  []*inVC
-	spareList []*inVC // the next active list
-	seats     uint64  // given so far in contests for the switch
+	asking        list               // heads that ask for a VC in this tick; its worker's tiles share the memory
+	active        list               // VCs that hold an output VC, and have a flit and a credit
+	busy          table[int, uint32] // the outlets that have a VC ready
+	draining      []inID
+	heads, ending list
+	seats         uint64 // given so far in contests for the switch
+
+	queues      []queue
+	spareQueues []uint32
 
 	far    *calendar.Calendar[timer] // timers beyond the wheel
 	farAt  int64                     // the first of them
@@ -76,8 +82,15 @@ type tile struct {
 
 func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	t := &tile{
-		layout: *e.layout, worker: w, id: id, guide: fabric.NewGuide(e.fabric), seed: seed,
-		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never,
+		layout: *e.layout, worker: w, id: id, first: e.tileStarts[id], end: e.tileStarts[id+1],
+		headPost: e.post(e.routing, id), nextHeadPost: e.post(e.routing+1, id), guide: fabric.NewGuide(e.fabric), seed: seed,
+		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never, asking: w.askingRoom,
+	}
+	if room := t.end - t.first + 1; !e.whole {
+		t.active = make(list, 0, room)
+		if e.outlets != nil {
+			t.busy = make([]uint32, 0, room)
+		}
 	}
 	for _, sender := range e.workers {
 		t.posts = append(t.posts, sender.wheel)
@@ -96,22 +109,19 @@ func (t *tile) step(now int64) {
 		t.detour()
 	}
 	for _, wheel := range t.posts {
-		if t.cool {
-			t.prefetchHeads(&wheel[base|t.id])
-		}
-		if t.cold {
-			t.prefetchArrivals(&wheel[base|t.id])
-		}
 		t.receive(&wheel[base|t.id])
 	}
 	t.ring(t.slots[t.id])
 
-	if len(t.asking)+len(t.active)+len(t.draining) == 0 {
+	if len(t.asking)+len(t.active)+len(t.busy)+len(t.draining) == 0 {
 		return
 	}
 	t.due = max(t.due, now+t.reach)
 	if t.routing > 1 {
 		t.awaitRouting()
+	}
+	if t.cool {
+		t.prefetchAsking()
 	}
 	if steering := t.guide.Steering(); steering != nil {
 		t.steer(steering)
@@ -131,40 +141,72 @@ func (t *tile) step(now int64) {
 		t.allocateOldestFirst()
 		t.shareOutputs()
 	}
+	if len(t.asking) > 0 { // a tail has woken them
+		s := t.slots[t.post(1, t.id)]
+		s.timers[ask] = append(s.timers[ask], t.takeAsking()...)
+	}
 	if len(t.draining) > 0 {
 		t.drain()
 	}
 }
 
 func (t *tile) receive(s *slot) {
-	if len(s.flits) > 0 {
-		t.receiveFlits(s.flits)
+	if t.cool {
+		t.prefetchHeads(s)
 	}
-	for _, o := range s.credits {
+	if t.whole {
+		t.receiveRefunds(s.refunds)
+		t.receiveWhole(s.heads)
+	} else {
+		if t.cold {
+			t.prefetchArrivals(s)
+		}
+		t.receiveFlits(s.flits)
+		t.receiveCredits(s.credits)
+		t.receiveHeads(s.heads)
+	}
+	s.flits, s.credits, s.refunds, s.heads = s.flits[:0], s.credits[:0], s.refunds[:0], s.heads[:0]
+}
+
+func (t *tile) receiveFlits(ids []inID) {
+	ins, active, n := t.ins, t.active, len(t.active)
+	for _, id := range ids {
+		vc := ins.at(id)
+		*active.at(n) = id
+		n += int(vc.status)
+		vc.status = ordinary
+		vc.flits++
+	}
+	t.active = t.active[:n]
+}
+
+func (t *tile) receiveCredits(credits []outID) {
+	for _, out := range credits {
+		o := t.outs.at(out)
 		if o.credits++; o.credits == o.alarm {
 			t.credited(o)
 		}
 	}
-	for _, r := range s.refunds {
-		r.vc.credits += r.flits
-		r.vc.rampEnd = t.now + t.tail(r.flits)
-		if r.vc.alarm != 0 {
-			t.credited(r.vc)
-		}
-	}
-	t.receiveHeads(s.heads)
-	s.flits, s.credits, s.refunds, s.heads = s.flits[:0], s.credits[:0], s.refunds[:0], s.heads[:0]
 }
 
-func (t *tile) receiveFlits(vcs []*inVC) {
-	n := len(t.active)
-	active := slices.Grow(t.active, len(vcs))[:n+len(vcs)]
-	for _, vc := range vcs {
-		wakes := vc.status
-		vc.flits, vc.status, active[n] = vc.flits+1, ordinary, vc
-		n += int(wakes)
+func (t *tile) receiveHeads(heads []head) {
+	if len(heads) == 0 {
+		return
 	}
-	t.active = active[:n]
+	t.due = max(t.due, t.now+t.routing)
+	s := *t.slots.at(t.headPost)
+	n := len(s.timers[ask])
+	routed := list(slices.Grow(s.timers[ask], len(heads)))
+	for _, h := range heads {
+		vc := t.ins.at(h.vc)
+		vc.flits += h.flits
+		*routed.at(n) = h.vc
+		atFront := one(vc.phase == empty)
+		vc.phase += phase(atFront)
+		n += atFront
+		t.lines.at(h.vc).enqueue(h.packet)
+	}
+	s.timers[ask] = routed[:n]
 }
 
 // ring ends the timers of this tick.
@@ -176,8 +218,8 @@ func (t *tile) ring(s *slot) {
 		}
 		t.farAt = t.far.Next()
 	}
-	for _, vc := range s.timers[resume] {
-		t.list(vc)
+	for _, id := range s.timers[resume] {
+		t.list(id)
 	}
 	if len(s.timers[ask]) > 0 {
 		t.asking = append(t.asking, s.timers[ask]...)
@@ -189,79 +231,34 @@ func (t *tile) ring(s *slot) {
 }
 
 // list has a VC that holds an output VC ask for the switch, as soon as it has a credit and a flit.
-func (t *tile) list(vc *inVC) {
-	switch {
-	case vc.out.credits == 0:
-		vc.out.alarm = 1
+func (t *tile) list(id inID) {
+	switch vc := t.ins.at(id); {
+	case t.outs.at(vc.out).credits == 0:
+		t.outs.at(vc.out).alarm = 1
 	case vc.flits == 0:
 		vc.status = starved
 	case vc.status != crossing:
-		t.active = append(t.active, vc)
+		t.active = append(t.active, id)
 	}
 }
 
 // credited wakes whoever waits for a VC's credits.
 func (t *tile) credited(o *outVC) {
 	o.alarm = 0
-	if o.holder != nil {
+	if o.holder != none {
 		t.list(o.holder)
 	} else {
-		t.wake(o)
+		t.wake(o.channel)
 	}
 }
 
-func (t *tile) receiveHeads(heads []head) {
-	for _, h := range heads {
-		vc := h.vc
-		vc.flits += h.flits
-		if t.store {
-			h.packet.wholeAt = t.now + t.tail(h.packet.flits)
-		}
-		switch {
-		case vc.phase != empty:
-			vc.enqueue(h.packet)
-		case t.store || vc.freeAt > t.now:
-			t.front(vc, h.packet, t.now)
-		default:
-			vc.packet, vc.left, vc.phase = h.packet, h.packet.flits, unrouted
-			t.asking = append(t.asking, vc)
-		}
-	}
-}
-
-// front puts a packet at the front of a buffer. It asks for a VC at tick at, or when the buffer is free.
-func (t *tile) front(vc *inVC, p *packet, at int64) {
-	vc.packet, vc.left, vc.phase = p, p.flits, unrouted
-	if t.store && !vc.isSource() {
-		at = max(at, p.wholeAt)
-	}
-	if at = max(at, vc.freeAt); at == t.now {
-		t.asking = append(t.asking, vc)
-	} else {
-		t.setTimer(at, vc, ask)
-	}
-}
-
-// finish moves on to a buffer's next packet, after one whose tail leaves at a tick.
-func (t *tile) finish(vc *inVC, tail int64) {
-	vc.phase = empty
-	if vc.isSource() {
-		t.recall(vc, tail+t.Period)
-		return
-	}
-	vc.freeAt = tail + 1 + t.routing
-	if vc.last != nil {
-		t.front(vc, vc.dequeue(), vc.freeAt)
-	}
-}
-
-func (t *tile) setTimer(tick int64, vc *inVC, kind timerKind) {
+func (t *tile) setTimer(tick int64, id inID, kind timerKind) {
 	if tick-t.from >= t.span {
-		t.setFarTimer(tick, timer{vc, kind})
+		t.setFarTimer(tick, timer{id, kind})
 		return
 	}
-	list := &t.wheel[(int(tick)<<t.tileBits|t.id)&(len(t.wheel)-1)].timers[kind]
-	*list = append(*list, vc)
+	timers := &t.wheel[(int(tick)<<(t.tileBits&63)|t.id)&(len(t.wheel)-1)].timers[kind]
+	*timers = append(*timers, id)
 	t.due = max(t.due, tick)
 }
 

@@ -5,44 +5,45 @@ package buffered
 // which its flits and credits pass are computed.
 
 // room returns the credits of a VC that have arrived.
-func (t *tile) room(o *outVC) int32 {
-	pending := max(0, o.rampEnd-t.now)
+func (t *tile) room(out outID) int32 {
+	pending := max(0, t.rampEnds[out]-t.now)
 	if t.Period > 1 {
 		pending = (pending + t.Period - 1) / t.Period
 	}
-	return o.credits - int32(pending)
+	return t.outs[out].credits - int32(pending)
 }
 
-func (t *tile) pickWhole(vcs []outVC, need int32) (best *outVC) {
+// roomiestWhole compares n VCs of one channel. None has room while the channel is busy.
+func (t *tile) roomiestWhole(first outID, n uint8) (most roomy) {
+	channel := t.outs[first].channel
 	switch {
-	case vcs[0].output.freeAt > t.now:
-		return nil
-	case t.Period > 1:
-		return t.pickPaced(vcs, need)
+	case t.busyUntil[channel] > t.now:
+		return 0
+	case t.Period == 1:
+		return t.roomiestNow(first, n)
+	case t.tickTaken(channel):
+		return 0
 	}
-	var most int64
-	for i := range vcs {
-		most = max(most, roomy(vcs[i].credits-int32(max(0, vcs[i].rampEnd-t.now)), i))
-	}
-	return roomiest(vcs, most, need)
-}
-
-// pickPaced is pickWhole where a period has several ticks, so that packets share a channel.
-func (t *tile) pickPaced(vcs []outVC, need int32) (best *outVC) {
-	if t.tickTaken(vcs[0].output) {
-		return nil
-	}
-	for i := range vcs {
-		if o := &vcs[i]; t.tails[o.id] <= t.now && t.room(o) >= need {
-			best, need = o, t.room(o)+1
+	for i := range n {
+		if out := first + outID(i); t.tails[out] <= t.now {
+			most = max(most, roominess(t.room(out), i))
 		}
 	}
-	return best
+	return most
+}
+
+// roomiestNow is roomiestWhole for a free channel with a period of 1.
+func (t *tile) roomiestNow(first outID, n uint8) (most roomy) {
+	for i := range n {
+		out := first + outID(i)
+		most = max(most, roominess(t.outs.at(out).credits-int32(max(0, *t.rampEnds.at(out)-t.now)), i))
+	}
+	return most
 }
 
 // tickTaken reports whether a packet is using this tick of each period on a channel.
-func (t *tile) tickTaken(out *output) bool {
-	for _, after := range t.tails[out.firstVC:][:out.vcs] {
+func (t *tile) tickTaken(channel uint32) bool {
+	for _, after := range t.tails[t.firstVC(channel):t.firstVC(channel+1)] {
 		if after > t.now && (after-1-t.now)%t.Period == 0 {
 			return true
 		}
@@ -50,54 +51,138 @@ func (t *tile) tickTaken(out *output) bool {
 	return false
 }
 
-func (t *tile) watchWhole(vcs []outVC, need int32) outlook {
+// bidForChannels is bidForVCs for whole packets, which need the channel too. Its first VC keeps the bidder.
+func (t *tile) bidForChannels() []outID {
+	prizes, n := t.prizes, 0
+	for _, id := range t.takeAsking() {
+		vc := t.ins.at(id)
+		if vc.phase != settled && !t.aim(id) {
+			continue
+		}
+		var most roomy
+		if t.Period > 1 {
+			most = t.roomiestWhole(vc.out, vc.choices)
+		} else if *t.busyUntil.at(vc.channel()) <= t.now {
+			most = t.roomiestNow(vc.out, vc.choices)
+		}
+		if most.room() < vc.left {
+			t.wait(id)
+			continue
+		}
+		vc.choice = most.index()
+		prize := t.firstVC(vc.channel())
+		if o := t.outs.at(prize); o.bidder == none {
+			o.bidder, *prizes.at(n) = id, prize
+			n++
+		} else {
+			t.outbid(o, id)
+		}
+	}
+	return prizes[:n]
+}
+
+func (t *tile) watchWhole(first outID, n uint8, need int32) outlook {
 	view := outlook{first: never}
-	for i := range vcs {
-		o := &vcs[i]
-		at := o.rampEnd + 1 // more credits can come only after those under way
+	for out := first; out < first+outID(n); out++ {
+		o, rampEnd := t.outs.at(out), *t.rampEnds.at(out)
+		at := rampEnd + 1 // more credits can come only after those under way
 		if o.credits >= need {
-			at, view.sure = o.rampEnd-int64(o.credits-need)*t.Period, true
+			at, view.sure = rampEnd-int64(o.credits-need)*t.Period, true
 		} else {
 			o.alarm = 1
 		}
 		if t.tails != nil {
-			at = max(at, t.tails[o.id])
+			at = max(at, t.tails[out])
 		}
 		view.first = min(view.first, at)
 	}
-	view.first = max(view.first, vcs[0].output.freeAt, t.now+1)
+	view.first = max(view.first, *t.busyUntil.at(t.outs.at(first).channel), t.now+1)
 	return view
 }
 
-func (t *tile) sendWhole(vc *inVC, o *outVC) {
-	p, out := vc.packet, o.output
-	flits := p.flits
-	tail := t.now + t.tail(flits)
-	p.trip.State = p.nextState
-	out.flits += int64(flits)
-	out.freeAt = tail + t.Period
-	if t.tails != nil {
-		if t.tails[o.id] = tail + 1; !out.isPort {
-			out.freeAt = t.now + 1
+// sendWhole sends the packet that has won each channel.
+func (t *tile) sendWhole(prizes []outID) {
+	for _, prize := range prizes {
+		id := t.outs.at(prize).bidder
+		t.outs.at(prize).bidder = none
+		vc := t.ins.at(id)
+		p, o, channel := t.lines.at(id).dequeue(), t.outs.at(vc.chosen()), vc.channel()
+		tail := t.now + t.tail(vc.left)
+		*t.busyUntil.at(channel) = tail + t.Period
+		if t.tails != nil {
+			if t.tails[vc.chosen()] = tail + 1; !t.isPort(channel) {
+				t.busyUntil[channel] = t.now + 1
+			}
 		}
+		if t.sent != nil {
+			t.sent[channel] += int64(vc.left)
+		}
+		t.depart(vc, p)
+		if o.down == none {
+			t.deliver(p, o, tail)
+		} else {
+			o.credits -= vc.left
+			t.forward(p, o, 0)
+		}
+		if *t.queueOf.at(channel) != 0 {
+			t.relay(channel)
+		}
+		if vc.isSource() {
+			t.recall(id, tail+t.Period)
+			continue
+		}
+		t.refund(vc)
+		t.vacate(id, tail+1)
 	}
-	if t.gate(o).awaited {
-		t.relay(o)
-	}
-	t.sendHead(vc, o, 0)
-	if o.down == nil {
-		t.deliver(p, o, tail)
-	} else {
-		o.credits -= flits
-	}
-	t.vacate(vc, flits)
 }
 
-// vacate has the front packet leave a buffer from this tick on, one flit a period.
-func (t *tile) vacate(vc *inVC, flits int32) {
-	if !vc.isSource() {
-		s := t.slots[vc.upPost]
-		s.refunds = append(s.refunds, refund{vc.up, flits})
+// vacate moves on to a buffer's next packet, which may ask for a VC from a tick on.
+func (t *tile) vacate(id inID, tick int64) {
+	if t.ins.at(id).phase, *t.freeAt.at(id) = empty, tick; t.lines.at(id).last != nil {
+		t.advance(id)
 	}
-	t.finish(vc, t.now+t.tail(flits))
+}
+
+// refund returns the credits of a front packet that leaves from this tick on, one flit a period.
+func (t *tile) refund(vc *inVC) {
+	s := *t.slots.at(vc.upPost)
+	s.refunds = append(s.refunds, refund{vc.up, vc.left})
+}
+
+// advance has the packet at the front of a buffer ask for a VC, as soon as the last has left and it may go.
+func (t *tile) advance(id inID) {
+	t.ins.at(id).phase = unrouted
+	at := max(t.now, *t.freeAt.at(id))
+	if t.store {
+		at = max(at, t.front(id).wholeAt)
+	}
+	t.setTimer(at, id, ask)
+}
+
+func (t *tile) receiveRefunds(refunds []refund) {
+	for _, r := range refunds {
+		o := t.outs.at(r.vc)
+		o.credits += r.flits
+		*t.rampEnds.at(r.vc) = t.now + t.tail(r.flits)
+		if o.alarm != 0 {
+			t.credited(o)
+		}
+	}
+}
+
+func (t *tile) receiveWhole(heads []head) {
+	for _, h := range heads {
+		if t.store {
+			h.packet.wholeAt = t.now + t.tail(h.packet.flits)
+		}
+		t.lines.at(h.vc).enqueue(h.packet)
+		switch vc := t.ins.at(h.vc); {
+		case vc.phase != empty:
+		case t.store || *t.freeAt.at(h.vc) > t.now:
+			t.advance(h.vc)
+		default:
+			vc.phase = unrouted
+			t.asking = append(t.asking, h.vc)
+		}
+	}
 }
