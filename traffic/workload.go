@@ -134,5 +134,6 @@ type Demander interface {
 	// Demand yields each sink of a source, with the flits a tick that it is sent at load 1.
 	Demand(seed uint64) func(src int) iter.Seq2[int, float64]
 	// BusiestSink returns the flits a tick that it receives at load 1, or 0 if only adding up the demand can tell.
+	// Unless it is 0, the demand is the same for every seed.
 	BusiestSink() float64
 }

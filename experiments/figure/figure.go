@@ -2,7 +2,7 @@
 // plain data that the HTML report draws too, and [Figure.Render] draws one as SVG, PNG or PDF.
 package figure
 
-import "fmt"
+import "strconv"
 
 // Figure is one or more charts that share a legend.
 type Figure struct {
@@ -64,5 +64,8 @@ type Point struct {
 
 // MarshalJSON writes [X, Y, Error, Ring] to six digits, since a report holds very many.
 func (p Point) MarshalJSON() ([]byte, error) {
-	return fmt.Appendf(nil, "[%.6g,%.6g,%.3g,%q]", p.X, p.Y, p.Error, p.Ring), nil
+	text := append(strconv.AppendFloat(append(make([]byte, 0, 48), '['), p.X, 'g', 6, 64), ',')
+	text = append(strconv.AppendFloat(text, p.Y, 'g', 6, 64), ',')
+	text = append(strconv.AppendFloat(text, p.Error, 'g', 3, 64), ',')
+	return append(strconv.AppendQuote(text, p.Ring), ']'), nil
 }

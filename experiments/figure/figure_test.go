@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -200,6 +201,8 @@ func TestFilesRepeatAndKeepNamesAsText(t *testing.T) {
 
 // TestAnyStudyCanBeDrawn covers studies in which points failed, carried nothing or have no steady state.
 func TestAnyStudyCanBeDrawn(t *testing.T) {
+	var r Renderer
+	wild := regexp.MustCompile(`NaN|Inf|\d{9}`)
 	rapid.Check(t, func(t *rapid.T) {
 		s := studytest.New(rapid.SampledFrom([]int{1, 1, 2, 2, 3, 26}).Draw(t, "curves"), "uniform")
 		for i := range s.Curves {
@@ -217,8 +220,9 @@ func TestAnyStudyCanBeDrawn(t *testing.T) {
 			}
 		}
 		for _, f := range Plan(s) {
-			if data, err := f.Render(SVG); err != nil || bytes.Contains(data, []byte("NaN")) || bytes.Contains(data, []byte("Inf")) {
-				t.Fatalf("%s has no finite coordinates: %v", f.Name, err)
+			data, err := r.Render(&f, SVG)
+			if _, errPNG := r.Render(&f, PNG); err != nil || errPNG != nil || wild.Match(data) {
+				t.Fatalf("%s has no finite coordinates: %v", f.Name, errors.Join(err, errPNG))
 			}
 		}
 	})

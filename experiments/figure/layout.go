@@ -141,7 +141,7 @@ func (p *page) draw() {
 func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
 	const labelRoom = lineHeight + 2
 	xs, ys := chart.extent(!p.crowded())
-	pen := pen{Canvas: p.Canvas, x: newScale(chart.X, xs)}
+	pen := pen{Canvas: p.Canvas, drawn: map[string]bool{}, x: newScale(chart.X, xs)}
 	if chart.Bars {
 		pen.y = p.rowScale(chart, ys, (high.X-low.X)/2)
 	} else {

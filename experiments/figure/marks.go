@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -23,7 +24,8 @@ const (
 type pen struct {
 	canvas.Canvas
 	x, y  scale
-	taken []canvas.Point // by the markers on the edges
+	drawn map[string]bool // by [pen.repeats]
+	taken []canvas.Point  // by the markers on the edges
 }
 
 // at returns the place of a value, or of the edge that it lies beyond.
@@ -46,15 +48,13 @@ func (s Style) mark(c canvas.Canvas, at canvas.Point, radius float64) {
 	if s.Hollow {
 		inside = canvas.Grey(255)
 	}
-	c.Fill(inside, outline[1:]...)
-	c.Stroke(canvas.Line{Colour: s.colour(), Width: 0.7}, outline...)
+	c.Fill(inside, outline...)
+	c.Stroke(canvas.Line{Colour: s.colour(), Width: 0.7, Closed: true}, outline...)
 }
 
-// outline returns a closed line.
 func outline(corners [][2]float64, at canvas.Point, radius float64) []canvas.Point {
-	path := make([]canvas.Point, len(corners)+1)
-	for i := range path {
-		corner := cyclic(corners, i)
+	path := make([]canvas.Point, len(corners))
+	for i, corner := range corners {
 		path[i] = at.Add(xy(corner[0], corner[1]).Scale(radius))
 	}
 	return path
@@ -70,6 +70,7 @@ func (p *pen) plot(chart *Chart, legend []Entry, crowded bool) {
 	for _, trace := range chart.Traces {
 		style := legend[trace.Entry].Style
 		switch {
+		case crowded && p.repeats(trace, style):
 		case chart.Bars:
 			p.bar(trace.Points[0], style)
 		case crowded && len(trace.Points) > 1:
@@ -79,6 +80,26 @@ func (p *pen) plot(chart *Chart, legend []Entry, crowded bool) {
 			p.curve(trace.Points, style)
 		}
 	}
+}
+
+// repeats reports whether a trace of the same colour has been drawn too near for the eye to tell them apart.
+func (p *pen) repeats(trace Trace, style Style) bool {
+	const near = 0.5 // points
+	key := []byte(style.Colour)
+	add := func(at canvas.Point) {
+		key = binary.AppendVarint(binary.AppendVarint(key, int64(at.X/near)), int64(at.Y/near))
+	}
+	for _, point := range trace.Points {
+		if add(p.at(point.X, point.Y)); len(trace.Points) == 1 { // it has an error bar, and may be ringed
+			add(p.at(point.X, point.Y+point.Error))
+			key = append(key, point.Ring...)
+		}
+	}
+	if p.drawn[string(key)] {
+		return true
+	}
+	p.drawn[string(key)] = len(trace.Points) > 0
+	return false
 }
 
 // axes draws the grid, the ticks and the frame.
@@ -94,7 +115,8 @@ func (p *pen) axes() {
 		p.tick(t, at, p.at(x.high, t.value), xy(-1, 0))
 		p.Write(lettering(textSize, canvas.End), at.Sub(xy(tickRoom, 0)), t.label)
 	}
-	p.Stroke(grey(0, hairline), xy(x.from, y.from), xy(x.from, y.to), xy(x.to, y.to), xy(x.to, y.from), xy(x.from, y.from))
+	p.Stroke(grey(0, hairline), xy(x.from, y.from), xy(x.from, y.to), xy(x.to, y.to))
+	p.Stroke(grey(0, hairline), xy(x.from, y.from), xy(x.to, y.from), xy(x.to, y.to))
 }
 
 // tick draws a tick and, if it has a label, a grid line to the far edge.
@@ -134,7 +156,7 @@ func (p *pen) curve(points []Point, style Style) {
 		p.whisker(p.at(point.X, point.Y-point.Error), p.at(point.X, point.Y+point.Error), canvas.Point{X: 2}, style.hair())
 		style.mark(p.Canvas, path[i], markerRadius)
 		if point.Ring != "" {
-			p.Stroke(style.hair(), outline(polygon(20, 0, 1), path[i], ringRadius)...)
+			p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), path[i], ringRadius)...)
 		}
 	}
 }

@@ -17,13 +17,39 @@ import (
 
 // analyses follows each demand through each network once, whatever the switching and the seed.
 type analyses struct {
-	mu    sync.Mutex
-	loads map[demandOn]func() (analysis.Load, bool)
+	ofPlan   memo[planOn, burden]
+	ofDemand memo[demandOn, followed] // which several plans may share
+}
+
+type planOn struct {
+	network *topology.Network
+	traffic traffic.Plan
+	seed    uint64
+	pairs   int // that are affordable
 }
 
 type demandOn struct {
 	network *topology.Network
 	digest  uint64
+}
+
+// burden is what traffic does to a network at load 1. What would take too long to find is zero.
+type burden struct {
+	analysis.Load
+	busiestPort float64 // the most flits a tick that one port sends or receives
+}
+
+type followed struct {
+	analysis.Load
+	ok bool
+}
+
+// memo computes each key's value once, whichever goroutines ask.
+type memo[Key comparable, Value any] struct{ values sync.Map }
+
+func (m *memo[Key, Value]) get(key Key, compute func() Value) Value {
+	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
+	return once.(func() Value)()
 }
 
 // answers computes a curve's zero-load latency and load bound, where its traffic's rates are known.
@@ -33,9 +59,13 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 	if !ok || !profile.Loaded || profile.Spread != "" {
 		return answers
 	}
-	load, busiestPort := a.loadOf(curve, demander)
-	if !curve.Merges && busiestPort > 0 {
-		answers.LoadBound = job.Model.Facts().Capacity / busiestPort
+	key := planOn{curve.Network, job.Traffic, job.Seed, affordablePairs(job)}
+	if demander.BusiestSink() > 0 {
+		key.seed = 0
+	}
+	load := a.ofPlan.get(key, func() burden { return a.burdenOf(curve, demander) })
+	if !curve.Merges && load.busiestPort > 0 {
+		answers.LoadBound = job.Model.Facts().Capacity / load.busiestPort
 		if load.Busiest > 0 && job.Flow.Switching != sim.Deflection { // which leaves the routing's paths
 			answers.LoadBound = min(answers.LoadBound, float64(max(1, curve.Network.Pace.Lanes))/load.Busiest)
 		}
@@ -49,9 +79,7 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 // fewPairs is as many pairs of ports as are always followed.
 const fewPairs = 1 << 14
 
-// loadOf returns what a curve's traffic does to its network at load 1, and the most flits a tick
-// that one port sends or receives. What would take too long to find is zero.
-func (a *analyses) loadOf(curve *config.Curve, demander traffic.Demander) (load analysis.Load, busiestPort float64) {
+func (a *analyses) burdenOf(curve *config.Curve, demander traffic.Demander) burden {
 	profile := curve.Job.Traffic.Profile()
 	load, staged := stagedLoad(curve)
 	if sink, pairs := demander.BusiestSink(), profile.Sources*profile.Sinks; sink > 0 && pairs > fewPairs {
@@ -60,9 +88,9 @@ func (a *analyses) loadOf(curve *config.Curve, demander traffic.Demander) (load 
 		if even || pairs > affordablePairs(&curve.Job) {
 			const hot = 1 + 1e-6 // the links of a direct network are full long before ports that are not
 			if !staged && sink < hot {
-				return load, 0
+				return burden{load, 0}
 			}
-			return load, max(1, sink)
+			return burden{load, max(1, sink)}
 		}
 	}
 	ofActive := demander.Demand(curve.Job.Seed)
@@ -76,12 +104,16 @@ func (a *analyses) loadOf(curve *config.Curve, demander traffic.Demander) (load 
 	const mostPlannedPaths = 1 << 19 // Valiant and UGAL have a path for each pair and middle router
 	plans := curve.Network.Routing.Traits().Plans
 	if ok && (plans <= 1 || float64(plans)*float64(profile.Sources*profile.Sinks) <= mostPlannedPaths) {
-		if followed, ok := a.follow(demandOn{curve.Network, digest}, demand); ok {
-			return followed, busiestPort
+		paths := a.ofDemand.get(demandOn{curve.Network, digest}, func() (f followed) {
+			f.Load, f.ok = analysis.LoadOf(curve.Network, demand)
+			return f
+		})
+		if paths.ok {
+			return burden{paths.Load, busiestPort}
 		}
 	}
 	load.Busiest = 0 // not every source need send at the load
-	return load, busiestPort
+	return burden{load, busiestPort}
 }
 
 // stagedLoad returns what sources that all send at load 1 do to a network whose paths are alike.
@@ -158,18 +190,4 @@ func survey(demand analysis.Demand, profile traffic.Profile, mostPairs int) (dig
 		busiestPort = max(busiestPort, sent)
 	}
 	return digest, max(busiestPort, slices.Max(received)), true
-}
-
-func (a *analyses) follow(key demandOn, demand analysis.Demand) (analysis.Load, bool) {
-	a.mu.Lock()
-	if a.loads == nil {
-		a.loads = map[demandOn]func() (analysis.Load, bool){}
-	}
-	once := a.loads[key]
-	if once == nil {
-		once = sync.OnceValues(func() (analysis.Load, bool) { return analysis.LoadOf(key.network, demand) })
-		a.loads[key] = once
-	}
-	a.mu.Unlock()
-	return once()
 }

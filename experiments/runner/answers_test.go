@@ -27,12 +27,12 @@ func TestStagedNetworksNeedNotBeFollowedPairByPair(t *testing.T) {
 		for _, pattern := range []string{"uniform", "{pattern: hotspot, self: false, hot_ports: [2, 5]}"} {
 			curve := firstCurve(t, "networks: "+network+"\ntraffic: "+pattern)
 			demander, a := curve.Job.Traffic.(traffic.Demander), &analyses{}
-			got, gotPort := a.loadOf(curve, demander)
+			got := a.burdenOf(curve, demander)
 			want, _ := analysis.LoadOf(curve.Network, demander.Demand(1))
 			_, wantPort, _ := survey(demander.Demand(1), curve.Job.Traffic.Profile(), math.MaxInt)
-			gaps := math.Abs(got.Routers-want.Routers) + math.Abs(got.Links-want.Links) + math.Abs(gotPort-wantPort)
-			if bound, exact := max(got.Busiest, gotPort), want.Busiest; gaps > 1e-6 || bound > exact+1e-6 || pattern == "uniform" && bound < exact-1e-6 {
-				t.Errorf("%s, %s: got %+v and %g at a port, want %+v and %g", network, pattern, got, gotPort, want, wantPort)
+			gaps := math.Abs(got.Routers-want.Routers) + math.Abs(got.Links-want.Links) + math.Abs(got.busiestPort-wantPort)
+			if bound, exact := max(got.Busiest, got.busiestPort), want.Busiest; gaps > 1e-6 || bound > exact+1e-6 || pattern == "uniform" && bound < exact-1e-6 {
+				t.Errorf("%s, %s: got %+v and %g at a port, want %+v and %g", network, pattern, got, got.busiestPort, want, wantPort)
 			}
 		}
 	}

@@ -60,6 +60,14 @@ func (s *Study) Groups() []Group {
 		}
 		group.Series[seriesOf[key]].add(curve)
 	}
+	for _, group := range groups {
+		for _, series := range group.Series {
+			quantiles.learn(len(series.Seeds))
+			for _, sample := range series.Samples {
+				quantiles.learn(len(sample.Points))
+			}
+		}
+	}
 	return groups
 }
 
@@ -74,7 +82,6 @@ func (t student) learn(n int) {
 
 func (s *Series) add(curve *Curve) {
 	s.Seeds = append(s.Seeds, curve)
-	s.student.learn(len(s.Seeds))
 	for i := range curve.Points {
 		point := &curve.Points[i]
 		at, found := slices.BinarySearchFunc(s.Samples, point.Load, func(s Sample, load float64) int { return cmp.Compare(s.Load, load) })
@@ -82,7 +89,6 @@ func (s *Series) add(curve *Curve) {
 			s.Samples = slices.Insert(s.Samples, at, Sample{Load: point.Load, student: s.student})
 		}
 		s.Samples[at].Points = append(s.Samples[at].Points, point)
-		s.student.learn(len(s.Samples[at].Points))
 	}
 }
 
@@ -153,6 +159,11 @@ func (s *Series) Busiest() Sample {
 func (s Sample) Mean(measure Measure) (Estimate, bool) {
 	if len(s.Points) == 0 {
 		return Estimate{}, false
+	}
+	if len(s.Points) == 1 {
+		if value, ok := measure(s.Points[0]); ok {
+			return value, true
+		}
 	}
 	values := make([]Estimate, len(s.Points))
 	for i, point := range s.Points {

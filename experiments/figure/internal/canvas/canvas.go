@@ -13,7 +13,6 @@ import (
 // Canvas is one page of an image file.
 type Canvas interface {
 	Fill(colour color.RGBA, corners ...Point)
-	// Stroke joins the points in order. If the last is the first, the line is closed.
 	Stroke(line Line, points ...Point)
 	// Write puts one line of text with the middle of its digits' height at a point.
 	Write(style Lettering, at Point, text string)
@@ -41,6 +40,8 @@ type Line struct {
 	Colour color.RGBA
 	Width  float64
 	Dashes []float64 // lengths that are drawn and left out in turn; none for a solid line
+	// Closed makes it the outline of a marker, which is solid and whose corners run anticlockwise.
+	Closed bool
 }
 
 // Lettering is how text is drawn.
@@ -76,12 +77,21 @@ func (l Lettering) place(at Point, width float64) (along, origin Point) {
 // left returns a step turned by a right angle.
 func (p Point) left() Point { return Point{-p.Y, p.X} }
 
-func closed(points []Point) bool { return len(points) > 2 && points[0] == points[len(points)-1] }
+func (p Point) dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
+
+func (p Point) unit() Point { return p.Scale(1 / p.Length()) }
 
 // appendNumbers appends each number to two decimals, with a space after it.
 func appendNumbers(text []byte, numbers ...float64) []byte {
 	for _, x := range numbers {
-		text = append(strconv.AppendFloat(text, math.Round(100*x)/100, 'f', -1, 64), ' ')
+		if x < 0 {
+			text, x = append(text, '-'), -x
+		}
+		hundredths := uint64(100*x + 0.5) // integers are written several times faster
+		if text = strconv.AppendUint(text, hundredths/100, 10); hundredths%100 > 0 {
+			text = append(text, '.', '0'+byte(hundredths/10%10), '0'+byte(hundredths%10))
+		}
+		text = append(text, ' ')
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package canvas
 
 import (
 	"bytes"
+	"image"
 	"image/color"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
@@ -39,7 +40,7 @@ func NewKit(inks []color.RGBA) (*Kit, error) {
 		return nil, err
 	}
 	k := &Kit{face: face, glyphs: map[rune]*glyph{}}
-	k.bitmap = bitmap{kit: k, palette: tintsOf(inks), blends: map[color.RGBA]*blends{}}
+	k.bitmap = bitmap{kit: k, palette: tintsOf(inks), inks: map[color.RGBA]*blends{}, masks: map[letterAt]*image.Alpha{}}
 	k.compressor, err = zlib.NewWriterLevel(nil, zlib.BestSpeed)
 	return k, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image/color"
 	"slices"
-	"strconv"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"codeberg.org/go-pdf/fpdf"
@@ -36,10 +35,7 @@ func (p *pdf) operate(operator string, operands ...float64) {
 }
 
 func (p *pdf) colour(operator string, c color.RGBA) {
-	for _, level := range []uint8{c.R, c.G, c.B} {
-		p.content = append(strconv.AppendFloat(p.content, float64(int(level)*1000/255)/1000, 'f', -1, 64), ' ')
-	}
-	p.operate(operator)
+	p.operate(operator, float64(c.R)/255, float64(c.G)/255, float64(c.B)/255)
 }
 
 func (p *pdf) path(points []Point, paint string) {
@@ -62,8 +58,8 @@ func (p *pdf) Stroke(line Line, points ...Point) {
 	p.colour("RG", line.Colour)
 	p.operate("w [", line.Width)
 	p.operate("] 0 d", line.Dashes...)
-	if closed(points) {
-		p.path(points[1:], "s")
+	if line.Closed {
+		p.path(points, "s")
 	} else {
 		p.path(points, "S")
 	}

@@ -1,6 +1,7 @@
 package canvas
 
 import (
+	"encoding/hex"
 	"fmt"
 	"html"
 	"image/color"
@@ -29,8 +30,8 @@ func (s *svg) Stroke(line Line, points ...Point) {
 	switch {
 	case len(points) < 2:
 		return
-	case closed(points):
-		s.shape("polygon", points[1:])
+	case line.Closed:
+		s.shape("polygon", points)
 	default:
 		s.shape("polyline", points)
 	}
@@ -85,5 +86,6 @@ func (s *svg) numbers(name string, numbers ...float64) {
 }
 
 func (s *svg) colour(name string, c color.RGBA) {
-	s.text = fmt.Appendf(s.text, ` %s="#%06x"`, name, int(c.R)<<16|int(c.G)<<8|int(c.B))
+	s.add(" ", name, `="#`)
+	s.text = append(hex.AppendEncode(s.text, []byte{c.R, c.G, c.B}), '"')
 }
