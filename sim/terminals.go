@@ -64,7 +64,7 @@ func (t *Terminals) SlottedStation(ticks int64) *Station {
 
 // Split returns n stations that goroutines can use at once. Source s belongs to station owner(s).
 func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
-	const wakeSpan = 1 << 13
+	wakeSpan := min(max(1<<13, 16*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
 	filler, ok := t.workload.(traffic.Filler)
 	if !ok {
 		filler = copier{t.workload}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"dualnet/photonic/internal/fast"
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
 	"dualnet/sim/retry"
@@ -48,7 +49,10 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	e.senders = retry.NewSenders(env.Terminals, m.settings.Retry, m.Timing, env.Seed)
 	if network.Faults != nil {
 		e.guide = medium.NewGuide(&e.config)
-		e.senders.Reaches = func(src, dst int32) bool { return e.guide.Reaches(int(src), int(dst)) }
+		screen := fast.NewScreen(network)
+		e.senders.Reaches = func(src, dst int32) bool {
+			return e.guide.Faulty && screen != nil && screen.Clears(int(src), int(dst)) || e.guide.Reaches(int(src), int(dst))
+		}
 	}
 	if light != nil && light.Corruption != nil {
 		e.noise = &noise{chance: light.Corruption, stream: random.New(env.Seed, "bit errors")}

@@ -13,6 +13,7 @@ import (
 // order of tick and, within a tick, in the order in which they were added.
 type Calendar[T any] struct {
 	first    int64 // the earliest tick not yet collected
+	next     int64 // the tick of the earliest event
 	slots    [][]T // slots[t mod len] holds tick t, for t from first to first+len−1
 	span     int64 // up to which slots grows
 	occupied []uint64
@@ -33,7 +34,7 @@ type farEvent[T any] struct {
 func New[T any](span int) *Calendar[T] {
 	const degree, size = 16, 64
 	return &Calendar[T]{
-		slots: make([][]T, size), span: int64(span), occupied: make([]uint64, size/64), farFirst: math.MaxInt64,
+		slots: make([][]T, size), span: int64(span), occupied: make([]uint64, size/64), next: math.MaxInt64, farFirst: math.MaxInt64,
 		far: btree.NewG(degree, func(a, b farEvent[T]) bool {
 			return a.tick < b.tick || a.tick == b.tick && a.sequence < b.sequence
 		}),
@@ -63,6 +64,7 @@ func (c *Calendar[T]) AddAll(tick int64, events []T) {
 
 // addRarely adds an event that is far, or the first of its tick, or for which its slot must grow.
 func (c *Calendar[T]) addRarely(tick int64, event T) {
+	c.next = min(c.next, tick)
 	for min(tick-c.first+1, c.span) > int64(len(c.slots)) {
 		c.widen()
 	}
@@ -102,21 +104,26 @@ func (c *Calendar[T]) widen() {
 
 // Collect removes the events of all ticks up to now, and appends them to events.
 func (c *Calendar[T]) Collect(now int64, events []T) []T {
-	for c.first <= now {
-		tick := c.first
-		if tick < now {
-			tick = min(c.Next(), now)
-			c.moveTo(tick)
-		}
-		i := int(tick) & (len(c.slots) - 1)
-		if slot := c.slots[i]; len(slot) > 0 {
-			events = append(events, slot...)
-			c.near--
-			c.occupied[i>>6] &^= 1 << (i & 63)
-			c.slots[i], c.spare = nil, append(c.spare, slot[:0])
-		}
-		c.moveTo(tick + 1)
+	if now < c.next && now < c.farFirst-int64(len(c.slots)) {
+		c.first = max(c.first, now+1)
+		return events
 	}
+	return c.collect(now, events)
+}
+
+func (c *Calendar[T]) collect(now int64, events []T) []T {
+	for c.next <= now {
+		tick := c.next
+		c.moveTo(tick)
+		i := int(tick) & (len(c.slots) - 1)
+		slot := c.slots[i]
+		events = append(events, slot...)
+		c.near--
+		c.occupied[i>>6] &^= 1 << (i & 63)
+		c.slots[i], c.spare = nil, append(c.spare, slot[:0])
+		c.next = c.search()
+	}
+	c.moveTo(max(c.first, now+1))
 	return events
 }
 
@@ -134,7 +141,9 @@ func (c *Calendar[T]) moveTo(tick int64) {
 }
 
 // Next returns the tick of the earliest event, or math.MaxInt64 if there is none.
-func (c *Calendar[T]) Next() int64 {
+func (c *Calendar[T]) Next() int64 { return c.next }
+
+func (c *Calendar[T]) search() int64 {
 	if c.near == 0 {
 		return c.farFirst
 	}

@@ -82,6 +82,9 @@ func (b *board) look(resending, fresh []int32) (_, _ []int32) {
 			b.groups[1][others%64] = bitlist.Word{Bits: first, First: int32(w << 6)}
 			some, others = some+uint8(bitlist.One(again != 0)), others+uint8(bitlist.One(first != 0))
 		}
+		if some|others == 0 {
+			continue
+		}
 		resends += bitlist.Write(resending[resends:], b.groups[0][:some])
 		news += bitlist.Write(fresh[news:], b.groups[1][:others])
 	}

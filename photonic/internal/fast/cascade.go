@@ -103,6 +103,8 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 		}
 	case whole && suitsDigits(layout):
 		c.paths = newDigitPaths(layout)
+	case config.Visit == nil:
+		c.paths = &routedPaths{config: config, guide: c.guide, layout: layout, screen: NewScreen(config.Network)}
 	default:
 		c.paths = &routedPaths{config: config, guide: c.guide, layout: layout}
 	}

@@ -62,7 +62,7 @@ func (l *ledger) rebuild(room int, now int64) {
 			live = append(live, *c)
 		}
 	}
-	if size := ringSize(len(live), room); size > len(l.claims) {
+	if size := ringSize(len(live), int(l.next-l.floor), room); size > len(l.claims) {
 		l.claims, l.newest = make([]claim, size), make([]uint32, chainsFor(size))
 	}
 	clear(l.newest)
@@ -88,10 +88,11 @@ func hash(key uint64, shift uint8) uint64 { return key * fibonacci >> (shift & 6
 
 func hashShift(chains int) uint8 { return uint8(64 - bits.TrailingZeros(uint(chains))) }
 
-// ringSize returns a power of two with room for so many more claims, and some to spare, which keeps rebuilding rare.
-func ringSize(live, room int) int {
-	const least = 64
-	return 1 << bits.Len(uint(max(least, live+live/4+room)-1))
+// ringSize returns a power of two with room for so many more claims, when so many are live among
+// those of a span. Room to spare keeps rebuilding rare, also where some claims outlast many others.
+func ringSize(live, span, room int) int {
+	const least, mostForEach = 64, 4
+	return 1 << bits.Len(uint(max(least, max(live+live/4, min(span, mostForEach*live))+room)-1))
 }
 
 // chainsFor returns the number of chains for a ring. Many to a claim save time, and few save memory.

@@ -5,8 +5,6 @@ import (
 	"math/bits"
 
 	"dualnet/photonic/internal/medium"
-	"dualnet/sim/retry"
-	"dualnet/topology"
 	"dualnet/topology/dual"
 )
 
@@ -23,54 +21,6 @@ type paths interface {
 	begin(b *batch)
 	// pass takes some attempts, from a rank on, through a column. A lost one gets some passage of the column.
 	pass(b *batch, column, rank int, passages []passage)
-}
-
-// routedPaths asks the routing and the wiring for each step. It serves every dual network.
-type routedPaths struct {
-	config *medium.Config
-	guide  *medium.Guide
-	layout *dual.Layout
-	places []place
-}
-
-type place struct {
-	traveller medium.Traveller
-	end       topology.End
-}
-
-func (r *routedPaths) begin(b *batch) {
-	r.places = medium.Resized(r.places, len(b.order))
-	for rank := range r.places {
-		a, at := b.attempt(rank), &r.places[rank]
-		at.traveller = r.guide.Begin(a.Src, a.Dst)
-		link, cause := r.guide.Step(topology.Source(a.Src), &at.traveller, nil)
-		if cause == retry.Unreachable {
-			b.lose(-1, cause, int32(rank))
-			continue
-		}
-		if at.end = r.layout.Follow(link); b.light != nil {
-			a.Loss = b.light.Fixed + b.light.Source[link.Branch]
-		}
-	}
-}
-
-func (r *routedPaths) pass(b *batch, column, rank int, passages []passage) {
-	col := &r.layout.Columns[column]
-	for i := range passages {
-		if passages[i] = (passage{}); b.ticks[rank+i] == lost {
-			continue
-		}
-		at := &r.places[rank+i]
-		if r.config.Visit != nil {
-			r.config.Visit(at.traveller.Trip.Src, at.end.Router)
-		}
-		link, _ := r.guide.Step(topology.Node(at.end.Router), &at.traveller, nil) // a routing leads to no dead end
-		passages[i] = passage{
-			channel: (at.end.Router-col.First)*col.Shape.Outputs + link.Output,
-			input:   uint16(at.end.Input), output: uint16(link.Output), branch: int32(link.Branch),
-		}
-		at.end = r.layout.Follow(link)
-	}
 }
 
 // digitPaths follows the static paths of a whole network by arithmetic on the copy and the
@@ -107,13 +57,19 @@ func (d *digitPaths) begin(b *batch) {
 	d.signals = medium.Resized(d.signals, len(b.order))
 	for rank := range d.signals {
 		a, s := b.attempt(rank), &d.signals[rank]
-		copyNumber, rest := d.core.divide(a.Src)
-		set, _ := d.core.divide(a.Dst)
-		*s = signal{copyNumber, uint32(set), uint32(rest), uint32(a.Dst)}
+		set := d.launch(s, a.Src, a.Dst)
 		if b.light != nil {
 			a.Loss = b.light.Fixed + b.light.Source[set*d.layout.Base.Fan+d.branchInto(0, s)]
 		}
 	}
+}
+
+// launch puts a signal at its source, and returns the sink's digits that extension sets there.
+func (d *digitPaths) launch(s *signal, src, dst int) int {
+	copyNumber, rest := d.core.divide(src)
+	set, _ := d.core.divide(dst)
+	s.copy, s.set, s.rest, s.dst = copyNumber, uint32(set), uint32(rest), uint32(dst)
+	return set
 }
 
 // branchInto returns the output of the demultiplexer that leads a signal into a column of switches.
@@ -126,11 +82,7 @@ func (d *digitPaths) branchInto(column int, s *signal) int {
 
 func (d *digitPaths) pass(b *batch, column, rank int, passages []passage) {
 	col, signals := &d.layout.Columns[column], d.signals[rank:][:len(passages)]
-	if col.Element == dual.Multiplexer {
-		d.merge(col.Place, signals, passages)
-	} else {
-		d.cross(column, signals, passages)
-	}
+	d.advance(column, signals, passages)
 	if b.light == nil || col.Shape.Branches == 1 {
 		return
 	}
@@ -142,6 +94,15 @@ func (d *digitPaths) pass(b *batch, column, rank int, passages []passage) {
 		if col.Element == dual.Bus {
 			p.output, p.branch = 0, int32(p.output)*int32(col.Fan)+p.branch
 		}
+	}
+}
+
+// advance takes some signals through a column.
+func (d *digitPaths) advance(column int, signals []signal, passages []passage) {
+	if col := &d.layout.Columns[column]; col.Element == dual.Multiplexer {
+		d.merge(col.Place, signals, passages)
+	} else {
+		d.cross(column, signals, passages)
 	}
 }
 

@@ -125,7 +125,7 @@ func (c *cascade) renumber() {
 		}
 	}
 	floor := c.floor
-	size = max(size, ringSize(len(live), len(c.order)))
+	size = max(size, ringSize(len(live), int(c.first-floor), len(c.order)))
 	c.floor, c.last = uint32(size), size-1 // an empty chain has 0
 	c.first = c.floor + uint32(len(live))
 	if !c.config.Isolated {

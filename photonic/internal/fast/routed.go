@@ -1,0 +1,130 @@
+package fast
+
+import (
+	"math/bits"
+
+	"dualnet/photonic/internal/medium"
+	"dualnet/sim/retry"
+	"dualnet/topology"
+	"dualnet/topology/dual"
+)
+
+// routedPaths asks the routing and the wiring for each step. It serves every dual network.
+type routedPaths struct {
+	config *medium.Config
+	guide  *medium.Guide
+	layout *dual.Layout
+	screen *Screen // spares that for attempts that keep their static paths; may be nil
+	places []place // of the others, by rank
+	next   int     // the first of them that has yet to pass this column
+}
+
+type place struct {
+	rank      int
+	traveller medium.Traveller
+	end       topology.End
+}
+
+func (r *routedPaths) begin(b *batch) {
+	if r.screen != nil {
+		r.screen.static.begin(b)
+	}
+	r.places = r.places[:0]
+	for rank := range b.order {
+		a := b.attempt(rank)
+		if r.screen != nil && (!r.guide.Faulty || r.screen.Clears(a.Src, a.Dst)) {
+			continue
+		}
+		traveller := r.guide.Begin(a.Src, a.Dst)
+		link, cause := r.guide.Step(topology.Source(a.Src), &traveller, nil)
+		if cause == retry.Unreachable {
+			b.lose(-1, cause, int32(rank))
+			continue
+		}
+		if r.places = append(r.places, place{rank, traveller, r.layout.Follow(link)}); b.light != nil {
+			a.Loss = b.light.Fixed + b.light.Source[link.Branch]
+		}
+	}
+}
+
+func (r *routedPaths) pass(b *batch, column, rank int, passages []passage) {
+	if r.screen != nil {
+		r.screen.static.pass(b, column, rank, passages)
+	} else {
+		clear(passages)
+	}
+	if rank == 0 {
+		r.next = 0
+	}
+	col := &r.layout.Columns[column]
+	for ; r.next < len(r.places) && r.places[r.next].rank < rank+len(passages); r.next++ {
+		at := &r.places[r.next]
+		if b.ticks[at.rank] == lost {
+			continue
+		}
+		if r.config.Visit != nil {
+			r.config.Visit(at.traveller.Trip.Src, at.end.Router)
+		}
+		link, _ := r.guide.Step(topology.Node(at.end.Router), &at.traveller, nil) // a routing leads to no dead end
+		passages[at.rank-rank] = passage{
+			channel: (at.end.Router-col.First)*col.Shape.Outputs + link.Output,
+			input:   uint16(at.end.Input), output: uint16(link.Output), branch: int32(link.Branch),
+		}
+		at.end = r.layout.Follow(link)
+	}
+}
+
+// Screen tells quickly, of most trips through a dual network, that no fault lies on their static paths.
+type Screen struct {
+	static  *digitPaths
+	suspect []bool // by the hash of a channel: it, or one that hashes alike, may have a fault
+	shift   uint8
+}
+
+// NewScreen returns nil unless the network is a dual one with faults, and its paths can be followed by arithmetic.
+func NewScreen(network *topology.Network) *Screen {
+	layout, ok := dual.Of(network)
+	if !ok || network.Faults == nil || !suitsDigits(layout) {
+		return nil
+	}
+	const roomForEach, mostBits = 256, 24
+	faults := network.Faults
+	size := 1 << min(mostBits, bits.Len(uint(roomForEach*(1+len(faults.Links)+len(faults.Routers)*layout.Settings.P))))
+	s := &Screen{static: newDigitPaths(layout), suspect: make([]bool, size), shift: hashShift(size)}
+	mark := func(router, output int) {
+		column := layout.ColumnOf(router)
+		col := &layout.Columns[column]
+		*s.at(column, (router-col.First)*col.Shape.Outputs+output) = true
+	}
+	for link := range faults.Links {
+		if link.From.IsSource() {
+			*s.at(-1, link.From.Port()) = true
+		} else {
+			mark(int(link.From), link.Output)
+		}
+	}
+	for router := range faults.Routers {
+		for output := range layout.Node(topology.Node(router)).Outputs {
+			mark(router, output)
+		}
+	}
+	return s
+}
+
+// at returns the mark of a channel of a column, or of a source if that is −1.
+func (s *Screen) at(column, channel int) *bool {
+	return &s.suspect[hash(uint64(channel*(len(s.static.places)+1)+column), s.shift)]
+}
+
+// Clears reports true only if a trip's static path has no fault.
+func (s *Screen) Clears(src, dst int) bool {
+	var signals [1]signal
+	var passages [1]passage
+	s.static.launch(&signals[0], src, dst)
+	for column := range s.static.places {
+		if s.static.advance(column, signals[:], passages[:]); *s.at(column, passages[0].channel) {
+			return false
+		}
+	}
+	return !*s.at(-1, src)
+}
