@@ -10,13 +10,15 @@ import (
 
 // feedback tells the workload and the packet log of arrivals when their tick comes, and steps a script.
 type feedback struct {
-	script   traffic.Script // each of these three may be nil
+	script   traffic.Script // each of these four may be nil
 	listener traffic.Listener
+	watcher  traffic.Watcher
 	log      func(Record)
-	pending  *calendar.Calendar[Record]
+	pending  *calendar.Calendar[Record] // for the listener and the log
+	endings  *calendar.Calendar[uint32] // for the watcher: tags
+	tags     []uint32
 	records  []Record
 	senders  []int32
-	sorts    bool
 	err      error // the script's; it then creates nothing more
 }
 
@@ -27,34 +29,52 @@ func newFeedback(workload traffic.Workload, log func(Record)) *feedback {
 	if f.script == nil && f.listener == nil && log == nil {
 		return nil
 	}
-	_, unordered := workload.(traffic.Unordered)
-	f.sorts = !unordered || log != nil
+	f.watcher, _ = workload.(traffic.Watcher)
 	const arrivalSpan = 1 << 10
-	f.pending = calendar.New[Record](arrivalSpan)
+	f.pending, f.endings = calendar.New[Record](arrivalSpan), calendar.New[uint32](arrivalSpan)
 	return &f
 }
 
-func (f *feedback) add(r Record) {
+// add notes what has become of a packet, for when its tick comes.
+func (f *feedback) add(d *Delivery, fate Fate) {
+	if f.watcher != nil {
+		f.endings.Add(d.Arrived, d.Packet.Tag)
+	}
 	if f.listener != nil || f.log != nil {
-		f.pending.Add(r.Arrived, r)
+		f.pending.Add(d.Arrived, Record{*d, fate})
 	}
 }
 
+func (f *feedback) nextArrival() int64 { return min(f.pending.Next(), f.endings.Next()) }
+
 func (f *feedback) due() int64 {
 	if f.script == nil || f.err != nil {
-		return f.pending.Next()
+		return f.nextArrival()
 	}
-	return min(f.pending.Next(), f.script.Due())
+	return min(f.nextArrival(), f.script.Due())
 }
 
 // feedBack plays the ticks up to now: in each, first the arrivals and then the script.
 func (s *Station) feedBack(now int64) {
 	f := s.terminals.feedback
-	for tick := f.pending.Next(); tick <= now; tick = f.pending.Next() {
+	tells := f.listener != nil || f.log != nil
+	for tick := f.nextArrival(); tick <= now; tick = f.nextArrival() {
 		s.advanceScript(tick - 1)
-		s.announce(tick)
+		if tells {
+			s.announce(tick)
+		}
+		if f.watcher != nil {
+			f.tags = f.endings.Collect(tick, f.tags[:0])
+			f.watcher.Ended(f.tags, tick)
+		}
 	}
-	f.pending.Collect(now, nil) // keeps the wheel near the present
+	// These keep the wheels near the present.
+	if tells {
+		f.pending.Collect(now, nil)
+	}
+	if f.watcher != nil {
+		f.endings.Collect(now, nil)
+	}
 	s.advanceScript(now)
 }
 
@@ -76,12 +96,10 @@ func (s *Station) announce(tick int64) {
 	}
 }
 
-// collect returns one tick's records, in an order that does not depend on the engine if that matters.
+// collect returns one tick's records, in an order that does not depend on the engine.
 func (f *feedback) collect(tick int64) []Record {
 	f.records = f.pending.Collect(tick, f.records[:0])
-	if f.sorts {
-		slices.SortFunc(f.records, compareRecords)
-	}
+	slices.SortFunc(f.records, compareRecords)
 	return f.records
 }
 
@@ -100,11 +118,14 @@ func (s *Station) advanceScript(now int64) {
 		return
 	}
 	f.senders, f.err = f.script.Advance(now, f.senders[:0])
+	bare := f.senders[:0] // those without a head
 	for _, src := range f.senders {
-		if s.heads[src].Created != traffic.Never {
-			continue
+		if head := &s.heads[src]; head.Created == traffic.Never {
+			bare, head.Created = append(bare, src), now // so that it is listed once
 		}
-		s.heads[src] = f.script.Next(src)
+	}
+	s.filler.Fill(s.heads, bare)
+	for _, src := range bare {
 		if t.asleep[src] {
 			t.asleep[src] = false
 			s.Sleep(src)

@@ -205,7 +205,7 @@ func (s *Station) DeliverAll(deliveries []Delivery) {
 	s.tally.deliver(deliveries)
 	if f := s.terminals.feedback; f != nil {
 		for i := range deliveries {
-			f.add(Record{deliveries[i], Delivered})
+			f.add(&deliveries[i], Delivered)
 		}
 	}
 }
@@ -215,7 +215,7 @@ func (s *Station) DeliverAll(deliveries []Delivery) {
 func (s *Station) Drop(p traffic.Packet, fate Fate, at int64, attempts int32) {
 	s.tally.drop(&p, fate, at, attempts)
 	if f := s.terminals.feedback; f != nil {
-		f.add(Record{Delivery{Packet: p, Arrived: at, Sink: p.Dst, Attempts: attempts}, fate})
+		f.add(&Delivery{Packet: p, Arrived: at, Sink: p.Dst, Attempts: attempts}, fate)
 	}
 }
 

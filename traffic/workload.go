@@ -57,10 +57,12 @@ type Listener interface {
 	Lost(p Packet, at int64)
 }
 
-// Unordered is a Listener to which the order within a tick makes no difference. It spares the sorting.
-type Unordered interface {
-	Listener
-	AnyOrder()
+// Watcher is a Script that need only know when its packets end, which is quicker to tell than all that a [Listener] hears.
+type Watcher interface {
+	Script
+	// Ended gives the tags of the packets that arrive or are lost in a tick, in no promised order.
+	// It is called at the same moments as a Listener.
+	Ended(tags []uint32, at int64)
 }
 
 // Receipt is what an arrival means to the workload.

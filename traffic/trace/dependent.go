@@ -7,7 +7,7 @@ import (
 	"dualnet/traffic/internal/backlog"
 )
 
-// dependent is a [traffic.Script] in which packets wait for others. It keeps a bit for each row
+// dependent is a [traffic.Watcher] in which packets wait for others. It keeps a bit for each row
 // that was read, and the packets that are waiting.
 type dependent struct {
 	*reader
@@ -23,7 +23,14 @@ type dependent struct {
 	highestEnded int32
 	lastEnd      int64    // tick
 	released     []uint64 // by the arrivals of that tick: the row, above its place in held
+	// The sources of those, and the ones that have several, as bits by their number modulo 64.
+	releasing, shared uint64
 }
+
+var (
+	_ traffic.Watcher = (*dependent)(nil)
+	_ traffic.Filler  = (*dependent)(nil)
+)
 
 type heldPacket struct {
 	traffic.Packet
@@ -73,14 +80,14 @@ func (d *dependent) Due() int64 {
 }
 
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	if len(d.released) > 1 {
-		slices.Sort(d.released) // into the file's order
+	if d.shared != 0 {
+		slices.Sort(d.released) // a source's packets leave in the file's order
 	}
 	for _, key := range d.released {
 		senders = d.create(&d.held.at(int32(key)).Packet, d.lastEnd, senders)
 		d.held.free(int32(key))
 	}
-	d.released = d.released[:0]
+	d.released, d.releasing, d.shared = d.released[:0], 0, 0
 	for tick := d.nextRow(); tick <= now && d.batch.err == nil; tick = d.nextRow() {
 		p := &d.batch.packets[d.next]
 		if !d.hold(p) {
@@ -100,8 +107,11 @@ func (d *dependent) create(p *traffic.Packet, tick int64, senders []int32) []int
 	return senders
 }
 
-// Fill implements [traffic.Filler].
-func (d *dependent) Fill(src int32, p *traffic.Packet) { d.NextInto(src, p) }
+func (d *dependent) Fill(heads []traffic.Packet, sources []int32) {
+	for _, src := range sources {
+		d.NextInto(src, &heads[src])
+	}
+}
 
 // hold keeps a packet, whose tick has come, if any row that it needs is still to arrive.
 func (d *dependent) hold(p *traffic.Packet) bool {
@@ -121,25 +131,19 @@ func (d *dependent) hold(p *traffic.Packet) bool {
 	return held != none
 }
 
-// AnyOrder implements [traffic.Unordered].
-func (*dependent) AnyOrder() {}
-
-func (d *dependent) Arrived(p traffic.Packet, _ int32, at int64) traffic.Receipt {
-	d.end(int32(p.Tag), at)
-	return traffic.Receipt{}
-}
-
-// Lost lets the packet's dependants go, so that the trace still ends.
-func (d *dependent) Lost(p traffic.Packet, at int64) { d.end(int32(p.Tag), at) }
-
-func (d *dependent) end(row int32, at int64) {
-	d.ended.add(row)
-	d.highestEnded, d.lastEnd = max(d.highestEnded, row), at
-	d.woken = d.waiters.take(uint32(row), d.woken[:0])
+// Ended lets the dependants of lost packets go too, so that the trace still ends.
+func (d *dependent) Ended(rows []uint32, at int64) {
+	d.lastEnd, d.woken = at, d.woken[:0]
+	for _, row := range rows {
+		d.ended.add(int32(row))
+		d.highestEnded, d.woken = max(d.highestEnded, int32(row)), d.waiters.take(row, d.woken)
+	}
 	for _, place := range d.woken {
 		h := d.held.at(place)
 		if h.missing--; h.missing == 0 {
 			d.released = append(d.released, uint64(h.Tag)<<32|uint64(place))
+			source := uint64(1) << (h.Src & 63)
+			d.releasing, d.shared = d.releasing|source, d.shared|d.releasing&source
 		}
 	}
 }

@@ -19,6 +19,8 @@ type timed struct {
 	overdue   *backlog.Queues // packets of earlier batches
 }
 
+var _ traffic.Filler = (*timed)(nil)
+
 func newTimed(r *reader) *timed {
 	sources := r.plan.profile.Sources
 	return &timed{reader: r, first: make([]int16, sources), overdue: backlog.New(sources)}
@@ -66,12 +68,17 @@ func (t *timed) deal(senders []int32) []int32 {
 }
 
 func (t *timed) Next(src int32) (p traffic.Packet) {
-	t.Fill(src, &p)
+	t.nextInto(src, &p)
 	return p
 }
 
-// Fill implements [traffic.Filler].
-func (t *timed) Fill(src int32, p *traffic.Packet) {
+func (t *timed) Fill(heads []traffic.Packet, sources []int32) {
+	for _, src := range sources {
+		t.nextInto(src, &heads[src])
+	}
+}
+
+func (t *timed) nextInto(src int32, p *traffic.Packet) {
 	if link := t.first[src]; link != 0 && !t.overdue.Has(src) {
 		*p, t.first[src] = t.batch.packets[link-1], t.following[link-1]
 	} else {

@@ -89,6 +89,9 @@ func (n *network) deliver(now int64) {
 		} else if ok {
 			trip.Receipt = listener.Arrived(trip.Packet, trip.Sink, now)
 		}
+		if watcher, ok := n.workload.(traffic.Watcher); ok {
+			watcher.Ended([]uint32{trip.Tag}, now)
+		}
 		n.trips = append(n.trips, trip)
 	}
 }
