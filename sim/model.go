@@ -58,12 +58,14 @@ type Setup struct {
 	Flow    Flow // completed
 	Traffic traffic.Profile
 	Light   *Light // nil unless the run follows optical loss
+	Memo    *Memo  // nil, or shared by the setups of the same network
 }
 
 // Spec is an engine's settings: a pointer to a struct tagged for package setting.
 type Spec interface {
 	// Ignores returns why key has no effect in this setup, or "" if it has one.
-	// It is called after Plan, on the completed settings.
+	// It is called after Plan, on the completed settings. A key that has an effect at some value
+	// of a number must have one at all lower values, or at all higher ones.
 	Ignores(key string, setup Setup) string
 	// Plan completes the settings in place, derived defaults included, and checks them against
 	// the setup. It is quick and small at any size. What cannot run gives a *setting.Error.

@@ -123,6 +123,21 @@ func TestMistakesNameTheirPlaceAndCure(t *testing.T) {
 	}
 }
 
+func TestALargeSweepRefusesOnlyKeysThatApplyNowhere(t *testing.T) {
+	const wide = "traffic: {packet_flits: {from: 1, to: 400}}\nload: 0.1\n"
+	for network, want := range map[string]string{
+		"{topology: omega, ports: 16, buffer_flits: {from: 1, to: 250}, retry: {window: 3}}":                                            "retry.window: applies only",
+		"{topology: dual, p: 4, buffer_flits: {from: 1, to: 250}, switching: wormhole, sigma: 1}":                                       "sigma: ",
+		"{topology: omega, ports: 16, router: [ideal, booksim], vc_allocator: [separable-input-first, islip], allocator_iterations: 2}": "",
+		"{topology: delta, a: [2, 3, 4], b: 5, stages: 2, radix: 3}":                                                                    "",
+	} {
+		_, err := plan("networks: [" + network + "]\n" + wide)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", network, err, want)
+		}
+	}
+}
+
 func TestSweeps(t *testing.T) {
 	for text, want := range map[string][]string{
 		"networks: [{topology: omega, ports: 16, switching: [bufferless, wormhole], vcs: [1, 2]}]": {

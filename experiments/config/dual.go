@@ -1,7 +1,6 @@
 package config
 
 import (
-	"maps"
 	"slices"
 
 	"dualnet/sim"
@@ -31,9 +30,7 @@ func (p part) without(key, reason string) part {
 	if i < 0 {
 		return p
 	}
-	ignored := map[string]string{key: reason}
-	maps.Copy(ignored, p.ignored)
-	return part{slices.Concat(p.values[:i], p.values[i+1:]), ignored}
+	return part{slices.Concat(p.values[:i], p.values[i+1:]), append(slices.Clip(p.ignored), excuse{key, reason})}
 }
 
 // wavelengths returns the frequencies on one fibre. Buffered routers need none for control.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,8 +15,8 @@ import (
 
 // identity digests the settings that affect the variant's results, and returns the files among them.
 func (v *variant) identity(known inputs) (digest string, files []*input, err error) {
-	var text []byte
-	for _, r := range v.settings().values() {
+	text := make([]byte, 0, 1024)
+	for r := range v.settings().values {
 		if len(r.texts) == 0 || !v.affectsResult(r.key) {
 			continue
 		}
@@ -31,7 +32,8 @@ func (v *variant) identity(known inputs) (digest string, files []*input, err err
 			text = append(append(text, 0), item...)
 		}
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(text)), files, nil
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:]), files, nil
 }
 
 // input is a file that a config names, as it was when the config was planned.

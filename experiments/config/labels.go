@@ -88,7 +88,7 @@ func (l *labels) distinguish(variants []*variant, sideOf func(*variant) side) []
 	}
 	for i, s := range sides {
 		if several {
-			for _, r := range s.settings.values() {
+			for r := range s.settings.values {
 				others = appendNew(others, r.key)
 			}
 		}
@@ -172,8 +172,9 @@ func (l *labels) values(v *variant, keys []string) (values []study.Value) {
 	for _, key := range keys {
 		r, ok := settings.find(key)
 		text := r.text()
-		if c, chosen := slices.Concat(v.from.ofNetwork, v.from.ofTraffic, v.from.ofSections).find(key); ok && chosen && text == "" {
-			text = strings.Join(c.texts, ",") // a zero
+		if ok && text == "" { // a zero, if it was chosen
+			c, _ := slices.Concat(v.from.ofNetwork, v.from.ofTraffic, v.from.ofSections).find(key)
+			text = strings.Join(c.texts, ",")
 		}
 		if r.file {
 			text = filepath.ToSlash(strings.TrimPrefix(text, l.folder))

@@ -1,7 +1,7 @@
 package config
 
 import (
-	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 
@@ -78,61 +78,41 @@ func Plan(source Source, options Options) (*Experiment, error) {
 
 // variants plans every combination, in the config's order.
 func (p *planner) variants(out *outline) ([]*variant, error) {
-	const worthSampling = 10 // combinations for each choice
-	if combinations, choices := out.count(); combinations > worthSampling*choices {
-		if err := p.sample(out); err != nil {
-			return nil, err
-		}
+	if err := p.preview(out); err != nil {
+		return nil, err
 	}
 	var variants []*variant
-	for n := range out.networks {
-		for ofNetwork := range out.networks[n].combinations() {
-			for t := range out.traffics {
-				for ofTraffic := range out.traffics[t].combinations() {
-					for ofSections := range out.sections.combinations() {
-						v, err := p.variant(origin{&out.networks[n], &out.traffics[t], ofNetwork, ofTraffic, ofSections})
-						if err != nil {
-							return nil, err
+	for from := range out.origins() {
+		v, err := p.variant(from)
+		if err != nil {
+			return nil, err
+		}
+		variants = append(variants, v)
+	}
+	return variants, nil
+}
+
+func (out *outline) origins() iter.Seq[origin] {
+	return func(yield func(origin) bool) {
+		sections := slices.Collect(out.sections.combinations())
+		var traffics []origin
+		for t := range out.traffics {
+			for combo := range out.traffics[t].combinations() {
+				traffics = append(traffics, origin{traffic: &out.traffics[t], ofTraffic: combo})
+			}
+		}
+		for n := range out.networks {
+			for ofNetwork := range out.networks[n].combinations() {
+				for _, from := range traffics {
+					for _, ofSections := range sections {
+						if !yield(origin{&out.networks[n], from.traffic, ofNetwork, from.ofTraffic, ofSections}) {
+							return
 						}
-						variants = append(variants, v)
 					}
 				}
 			}
 		}
 	}
-	return variants, nil
-}
-
-// sample plans each choice once, so that a mistake late in a large study is found early.
-func (p *planner) sample(out *outline) error {
-	first := origin{&out.networks[0], &out.traffics[0], out.networks[0].first(), out.traffics[0].first(), out.sections.first()}
-	try := func(s sweep, from *origin, combo *combination) error {
-		for *combo = range s.samples() {
-			v, err := p.variant(*from)
-			if err == nil {
-				err = out.checkLoads(v)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	for n := range out.networks {
-		from := first
-		from.network = &out.networks[n]
-		if err := try(from.network.sweep, &from, &from.ofNetwork); err != nil {
-			return err
-		}
-	}
-	for t := range out.traffics {
-		from := first
-		from.traffic = &out.traffics[t]
-		if err := try(*from.traffic, &from, &from.ofTraffic); err != nil {
-			return err
-		}
-	}
-	return try(out.sections, &first, &first.ofSections)
 }
 
 // checkLoads refuses a load that a variant's traffic cannot offer.
@@ -148,16 +128,26 @@ func (out *outline) checkLoads(v *variant) error {
 
 // checkUse refuses a key that has an effect on no curve.
 func (out *outline) checkUse(variants []*variant) error {
-	for _, choices := range out.axes() {
-		if a := choices[0].assignment; !a.used {
-			return a.errorf(a.key, "%s; remove it", a.reason)
-		}
+	if a := out.idle(); a != nil {
+		return a.useless()
 	}
 	if out.load != nil && !anyLoaded(variants) {
 		return out.load[0].errorf("load", "does not apply to %s traffic, which sets its own pace; remove it", variants[0].setup.Traffic.Name)
 	}
 	return nil
 }
+
+// idle returns the first assignment that has had an effect on no variant so far, or nil.
+func (out *outline) idle() *assignment {
+	for _, choices := range out.axes() {
+		if !choices[0].used {
+			return choices[0].assignment
+		}
+	}
+	return nil
+}
+
+func (a *assignment) useless() error { return a.errorf(a.key, "%s; remove it", a.reason) }
 
 func anyLoaded(variants []*variant) bool {
 	return slices.ContainsFunc(variants, func(v *variant) bool { return v.setup.Traffic.Loaded })
@@ -167,7 +157,7 @@ func anyLoaded(variants []*variant) bool {
 func (e *Experiment) addCurves(out *outline, variants []*variant) error {
 	labels := newLabels(variants)
 	e.Columns = labels.columns
-	known, seen := inputs{}, map[[2]string]bool{}
+	known, seen := inputs{}, map[[4]string]bool{}
 	for _, v := range variants {
 		if err := out.checkLoads(v); err != nil {
 			return err
@@ -177,7 +167,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant) error {
 			return err
 		}
 		about := v.about(labels)
-		same := [2]string{identity, fmt.Sprint(about.Label, about.Traffic, about.Swept)}
+		same := [4]string{identity, about.Label, about.Traffic, join("", about.Swept)}
 		if seen[same] {
 			continue
 		}

@@ -29,17 +29,25 @@ func (r resolved) text() string {
 // part is the completed settings of one struct.
 type part struct {
 	values  []resolved
-	ignored map[string]string // why a key has no effect
+	ignored []excuse
 }
 
+// excuse is why a key has no effect.
+type excuse struct{ key, reason string }
+
 func newPart(fields setting.Fields, ignores func(key string) string) part {
-	p := part{values: make([]resolved, 0, len(fields))}
-	for _, f := range fields {
+	return new(latestPart).update(fields, ignores)
+}
+
+// latestPart lets variants that follow each other share a part while it stays the same, and so keeps a large sweep small.
+type latestPart struct{ made, draft part }
+
+func (l *latestPart) update(fields setting.Fields, ignores func(key string) string) part {
+	p := part{l.draft.values[:0], l.draft.ignored[:0]}
+	for i := range fields {
+		f := &fields[i]
 		if reason := ignores(f.Key); reason != "" {
-			if p.ignored == nil {
-				p.ignored = map[string]string{}
-			}
-			p.ignored[f.Key] = reason
+			p.ignored = append(p.ignored, excuse{f.Key, reason})
 			continue
 		}
 		r := resolved{key: f.Key, texts: f.Values(), zero: f.Default, list: f.List, file: f.File, kind: f.Kind}
@@ -48,26 +56,36 @@ func newPart(fields setting.Fields, ignores func(key string) string) part {
 		}
 		p.values = append(p.values, r)
 	}
-	return p
+	same := func(a, b resolved) bool { return a.key == b.key && a.zero == b.zero && slices.Equal(a.texts, b.texts) }
+	if l.draft = p; !slices.EqualFunc(p.values, l.made.values, same) {
+		l.made.values = slices.Clone(p.values)
+	}
+	if !slices.Equal(p.ignored, l.made.ignored) {
+		l.made.ignored = slices.Clone(p.ignored)
+	}
+	return l.made
 }
 
 // parts is several parts, whose keys differ.
 type parts []part
 
 func (all parts) find(key string) (resolved, bool) {
-	for _, p := range all {
-		if i := slices.IndexFunc(p.values, func(r resolved) bool { return r.key == key }); i >= 0 {
-			return p.values[i], true
+	for r := range all.values {
+		if r.key == key {
+			return *r, true
 		}
 	}
 	return resolved{}, false
 }
 
-func (all parts) values() (values []resolved) {
+func (all parts) values(yield func(*resolved) bool) {
 	for _, p := range all {
-		values = append(values, p.values...)
+		for i := range p.values {
+			if !yield(&p.values[i]) {
+				return
+			}
+		}
 	}
-	return values
 }
 
 // record notes which of a combination's keys have an effect, and why the others have none.
@@ -80,7 +98,9 @@ func (all parts) record(combo combination, topology string) {
 			continue
 		}
 		for _, p := range all {
-			c.reason += p.ignored[c.key]
+			if i := slices.IndexFunc(p.ignored, func(e excuse) bool { return e.key == c.key }); i >= 0 {
+				c.reason += p.ignored[i].reason
+			}
 		}
 		if c.reason == "" {
 			c.reason = engineReason(c.key)

@@ -65,8 +65,13 @@ func (s sweep) write(mapping *yaml.Node, prefix string, curves []parts) *yaml.No
 	const mostShown = 8
 	var keys []string
 	first, texts := map[string]resolved{}, map[string][]string{}
+	seen := map[*resolved]bool{} // curves share most of their parts
 	for _, settings := range curves {
 		for _, p := range settings {
+			if len(p.values) == 0 || seen[&p.values[0]] {
+				continue
+			}
+			seen[&p.values[0]] = true
 			for _, r := range p.values {
 				if _, ok := first[r.key]; !ok {
 					keys, first[r.key] = append(keys, r.key), r

@@ -134,6 +134,7 @@ func (combo combination) signature(fields setting.Fields) string {
 type form[T any] struct {
 	value  T
 	fields setting.Fields
+	last   latestPart
 }
 
 func newForm[T any]() *form[T] {

@@ -48,6 +48,7 @@ type builtNetwork struct {
 	*topology.Network
 	spec    string
 	part    part
+	memo    sim.Memo
 	routers []study.RouterRun // nil if its channels are too many to list
 }
 
@@ -70,6 +71,7 @@ type planner struct {
 	flow          *form[sim.Flow]
 	queued        *form[queued.Settings]
 	sections      *form[sections]
+	lastEngine    latestPart
 }
 
 func newPlanner(out *outline, options Options) *planner {
@@ -212,7 +214,7 @@ func (p *planner) traffic(combo combination, ports traffic.Ports) (*builtTraffic
 
 // plan completes the flow, the sections and the engine.
 func (p *planner) plan(v *variant) (err error) {
-	v.setup = sim.Setup{Network: v.network.Network, Traffic: v.traffic.Profile()}
+	v.setup = sim.Setup{Network: v.network.Network, Traffic: v.traffic.Profile(), Memo: &v.network.memo}
 	flow, general := &p.flow.value, &p.sections.value
 	if err := cmp.Or(p.completeFlow(v), p.sections.fill(v.from.ofSections)); err != nil {
 		return err
@@ -240,12 +242,12 @@ func (p *planner) plan(v *variant) (err error) {
 	ignores := func(key string) string { return cmp.Or(flow.Ignores(key), v.engine.Ignores(key, v.setup)) }
 	v.ofNetwork = parts{
 		v.networkPart(),
-		newPart(p.flow.fields, ignores),
-		newPart(engineFields, ignores),
-		newPart(p.use.fields, func(string) string { return "" }),
+		p.flow.last.update(p.flow.fields, ignores),
+		p.lastEngine.update(engineFields, ignores),
+		p.use.last.update(p.use.fields, func(string) string { return "" }),
 	}
 	v.ofTraffic = parts{v.traffic.part}
-	v.ofSections = parts{newPart(p.sections.fields, func(key string) string { return general.ignores(key, v) })}
+	v.ofSections = parts{p.sections.last.update(p.sections.fields, func(key string) string { return general.ignores(key, v) })}
 	return nil
 }
 
@@ -283,7 +285,7 @@ func (v *variant) seeded(seed uint64) (*topology.Network, sim.Model, error) {
 	if network.Routing, err = scheduler.Schedule(sinks); err != nil {
 		return nil, nil, err
 	}
-	setup.Network = &network
+	setup.Network, setup.Memo = &network, nil
 	model, err := v.engine.Plan(setup)
 	return &network, model, err
 }

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sync"
 
 	"dualnet/experiments/config"
 	"dualnet/experiments/store"
@@ -16,10 +15,7 @@ import (
 )
 
 // analyses follows each demand through each network once, whatever the switching and the seed.
-type analyses struct {
-	ofPlan   memo[planOn, burden]
-	ofDemand memo[demandOn, followed] // which several plans may share
-}
+type analyses struct{ memo sim.Memo }
 
 type planOn struct {
 	network *topology.Network
@@ -28,6 +24,7 @@ type planOn struct {
 	pairs   int // that are affordable
 }
 
+// demandOn serves the plans that have the same rates.
 type demandOn struct {
 	network *topology.Network
 	digest  uint64
@@ -44,14 +41,6 @@ type followed struct {
 	ok bool
 }
 
-// memo computes each key's value once, whichever goroutines ask.
-type memo[Key comparable, Value any] struct{ values sync.Map }
-
-func (m *memo[Key, Value]) get(key Key, compute func() Value) Value {
-	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
-	return once.(func() Value)()
-}
-
 // answers computes a curve's zero-load latency and load bound, where its traffic's rates are known.
 func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 	job, profile := &curve.Job, curve.Job.Traffic.Profile()
@@ -63,7 +52,7 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 	if demander.BusiestSink() > 0 {
 		key.seed = 0
 	}
-	load := a.ofPlan.get(key, func() burden { return a.burdenOf(curve, demander) })
+	load := sim.Recall(&a.memo, key, func() burden { return a.burdenOf(curve, demander) })
 	if !curve.Merges && load.busiestPort > 0 {
 		answers.LoadBound = job.Model.Facts().Capacity / load.busiestPort
 		if load.Busiest > 0 && job.Flow.Switching != sim.Deflection { // which leaves the routing's paths
@@ -104,7 +93,7 @@ func (a *analyses) burdenOf(curve *config.Curve, demander traffic.Demander) burd
 	const mostPlannedPaths = 1 << 19 // Valiant and UGAL have a path for each pair and middle router
 	plans := curve.Network.Routing.Traits().Plans
 	if ok && (plans <= 1 || float64(plans)*float64(profile.Sources*profile.Sinks) <= mostPlannedPaths) {
-		paths := a.ofDemand.get(demandOn{curve.Network, digest}, func() (f followed) {
+		paths := sim.Recall(&a.memo, demandOn{curve.Network, digest}, func() (f followed) {
 			f.Load, f.ok = analysis.LoadOf(curve.Network, demand)
 			return f
 		})

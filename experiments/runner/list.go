@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -11,7 +13,8 @@ import (
 
 // List prints each unit, and whether it is stored.
 func (r *Runner) List(w io.Writer, units []Unit) error {
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	buffered := bufio.NewWriter(w)
+	out := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "network\ttraffic\tseed\tload\tstate")
 	for _, u := range units {
 		tasks, err := r.tasks(u)
@@ -31,5 +34,5 @@ func (r *Runner) List(w io.Writer, units []Unit) error {
 		about := &r.Experiment.Curves[u.Curve].About
 		fmt.Fprintf(out, "%s\t%s\t%d\t%s\t%s\n", table.Printable(about.Label), table.Printable(about.Traffic), about.Seed, load, state)
 	}
-	return out.Flush()
+	return errors.Join(out.Flush(), buffered.Flush())
 }

@@ -57,6 +57,7 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 		return nil, err
 	}
 	manifest := &store.Manifest{Model: model, Name: experiment.Name, Config: experiment.Resolved, Columns: experiment.Columns}
+	manifest.Curves = make([]store.Planned, 0, len(experiment.Curves))
 	for _, curve := range experiment.Curves {
 		key := sha256.Sum256([]byte(model + " " + curve.Identity))
 		manifest.Curves = append(manifest.Curves, store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads})

@@ -19,10 +19,20 @@ type model struct {
 	lockstep bool // all paths cross the same columns, and are equally long
 }
 
+type surveyed struct {
+	longest extent
+	alike   bool
+}
+
 func newModel(setup sim.Setup, slotted bool) *model {
 	m := &model{Timing: timingOf(setup.Network), setup: setup}
 	m.RouterTicks, m.LinkTicks, m.Slotted = int64(*setup.Flow.RouterTicks), int64(*setup.Flow.LinkTicks), slotted
-	m.longest, m.lockstep = survey(setup.Network, m.RouterTicks, m.LinkTicks)
+	type delays struct{ router, link int64 }
+	paths := sim.Recall(setup.Memo, delays{m.RouterTicks, m.LinkTicks}, func() (p surveyed) {
+		p.longest, p.alike = survey(setup.Network, m.RouterTicks, m.LinkTicks)
+		return p
+	})
+	m.longest, m.lockstep = paths.longest, paths.alike
 	if slotted {
 		m.Slot = int32(m.nodePeriods(float64(setup.Traffic.LongestPacket)))
 	}
