@@ -17,11 +17,15 @@ func (t *tile) stepBookSim() {
 	t.sendFlits(winners)
 }
 
-// collectBids lists the heads that could be granted a VC. A source takes one at once.
+// collectBids lists the heads that could be granted a VC.
 func (t *tile) collectBids() {
 	t.bidders = t.bidders[:0]
 	for _, id := range t.takeAsking() {
 		vc := t.ins.at(id)
+		if vc.isSource() {
+			t.start(id)
+			continue
+		}
 		if vc.phase != settled && !t.aim(id) {
 			continue
 		}
@@ -29,10 +33,6 @@ func (t *tile) collectBids() {
 		switch out := t.nextFree(vc, l.next, t.need(id)); {
 		case out == none:
 			t.wait(id)
-		case vc.isSource():
-			if l.next = out + 1; t.grant(id, out) {
-				t.active = append(t.active, id)
-			}
 		case t.allocation == 1 || t.admits(&t.stages[l.node].allocation, t.allocation, id):
 			vc.choice = uint8(out - vc.out)
 			t.bidders = append(t.bidders, id)

@@ -76,7 +76,7 @@ func (t *tile) waysOut(id inID, coming []int32) (ways []wait) {
 	case settled:
 		stuck = blocked(vc.out, vc.choices, t.need(id))
 	case flexible:
-		steps := t.guide.Steps(t.lines[id].node, t.front(id).trip)
+		steps := t.guide.Steps(t.lines[id].node, t.front(id).trip())
 		needs := t.needs(vc, hasEscape(steps))
 		stuck = true
 		for i := range steps {
@@ -121,7 +121,10 @@ func (e *engine) cycle(start inID, waits map[inID][]wait) (packets []sim.Wait) {
 	for id := start; ; {
 		w := waits[id][0]
 		if p := e.stuckAt(id, w.on, arriving); p != nil {
-			channel, packet := e.outs[w.out].channel, p.parcel.Packet
+			channel, packet := e.outs[w.out].channel, p.Packet
+			if p.parcel != nil {
+				packet = p.parcel.Packet
+			}
 			node := e.fabric.Channels[channel].Node
 			packets = append(packets, sim.Wait{
 				Src: int(packet.Src), Dst: int(packet.Dst), Router: int(node),

@@ -39,7 +39,7 @@ type engine struct {
 type worker struct {
 	tiles   []*tile
 	station *sim.Station
-	ports   *fabric.Ports
+	ports   *fabric.Ports // nil if every packet goes from one port in one lane
 	// wheel holds the events that this worker has posted, at tick << tileBits | tile. The tile's
 	// own worker empties a slot, in a window in which no other can post to it.
 	wheel  []slot
@@ -50,9 +50,10 @@ type worker struct {
 	due    int64 // no event on its wheel lies beyond this tick
 
 	// Scratch lists, shared by its tiles.
-	askingRoom, bidders, winners list
-	late                         table[int, uint32]
-	prizes                       table[int, outID]
+	askingRoom, headsRoom, bidders, winners list
+	late                                    table[int, uint32]
+	taken                                   []int32
+	prizes                                  table[int, outID]
 }
 
 func newEngine(m *model, env sim.Env, g grain) *engine {
@@ -95,8 +96,11 @@ func newWorker(e *engine, station *sim.Station) *worker {
 		room = max(room, end-e.tileStarts[i]+1)
 	}
 	w := &worker{
-		station: station, ports: fabric.NewPorts(e.fabric, e.Timing, station), wheel: make([]slot, e.span<<e.tileBits),
-		askingRoom: make(list, 0, room), winners: make(list, 0, room), late: make([]uint32, 0, room), prizes: make([]outID, 0, room),
+		station: station, wheel: make([]slot, e.span<<e.tileBits),
+		askingRoom: make(list, 0, room), headsRoom: make(list, 0, room), winners: make(list, 0, room), late: make([]uint32, 0, room), prizes: make([]outID, 0, room),
+	}
+	if e.Parts > 1 || e.Lanes > 1 {
+		w.ports = fabric.NewPorts(e.fabric, e.Timing, station)
 	}
 	w.ahead = make([]*slot, 2*len(w.wheel))
 	for i := range w.ahead {
@@ -127,13 +131,31 @@ func (e *engine) Advance(until int64) error {
 func (e *engine) runWindow(w *worker, from, until int64) {
 	w.from, w.until = from, until
 	for now := from; now < until; now++ {
-		for _, port := range w.ports.Wake(now) {
-			e.tiles[e.tileOf[e.fabric.Routers+port]].rouse(port, now)
-		}
+		e.wakeSources(w, now)
 	}
 	for _, t := range w.tiles {
 		for now := from; now < until; now++ {
 			t.step(now)
+		}
+	}
+}
+
+// wakeSources has the sources that wake at a tick of the window take their packets then.
+func (e *engine) wakeSources(w *worker, now int64) {
+	tileOf := e.tileOf[e.fabric.Routers:]
+	if w.ports != nil {
+		for _, port := range w.ports.Wake(now) {
+			e.tiles[tileOf[port]].rouse(port, now)
+		}
+		return
+	}
+	slots := w.ahead[now&(e.span-1)<<(e.tileBits&63):]
+	for _, port := range w.station.Wake(now) {
+		if source := e.firstSource + inID(port); *e.freeAt.at(source) <= now {
+			s := slots[tileOf[port]]
+			s.timers[call] = append(s.timers[call], source)
+		} else {
+			e.tiles[tileOf[port]].rouse(port, now)
 		}
 	}
 }
@@ -143,7 +165,7 @@ func (w *worker) nextWork() int64 {
 	if w.due >= w.until {
 		return w.until
 	}
-	next := w.ports.NextWake()
+	next := w.station.NextWake()
 	for _, t := range w.tiles {
 		next = min(next, t.farAt, t.detourAt)
 	}
@@ -151,22 +173,35 @@ func (w *worker) nextWork() int64 {
 }
 
 // InFlight implements [sim.Engine].
-func (e *engine) InFlight() int64 {
-	return e.workers[0].ports.InFlight(func(note func(*fabric.Parcel)) {
-		for _, l := range e.lines {
-			for p := l.last; p != nil; {
+func (e *engine) InFlight() (packets int64) {
+	if ports := e.workers[0].ports; ports != nil {
+		return ports.InFlight(func(note func(*fabric.Parcel)) {
+			for p := range e.packets {
 				note(p.parcel)
-				if p = p.next; p == l.last {
-					break
-				}
+			}
+		})
+	}
+	for range e.packets {
+		packets++
+	}
+	return packets
+}
+
+// packets yields every packet in a buffer or on a link. Its loop must not end early.
+func (e *engine) packets(yield func(*packet) bool) {
+	for _, l := range e.lines {
+		for p := l.last; p != nil; {
+			yield(p)
+			if p = p.next; p == l.last {
+				break
 			}
 		}
-		for s := range e.slots {
-			for _, h := range s.heads {
-				note(h.packet.parcel)
-			}
+	}
+	for s := range e.slots {
+		for _, h := range s.heads {
+			yield(h.packet)
 		}
-	})
+	}
 }
 
 // slots yields every slot of every wheel.

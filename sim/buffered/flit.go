@@ -1,46 +1,15 @@
 package buffered
 
-// grant gives a wormhole packet a VC, unless it is a source's and can be sent at once.
-// It reports whether the packet has flits to send.
-func (t *tile) grant(id inID, out outID) bool {
-	vc, o := t.ins.at(id), t.outs.at(out)
-	if vc.isSource() && o.credits >= vc.left && o.down != none {
-		t.sendUnhindered(id, o)
-		return false
-	}
-	vc.hold(id, out, o)
-	return true
-}
-
+// hold gives a wormhole packet a VC.
 func (vc *inVC) hold(id inID, out outID, o *outVC) {
 	vc.out, vc.phase, o.holder, o.alarm = out, granted, id, 0
 }
 
-// sendUnhindered sends all the flits of a source that has the credits for them. They would
-// follow the head one a period, and cannot leave the next buffer any faster, so to count them
-// in with the head changes nothing.
-func (t *tile) sendUnhindered(source inID, o *outVC) {
-	p := t.lines.at(source).dequeue()
-	o.credits -= p.flits
-	t.launch(p)
-	t.forward(p, o, p.flits)
-	t.recall(source, t.now+t.tail(p.flits)+t.Period)
-}
-
 // forward sends a packet's head to the next router, with so many flits.
 func (t *tile) forward(p *packet, o *outVC, flits int32) {
-	p.trip.State = p.nextState
+	p.state = p.nextState
 	s := *t.slots.at(o.post)
 	s.heads = append(s.heads, head{p, o.down, flits})
-}
-
-// depart notes that a packet's head leaves a buffer.
-func (t *tile) depart(vc *inVC, p *packet) {
-	if vc.isSource() {
-		t.launch(p)
-	} else {
-		p.hops++
-	}
 }
 
 // sendFlits moves one flit of each VC through the switch, and lists those that can send another.
@@ -50,58 +19,60 @@ func (t *tile) sendFlits(winners list) {
 			t.takeCare(id)
 		}
 	}
-	t.heads, t.ending = t.heads[:0], t.ending[:0]
-	t.moveFlits(winners)
-	t.sendHeads(t.heads)
-	t.sendTails(t.ending)
+	heads, tails := t.moveFlits(winners)
+	t.sendHeads(t.heads[:heads])
+	t.sendTails(winners[:tails])
 }
 
-// moveFlits does what every flit needs, and lists the heads and tails among them.
-func (t *tile) moveFlits(winners list) {
-	n := len(t.active)
+// moveFlits does what every flit needs. It lists the heads in t.heads and the tails in place, and returns their numbers.
+// What a flit is, and whether another follows it, is hard to predict, and so is sorted out without branches.
+func (t *tile) moveFlits(winners list) (heads, tails int) {
+	active := len(t.active)
 	for _, id := range winners {
 		vc := t.ins.at(id)
-		if vc.upPost >= byHand && t.outs.at(vc.up).credits+1 != t.outs.at(vc.up).alarm {
-			t.outs.at(vc.up).credits++
-		} else if !vc.isSource() {
-			s := *t.slots.at(vc.upPost &^ byHand)
-			s.credits = append(s.credits, vc.up)
-		}
+		*t.heads.at(heads), *winners.at(tails), *t.active.at(active) = id, id, id
+		heads += int(flowing) - int(vc.phase)
+		vc.phase = flowing
+		vc.left--
+		vc.flits--
+		tails += int(uint32(vc.left-1) >> 31)
+		vc.status = status(uint32(vc.flits-1) >> 31)
+		active += int(uint32(-vc.left&-vc.flits) >> 31)
 		o := t.outs.at(vc.out)
-		if vc.phase == granted {
-			vc.phase = flowing
-			o.credits -= int32(one(o.down != none))
-			t.heads = append(t.heads, id)
-		} else if o.down != none {
+		if o.down != none {
 			o.credits--
 			s := *t.slots.at(o.post)
 			s.flits = append(s.flits, o.down)
 		}
-		vc.flits--
-		switch vc.left--; {
-		case vc.left == 0:
-			t.ending = append(t.ending, id)
-		case o.credits == 0:
-			o.alarm = 1
-		default: // as list, but without a branch that is hard to predict
-			*t.active.at(n) = id
-			vc.status = status(one(vc.flits == 0))
-			n += 1 - int(vc.status)
+		if o.credits == 0 {
+			active -= int(uint32(-vc.left&-vc.flits) >> 31)
+			o.alarm, vc.status = 1, ordinary
+		}
+		if vc.upPost >= byHand {
+			if up := t.outs.at(vc.up); up.credits+1 != up.alarm {
+				up.credits++
+				continue
+			}
+		}
+		if !vc.isSource() {
+			s := *t.slots.at(vc.upPost &^ byHand)
+			s.credits = append(s.credits, vc.up)
 		}
 	}
-	t.active = t.active[:n]
+	t.active = t.active[:active]
+	return heads, tails
 }
 
 func (t *tile) sendHeads(heads list) {
 	for _, id := range heads {
-		vc, l := t.ins.at(id), t.lines.at(id)
-		p, o := l.front(), t.outs.at(vc.out)
-		t.depart(vc, p)
+		l, o := t.lines.at(id), t.outs.at(t.ins.at(id).out)
+		p := l.front()
+		p.hops++
 		if t.sent != nil {
-			t.sent[o.channel] += int64(p.flits)
+			t.sent[o.channel] += int64(p.Flits)
 		}
 		if o.down != none {
-			t.forward(l.dequeue(), o, 1)
+			t.forward(l.dequeue(), o, 0)
 		}
 	}
 }
@@ -111,7 +82,7 @@ func (t *tile) sendTails(tails list) {
 	for _, id := range tails {
 		vc, l := t.ins.at(id), t.lines.at(id)
 		o := t.outs.at(vc.out)
-		o.holder, o.alarm = none, 0
+		o.holder, o.alarm, vc.status = none, 0, ordinary
 		if *t.queueOf.at(o.channel) != 0 || t.undecided != nil {
 			t.offer(o)
 		}

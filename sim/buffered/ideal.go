@@ -19,6 +19,10 @@ func (t *tile) bidForVCs() []outID {
 	prizes, n := t.prizes, 0
 	for _, id := range t.takeAsking() {
 		vc := t.ins.at(id)
+		if vc.isSource() {
+			t.start(id)
+			continue
+		}
 		if vc.phase != settled && !t.aim(id) {
 			continue
 		}
@@ -58,11 +62,7 @@ func (t *tile) grantWinners(prizes []outID) {
 		o := t.outs.at(out)
 		id := o.bidder
 		o.bidder = none
-		if vc := t.ins.at(id); !vc.isSource() {
-			vc.hold(id, out, o)
-		} else if !t.grant(id, out) {
-			continue
-		}
+		t.ins.at(id).hold(id, out, o)
 		t.active = append(t.active, id)
 	}
 }
@@ -71,6 +71,7 @@ func (t *tile) grantWinners(prizes []outID) {
 type roomy int64
 
 func roominess(room int32, index uint8) roomy { return roomy(room)<<8 | roomy(math.MaxUint8-index) }
+func (r roomy) or(other roomy) roomy          { return roomy(greater(int64(r), int64(other))) }
 func (r roomy) room() int32                   { return int32(r >> 8) }
 func (r roomy) index() uint8                  { return math.MaxUint8 - uint8(r) }
 
@@ -78,7 +79,7 @@ func (r roomy) index() uint8                  { return math.MaxUint8 - uint8(r) 
 func (t *tile) roomiestFree(first outID, n uint8) (most roomy) {
 	for i := range n {
 		o := t.outs.at(first + outID(i))
-		most = max(most, roominess(o.credits, i)&roomy(int32(o.holder)>>31))
+		most = most.or(roominess(o.credits, i) & roomy(int32(o.holder)>>31))
 	}
 	return most
 }

@@ -20,6 +20,7 @@ type layout struct {
 	ins         table[inID, inVC]
 	lines       table[inID, line]
 	freeAt      table[inID, int64] // when a source or a whole packet may follow the last, or a paced flit
+	wholeAt     []int64            // store-and-forward: the tick from which the tail of its last packet could leave
 	firstSource inID
 
 	// By output VC.
@@ -80,6 +81,9 @@ func newLayout(m *model, g grain) *layout {
 	}
 	if l.whole {
 		l.rampEnds = fabric.Allocate[int64](len(l.outs))
+	}
+	if l.store {
+		l.wholeAt = fabric.Allocate[int64](len(l.ins))
 	}
 	if l.whole && l.Period > 1 {
 		l.tails = make([]int64, len(l.outs))

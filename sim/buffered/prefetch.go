@@ -8,7 +8,7 @@ package buffered
 func (t *tile) prefetchHeads(s *slot) {
 	var sum int32
 	for _, h := range s.heads {
-		sum += t.ins.at(h.vc).flits + t.lines.at(h.vc).node + h.packet.flits
+		sum += t.ins.at(h.vc).flits + t.lines.at(h.vc).node + h.packet.Flits
 	}
 	if t.whole {
 		for _, h := range s.heads {
@@ -31,7 +31,7 @@ func (t *tile) prefetchAsking() {
 		sum += t.ins.at(id).flits + t.lines.at(id).node
 	}
 	for _, id := range t.asking {
-		sum += t.lines.at(id).last.flits
+		sum += t.lines.at(id).last.Flits
 	}
 	t.fetched += sum
 }

@@ -55,7 +55,7 @@ func (t *tile) inOrder(channel uint32) bool {
 // wait puts a head to sleep for which none of the VCs that it asks for can be granted.
 func (t *tile) wait(id inID) {
 	vc := t.ins.at(id)
-	view, inOrder := t.watch(vc.out, vc.choices, t.need(id)), t.inOrder(vc.channel())
+	view, inOrder := t.watch(vc.out, vc.choices, t.need(id)), t.inOrder(vc.channel()) && !vc.isSource()
 	if view.sure && !inOrder {
 		t.retry(id, view.first)
 		return

@@ -19,12 +19,17 @@ func (t *tile) steer(steering topology.Steering) {
 		}
 		l := t.lines.at(id)
 		p, channel := l.front(), uint32(*firstChannel.at(uint32(l.node)))
-		vc.left, vc.phase, vc.choices = p.flits, settled, uint8(t.vcs)
+		vc.left = p.Flits
 		if !vc.isSource() {
-			channel += uint32(steering.Output(int(l.node), int(p.trip.Dst)))
+			channel += uint32(steering.Output(int(l.node), int(p.Dst)))
 		}
-		vc.out, vc.ends[outputSide] = t.firstVC(channel), channel
+		t.settle(vc, channel)
 	}
+}
+
+// settle has a head ask for any VC on the first branch of a channel.
+func (t *tile) settle(vc *inVC, channel uint32) {
+	vc.out, vc.ends[outputSide], vc.choices, vc.phase = t.firstVC(channel), channel, uint8(t.vcs), settled
 }
 
 // aim points a head that has not settled at the VCs that it asks for in this tick. If it asks
@@ -32,8 +37,8 @@ func (t *tile) steer(steering topology.Steering) {
 func (t *tile) aim(id inID) bool {
 	vc, l := t.ins.at(id), t.lines.at(id)
 	p := l.front()
-	vc.left = p.flits
-	steps := t.guide.Steps(l.node, p.trip)
+	vc.left = p.Flits
+	steps := t.guide.Steps(l.node, p.trip())
 	switch len(steps) {
 	case 0:
 		t.drop(id)

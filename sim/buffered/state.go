@@ -4,11 +4,13 @@ import (
 	"math"
 
 	"dualnet/sim/internal/fabric"
+	"dualnet/traffic"
 )
 
 const (
 	mostVCs      = 128
 	sourceBits   = 24
+	sourceMask   = 1<<sourceBits - 1
 	longestDelay = 1 << 20 // of a link
 	mostSlots    = 1 << 16 // on a wheel, unless one tile needs more
 	never        = math.MaxInt64
@@ -32,17 +34,18 @@ type list = table[int, inID]
 
 // packet is what travels with a head. Flits are only counted.
 type packet struct {
+	// Packet is as the station gave it or, if there is a parcel, what one port sends in one lane.
+	traffic.Packet
 	parcel *fabric.Parcel
 	next   *packet // behind it in a buffer
 	// rank is the tick at which it left its source, and then sourceBits that break ties. The least goes first.
-	rank      uint64
-	wholeAt   int64 // store-and-forward: the tick from which its tail could leave this buffer
-	trip      fabric.Trip
-	nextState uint32 // the trip's State after the step that it asks for
-	flits     int32  // in one lane
-	hops      int32
-	need      int32 // while it is flexible, the credits that a VC of its step must have
+	rank             uint64
+	state, nextState uint32 // of its trip, before and after the step that it asks for
+	hops             int32
+	need             int32 // while it is flexible, the credits that a VC of its step must have
 }
+
+func (p *packet) trip() fabric.Trip { return fabric.Trip{Src: p.Src, Dst: p.Dst, State: p.state} }
 
 // status says whether a flit's arrival puts an input VC on the active list. Hot loops compute with the values.
 type status uint8
@@ -132,6 +135,9 @@ type outVC struct {
 	next    inID // BookSim: the round-robin position among those
 	channel uint32
 }
+
+// greater is max for values that an address depends on, where the compiler would use a branch.
+func greater(a, b int64) int64 { return a - (a-b)&((a-b)>>63) }
 
 // one compiles to no branch, which matters where a condition is hard to predict.
 func one(condition bool) int {

@@ -2,67 +2,170 @@ package buffered
 
 import (
 	"dualnet/sim"
-	"dualnet/sim/internal/fabric"
 	"dualnet/topology/random"
 )
 
-// callSources has the sources whose timers end take their next packets.
+// callSources has the sources whose timers end take their next packets, and send them if they can.
 func (t *tile) callSources(s *slot) {
+	t.due = max(t.due, t.now+t.reach)
+	if t.ports != nil {
+		t.takeParts(s)
+	} else {
+		t.takePackets(s.timers[call])
+	}
+	steered := t.guide.Steering() != nil
+	for _, source := range s.timers[call] {
+		if steered {
+			t.settle(t.ins.at(source), uint32(t.fabric.RouterChannels()+t.port(source)))
+		} else {
+			t.plan(t.front(source))
+		}
+		t.start(source)
+	}
+	s.timers[call] = s.timers[call][:0]
+}
+
+func (t *tile) takePackets(sources []inID) {
+	heads, ports, shuffle := t.station.Heads(), t.taken[:0], random.Mix(uint64(t.now))
+	for _, source := range sources {
+		p, port := t.spares.Get(), t.port(source)
+		p.Packet, ports = heads[port], append(ports, port)
+		t.admit(source, p, shuffle)
+	}
+	t.station.TakeAll(ports)
+	t.taken = ports
+}
+
+// takeParts is takePackets through t.ports, where one port can wake others. It keeps in the slot the sources that got a part.
+func (t *tile) takeParts(s *slot) {
+	n, shuffle := 0, random.Mix(uint64(t.now))
 	for i := 0; i < len(s.timers[call]); i++ {
 		source := s.timers[call][i]
 		if part, ok := t.ports.Take(t.port(source), t.now); ok {
-			t.take(source, part)
+			p := t.spares.Get()
+			p.Src, p.Dst, p.Flits, p.parcel = part.Trip.Src, part.Trip.Dst, part.Flits, part.Parcel
+			t.admit(source, p, shuffle)
+			s.timers[call][n] = source
+			n++
 		}
-		if t.Parts > 1 {
-			for _, port := range t.ports.Roused() {
-				t.rouse(port, t.now)
-			}
+		for _, port := range t.ports.Roused() {
+			t.rouse(port, t.now)
 		}
 	}
-	s.timers[call] = s.timers[call][:0]
+	s.timers[call] = s.timers[call][:n]
 }
 
 // rouse has a source that has woken take its packet at a tick, or when it has sent the last.
 func (t *tile) rouse(port int32, tick int64) {
 	source := t.firstSource + inID(port)
-	t.setTimer(max(tick, *t.freeAt.at(source)), source, call)
+	t.setTimer(max(tick, t.freeAt[source]), source, call)
 }
 
-func (t *tile) take(source inID, part fabric.Part) {
-	p := t.spares.Get()
-	p.parcel, p.trip, p.flits, p.hops, p.nextState = part.Parcel, part.Trip, part.Flits, 0, 0
-	p.rank = rank(p.trip.Src, t.now)
+// admit puts a new packet in its source's buffer.
+func (t *tile) admit(source inID, p *packet, shuffle uint64) {
+	p.rank, p.state, p.nextState, p.hops = shuffledRank(p.Src, t.now, shuffle), 0, 0, 0
+	vc := t.ins.at(source)
+	vc.flits, vc.left, vc.phase = p.Flits, p.Flits, unrouted
+	t.lines.at(source).last, p.next = p, p
+}
+
+// plan draws the State of a new packet's trip.
+func (t *tile) plan(p *packet) {
 	if t.guide.Traits.Plans > 1 {
 		stream := t.seed.Fork(p.rank)
-		p.trip.State = t.guide.Plan(&stream)
+		p.state = t.guide.Plan(&stream)
 	}
-	vc := t.ins.at(source)
-	vc.flits, vc.phase = p.flits, unrouted
-	t.lines.at(source).enqueue(p)
-	t.asking = append(t.asking, source)
 }
 
 // rank orders packets by the tick at which they start. The order of sources changes from tick to tick.
-func rank(src int32, now int64) uint64 {
-	const odd, mask = 0x9e3779, 1<<sourceBits - 1
-	return uint64(now)<<sourceBits | (uint64(src)*odd+random.Mix(uint64(now)))&mask
+func rank(src int32, now int64) uint64 { return shuffledRank(src, now, random.Mix(uint64(now))) }
+
+func shuffledRank(src int32, now int64, shuffle uint64) uint64 {
+	const odd = 0x9e3779
+	return uint64(now)<<sourceBits | (uint64(src)*odd+shuffle)&sourceMask
 }
 
-// launch notes that a packet's head leaves its source.
-func (t *tile) launch(p *packet) {
-	p.parcel.Start(t.now)
-	p.rank = rank(p.trip.Src, t.now)
+// age returns the ticks since a packet got its rank.
+func (t *tile) age(p *packet) int64 {
+	return int64((uint64(t.now)<<sourceBits | sourceMask - p.rank) >> sourceBits)
+}
+
+// start has a source's head take a VC, or else wait. It has its channel to itself, so there is no contest.
+func (t *tile) start(source inID) {
+	vc, l := t.ins.at(source), t.lines.at(source)
+	if vc.phase != settled && !t.aim(source) {
+		return
+	}
+	out := t.pickAtSource(source)
+	if out == none {
+		t.wait(source)
+		return
+	}
+	p, o := l.last, t.outs.at(out)
+	if t.age(p) > 0 {
+		p.rank = rank(p.Src, t.now)
+	}
+	if p.parcel != nil {
+		p.parcel.Start(t.now)
+	}
+	if o.credits < p.Flits || o.down == none {
+		p.hops = -1 // its source is no router
+		t.startHindered(source, out)
+		return
+	}
+	// With the credits at hand, the flits would follow the head one a period. They cannot
+	// leave the next buffer any faster, so to count them in with the head changes nothing.
+	l.last = nil
+	o.credits -= p.Flits
+	t.forward(p, o, p.Flits)
+	t.recall(source, t.now+t.tail(p.Flits)+t.Period)
+}
+
+// pickAtSource returns the VC that a source takes, or none.
+func (t *tile) pickAtSource(source inID) outID {
+	vc, need := t.ins.at(source), t.need(source)
+	if t.booksim {
+		l := t.lines.at(source)
+		out := t.nextFree(vc, l.next, need)
+		if out != none {
+			l.next = out + 1
+		}
+		return out
+	}
+	if most := t.roomiest(vc.out, vc.choices); most.room() >= need {
+		return vc.out + outID(most.index())
+	}
+	return none
+}
+
+// startHindered has a source send its packet as a router would.
+func (t *tile) startHindered(source inID, out outID) {
+	vc := &t.ins[source]
+	if t.whole {
+		vc.choice = uint8(out - vc.out)
+		prize := t.firstVC(vc.channel())
+		t.outs[prize].bidder = source
+		t.sendWhole([]outID{prize})
+		return
+	}
+	vc.hold(source, out, &t.outs[out])
+	t.active = append(t.active, source)
 }
 
 // recall arranges for a source to take its next packet, no sooner than at a tick.
 func (t *tile) recall(source inID, freeAt int64) {
 	t.ins.at(source).phase, *t.freeAt.at(source) = empty, freeAt
-	port := t.port(source)
 	// The station has been asked for all sources that wake in this window, so it cannot wake this one in time.
-	if !t.ports.Expects(port, max(freeAt, t.until-1)) {
+	port, horizon := t.port(source), max(freeAt, t.until-1)
+	if t.ports != nil {
+		if !t.ports.Expects(port, horizon) {
+			return
+		}
+	} else if !t.station.Ready(port, horizon) {
+		t.station.Sleep(port)
 		return
 	}
-	if freeAt < t.until-1 {
+	if freeAt < horizon {
 		freeAt = max(freeAt, t.station.Peek(port).Created+t.send)
 	}
 	t.setTimer(freeAt, source, call)
@@ -70,7 +173,11 @@ func (t *tile) recall(source inID, freeAt int64) {
 
 // deliver reports a packet whose tail is sent to its sink at a tick.
 func (t *tile) deliver(p *packet, o *outVC, tail int64) {
-	t.ports.Deliver(p.parcel, tail+t.flight(o), p.hops, 1)
+	if arrived := tail + t.flight(o); p.parcel != nil {
+		t.ports.Deliver(p.parcel, arrived, p.hops, 1)
+	} else {
+		t.station.Deliver(&sim.Delivery{Packet: p.Packet, Started: t.now - t.age(p), Arrived: arrived, Sink: p.Dst, Hops: p.hops, Attempts: 1})
+	}
 	t.spares.Put(p)
 }
 
@@ -78,7 +185,11 @@ func (t *tile) deliver(p *packet, o *outVC, tail int64) {
 func (t *tile) drop(id inID) {
 	vc, l := &t.ins[id], &t.lines[id]
 	p := l.dequeue()
-	t.ports.Drop(p.parcel, sim.Unreachable, t.now+1, int32(one(!vc.isSource())))
+	if attempts := int32(one(!vc.isSource())); p.parcel != nil {
+		t.ports.Drop(p.parcel, sim.Unreachable, t.now+1, attempts)
+	} else {
+		t.station.Drop(p.Packet, sim.Unreachable, t.now+1, attempts)
+	}
 	t.spares.Put(p)
 	switch {
 	case vc.isSource():

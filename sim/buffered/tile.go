@@ -65,12 +65,12 @@ type tile struct {
 	span     int64                // ticks on the wheel
 	detourAt int64
 
-	asking        list               // heads that ask for a VC in this tick; its worker's tiles share the memory
-	active        list               // VCs that hold an output VC, and have a flit and a credit
-	busy          table[int, uint32] // the outlets that have a VC ready
-	draining      []inID
-	heads, ending list
-	seats         uint64 // given so far in contests for the switch
+	asking   list               // heads that ask for a VC in this tick; its worker's tiles share the memory
+	active   list               // VCs that hold an output VC, and have a flit and a credit
+	busy     table[int, uint32] // the outlets that have a VC ready
+	draining []inID
+	heads    list
+	seats    uint64 // given so far in contests for the switch
 
 	queues      []queue
 	spareQueues []uint32
@@ -84,7 +84,7 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	t := &tile{
 		layout: *e.layout, worker: w, id: id, first: e.tileStarts[id], end: e.tileStarts[id+1],
 		headPost: e.post(e.routing, id), nextHeadPost: e.post(e.routing+1, id), guide: fabric.NewGuide(e.fabric), seed: seed,
-		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never, asking: w.askingRoom,
+		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never, asking: w.askingRoom, heads: w.headsRoom,
 	}
 	if room := t.end - t.first + 1; !e.whole {
 		t.active = make(list, 0, room)

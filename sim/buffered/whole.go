@@ -36,7 +36,7 @@ func (t *tile) roomiestWhole(first outID, n uint8) (most roomy) {
 func (t *tile) roomiestNow(first outID, n uint8) (most roomy) {
 	for i := range n {
 		out := first + outID(i)
-		most = max(most, roominess(t.outs.at(out).credits-int32(max(0, *t.rampEnds.at(out)-t.now)), i))
+		most = most.or(roominess(t.outs.at(out).credits-int32(greater(0, *t.rampEnds.at(out)-t.now)), i))
 	}
 	return most
 }
@@ -56,6 +56,10 @@ func (t *tile) bidForChannels() []outID {
 	prizes, n := t.prizes, 0
 	for _, id := range t.takeAsking() {
 		vc := t.ins.at(id)
+		if vc.isSource() {
+			t.start(id)
+			continue
+		}
 		if vc.phase != settled && !t.aim(id) {
 			continue
 		}
@@ -117,7 +121,7 @@ func (t *tile) sendWhole(prizes []outID) {
 		if t.sent != nil {
 			t.sent[channel] += int64(vc.left)
 		}
-		t.depart(vc, p)
+		p.hops++
 		if o.down == none {
 			t.deliver(p, o, tail)
 		} else {
@@ -153,8 +157,8 @@ func (t *tile) refund(vc *inVC) {
 func (t *tile) advance(id inID) {
 	t.ins.at(id).phase = unrouted
 	at := max(t.now, *t.freeAt.at(id))
-	if t.store {
-		at = max(at, t.front(id).wholeAt)
+	if l := t.lines.at(id); t.store && l.front() == l.last {
+		at = max(at, t.wholeAt[id])
 	}
 	t.setTimer(at, id, ask)
 }
@@ -173,7 +177,7 @@ func (t *tile) receiveRefunds(refunds []refund) {
 func (t *tile) receiveWhole(heads []head) {
 	for _, h := range heads {
 		if t.store {
-			h.packet.wholeAt = t.now + t.tail(h.packet.flits)
+			t.wholeAt[h.vc] = t.now + t.tail(h.packet.Flits)
 		}
 		t.lines.at(h.vc).enqueue(h.packet)
 		switch vc := t.ins.at(h.vc); {
