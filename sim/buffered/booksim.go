@@ -21,22 +21,27 @@ func (t *tile) stepBookSim() {
 func (t *tile) collectBids() {
 	t.bidders = t.bidders[:0]
 	for _, id := range t.takeAsking() {
-		vc := t.ins.at(id)
+		vc, need := t.ins.at(id), t.least
 		if vc.isSource() {
 			t.start(id)
 			continue
 		}
-		if vc.phase != settled && !t.aim(id) {
+		if vc.phase != settled {
+			if !t.aim(id) {
+				continue
+			}
+			need = t.need(id)
+		}
+		out := t.nextFree(vc, t.lines.at(id).next, need)
+		if out == none {
+			t.wait(id)
 			continue
 		}
-		l := t.lines.at(id)
-		switch out := t.nextFree(vc, l.next, t.need(id)); {
-		case out == none:
-			t.wait(id)
-		case t.allocation == 1 || t.admits(&t.stages[l.node].allocation, t.allocation, id):
-			vc.choice = uint8(out - vc.out)
-			t.bidders = append(t.bidders, id)
-		}
+		vc.choice = uint8(out - vc.out)
+		t.bidders.add(id)
+	}
+	if t.allocation > 1 {
+		t.awaitAllocation()
 	}
 }
 
@@ -44,7 +49,7 @@ func (t *tile) collectBids() {
 func (t *tile) nextFree(vc *inVC, next outID, need int32) outID {
 	const numbers = math.MaxInt32 // turns are counted in a circle that leaves none out
 	turn := outID(none)
-	for out := vc.out; out < vc.out+outID(vc.choices); out++ {
+	for out, end := vc.out, vc.out+outID(vc.choices); out < end; out++ {
 		turn = min(turn, (out-next)&numbers|t.outs.at(out).barred(need))
 	}
 	if turn == none {
@@ -63,42 +68,45 @@ func (o *outVC) bid(id inID) {
 	}
 }
 
+// grantVCs allocates VCs to the bidders. The winners may ask for the switch when the stage is over.
 func (t *tile) grantVCs() {
+	var winners list
 	if t.vcAllocator.outputFirst {
-		t.grantOutputFirst(t.bidders)
+		winners = t.grantOutputFirst(t.bidders)
 	} else {
-		t.grantInputFirst(t.bidders)
+		winners = t.grantInputFirst(t.bidders)
 	}
-}
-
-func (t *tile) grantInputFirst(bidders list) {
-	for _, id := range bidders {
-		t.outs.at(t.ins.at(id).chosen()).bid(id)
-	}
-	for _, id := range bidders {
-		out := t.ins.at(id).chosen()
-		if o := t.outs.at(out); o.bidder == id {
-			t.lines.at(id).next, o.next, o.bidder = out+1, id+1, none
-			t.allocate(id, out)
+	for _, id := range winners {
+		if t.allocation > 1 {
+			t.setTimer(t.now+t.allocation, id, resume)
 		} else {
-			t.askAgain(id)
+			t.list(id)
 		}
 	}
 }
 
-// allocate grants a VC to a head in a router. It may ask for the switch when the stage is over.
-func (t *tile) allocate(id inID, out outID) {
-	t.ins.at(id).hold(id, out, t.outs.at(out))
-	if t.allocation > 1 {
-		t.setTimer(t.now+t.allocation, id, resume)
-	} else {
-		t.list(id)
+func (t *tile) grantInputFirst(bidders list) list {
+	for _, id := range bidders {
+		t.outs.at(t.ins.at(id).chosen()).bid(id)
 	}
+	n := 0
+	for _, id := range bidders {
+		vc := t.ins.at(id)
+		out := vc.chosen()
+		if o := t.outs.at(out); o.bidder == id {
+			t.lines.at(id).next, o.next, o.bidder = out+1, id+1, none
+			vc.hold(id, out, o)
+			*bidders.at(n) = id
+			n++
+		} else {
+			t.asking.add(id)
+		}
+	}
+	return bidders[:n]
 }
 
-func (t *tile) askAgain(id inID) { t.setTimer(t.now+1, id, ask) }
-
-func (t *tile) grantOutputFirst(bidders list) {
+func (t *tile) grantOutputFirst(bidders list) list {
+	winners := t.heads[:0]
 	for iteration := range t.vcAllocator.iterations {
 		for _, id := range bidders {
 			vcs, need := t.wanted(t.ins.at(id)), t.need(id)
@@ -118,13 +126,13 @@ func (t *tile) grantOutputFirst(bidders list) {
 			if iteration == 0 {
 				t.lines.at(id).next, t.outs.at(out).next = out+1, id+1
 			}
-			t.allocate(id, out)
+			t.ins.at(id).hold(id, out, t.outs.at(out))
+			winners.add(id)
 		}
 		bidders = losers
 	}
-	for _, id := range bidders {
-		t.askAgain(id)
-	}
+	t.asking = append(t.asking, bidders...)
+	return winners
 }
 
 // accept returns the next in a head's turn of the VCs that chose it, or none.

@@ -9,23 +9,30 @@ func (t *tile) matchSwitch() list {
 		t.speculate()
 	}
 	winners := t.matchOnce(t.takeActive())
-	ins, inputs, outputs := t.ins, t.arbiters[inputSide], t.arbiters[outputSide]
-	for _, id := range winners {
-		vc := ins.at(id)
-		in := inputs.at(vc.input())
-		in.next, in.nextVC, outputs.at(vc.channel()).next = vc.channel()+1, uint8(id+1), vc.input()+1
-	}
+	t.moveArbiters(winners)
 	for range t.switchAllocator.iterations - 1 {
 		more := t.matchOnce(t.unmatched(winners))
 		if len(more) == 0 {
 			break
 		}
 		for _, id := range more {
-			inputs[ins[id].input()].nextVC = uint8(id + 1)
+			t.arbiters[inputSide][t.ins[id].input()].nextVC = uint8(id + 1)
 		}
 		winners = winners[:len(winners)+len(more)]
 	}
 	return winners
+}
+
+// moveArbiters puts the winners last in their turns.
+//
+//go:noinline
+func (t *tile) moveArbiters(winners list) {
+	ins, inputs, outputs := t.ins, t.arbiters[inputSide], t.arbiters[outputSide]
+	for _, id := range winners {
+		input, channel := ins.at(id).input(), ins.at(id).channel()
+		in := inputs.at(input)
+		in.next, in.nextVC, outputs.at(channel).next = channel+1, uint8(id+1), input+1
+	}
 }
 
 func (t *tile) matchOnce(rivals list) list {
@@ -56,7 +63,7 @@ func (t *tile) unmatched(winners list) list {
 func (t *tile) speculate() {
 	for _, id := range t.bidders {
 		if vc := t.ins.at(id); t.roomiestFree(vc.out, vc.choices).room() >= max(1, t.need(id)) {
-			t.active = append(t.active, id)
+			t.active.add(id)
 		}
 	}
 }

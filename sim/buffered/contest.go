@@ -23,65 +23,60 @@ func (t *tile) newSeats(n int) uint64 {
 // contest keeps one of the rivals for each arbiter on a side. The first to come to an arbiter
 // takes a seat there, and a later one takes that seat if its turn is sooner. The losers join the active list.
 func (t *tile) contest(rivals list, side int) list {
-	first, n := t.newSeats(len(rivals)), len(rivals)
-	var late int
-	if side == inputSide {
-		late = t.seatAtInputs(rivals, first)
-	} else {
-		late = t.seatAtOutputs(rivals, first)
+	first := t.newSeats(len(rivals))
+	late := t.seat(rivals, side, first)
+	if late > 0 {
+		t.duel(rivals, t.late[:late], side, first)
 	}
-	arbiters := t.arbiters[side]
-	for ; late > 0; late-- {
-		place := rivals.at(int(*t.late.at(late - 1)))
-		id := *place
-		a := arbiters.at(t.ins.at(id).ends[side&1])
-		seated := rivals.at(int(first - a.seat))
-		swap := (id ^ *seated) & -inID(one(t.precedes(id, *seated, a, side)))
-		*seated ^= swap
-		t.active = append(t.active, id^swap)
-		n--
-		*place = *rivals.at(n)
-	}
-	return rivals[:n]
+	return rivals[:len(rivals)-late]
 }
 
-//go:noinline
-func (t *tile) seatAtInputs(rivals list, seat uint64) (n int) {
-	ins, arbiters, late := t.ins, t.arbiters[inputSide], t.late
+// seat seats the first comers where they stand in the list, and returns the number of the others, whose places it puts in t.late.
+func (t *tile) seat(rivals list, side int, seat uint64) (n int) {
+	ins, arbiters, late := t.ins, t.arbiters[side], t.late
 	for i, id := range rivals {
-		a := arbiters.at(ins.at(id).input())
+		a := arbiters.at(ins.at(id).ends[side])
 		*late.at(n) = uint32(i)
-		n += one(a.seat > seat)
-		a.seat = max(a.seat, seat)
-		seat--
+		n += one(a.seat > seat-uint64(i))
+		a.seat = max(a.seat, seat-uint64(i))
 	}
 	return n
 }
 
-//go:noinline
-func (t *tile) seatAtOutputs(rivals list, seat uint64) (n int) {
-	ins, arbiters, late := t.ins, t.arbiters[outputSide], t.late
-	for i, id := range rivals {
-		a := arbiters.at(ins.at(id).channel())
-		*late.at(n) = uint32(i)
-		n += one(a.seat > seat)
-		a.seat = max(a.seat, seat)
-		seat--
+// duel has each latecomer challenge the seat, and closes up the list from its end.
+func (t *tile) duel(rivals list, late []uint32, side int, first uint64) {
+	ins, arbiters, last := t.ins, t.arbiters[side], len(rivals)-1
+	for i := len(late) - 1; i >= 0; i-- {
+		place := rivals.at(int(late[i]))
+		x := *place
+		a := arbiters.at(ins.at(x).ends[side])
+		seat := rivals.at(int(first - a.seat))
+		y := *seat
+		*place = *rivals.at(last)
+		last--
+		var xTurn, yTurn uint64
+		if t.booksim {
+			// The input's turn among its VCs matters only if the two have both ends in common.
+			nextVC := t.arbiters[inputSide].at(ins.at(x).input()).nextVC
+			xTurn = uint64(ins.at(x).ends[side^1]-a.next)<<turnShift | uint64(uint8(x)-nextVC)
+			yTurn = uint64(ins.at(y).ends[side^1]-a.next)<<turnShift | uint64(uint8(y)-nextVC)
+			if t.speculative {
+				xTurn, yTurn = xTurn|t.handicap(x), yTurn|t.handicap(y)
+			}
+		} else {
+			xTurn, yTurn = uint64(uint32(ins.at(x).out)-a.next), uint64(uint32(ins.at(y).out)-a.next)
+		}
+		if xTurn < yTurn {
+			x, y = y, x
+		}
+		*seat = y
+		t.active.add(x)
 	}
-	return n
 }
 
-// precedes orders two requests by their turn at an arbiter, and those from one input to one output by the
-// input's turn among its VCs. Speculation comes last among those, or among all if the allocator knows priorities.
-func (t *tile) precedes(x, y inID, a *arbiter, side int) bool {
-	if !t.booksim {
-		return uint32(t.ins.at(x).out)-a.next < uint32(t.ins.at(y).out)-a.next
-	}
-	nextVC := t.arbiters[inputSide].at(t.ins.at(x).input()).nextVC // it matters only if they share the input
-	key := func(id inID) uint64 {
-		const turnShift = 9
-		vc := t.ins.at(id)
-		return uint64(vc.ends[^side&1]-a.next)<<turnShift | uint64(uint8(id)-nextVC) | t.switchAllocator.handicap&-uint64(one(vc.phase < granted))
-	}
-	return key(x) < key(y)
+const turnShift = 9
+
+// handicap puts a speculative request last among those from its input to its output, or among all if the allocator knows priorities.
+func (t *tile) handicap(id inID) uint64 {
+	return t.switchAllocator.handicap & -uint64(one(t.ins.at(id).phase < granted))
 }

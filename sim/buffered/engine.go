@@ -45,15 +45,19 @@ type worker struct {
 	wheel  []slot
 	ahead  []*slot // the wheel twice over, so that a post needs no wrapping
 	spares fabric.Pool[packet]
-	from   int64 // the first tick of the window
-	until  int64 // the first after it
-	due    int64 // no event on its wheel lies beyond this tick
+	from   int64   // the first tick of the window
+	until  int64   // the first after it
+	due    int64   // no event on its wheel lies beyond this tick
+	taken  []int32 // the ports that take packets in a tick
+	shared scratch
+}
 
-	// Scratch lists, shared by its tiles.
-	askingRoom, headsRoom, bidders, winners list
-	late                                    table[int, uint32]
-	taken                                   []int32
-	prizes                                  table[int, outID]
+// scratch is lists that hold nothing between steps, so that a worker's tiles can share their memory.
+type scratch struct {
+	asking                  list // heads that ask for a VC in this tick
+	bidders, winners, heads list
+	late                    table[int, uint32] // places of rivals that found a seat taken
+	prizes                  table[int, outID]  // VCs that have a bidder
 }
 
 func newEngine(m *model, env sim.Env, g grain) *engine {
@@ -97,7 +101,10 @@ func newWorker(e *engine, station *sim.Station) *worker {
 	}
 	w := &worker{
 		station: station, wheel: make([]slot, e.span<<e.tileBits),
-		askingRoom: make(list, 0, room), headsRoom: make(list, 0, room), winners: make(list, 0, room), late: make([]uint32, 0, room), prizes: make([]outID, 0, room),
+		shared: scratch{
+			asking: make(list, 0, room), bidders: make(list, 0, room), winners: make(list, 0, room), heads: make(list, 0, room),
+			late: make([]uint32, 0, room), prizes: make([]outID, 0, room),
+		},
 	}
 	if e.Parts > 1 || e.Lanes > 1 {
 		w.ports = fabric.NewPorts(e.fabric, e.Timing, station)

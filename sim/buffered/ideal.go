@@ -54,7 +54,7 @@ func (t *tile) outbid(o *outVC, id inID) {
 	if t.front(id).rank < t.front(o.bidder).rank {
 		id, o.bidder = o.bidder, id
 	}
-	t.asking = append(t.asking, id)
+	t.asking.add(id)
 }
 
 func (t *tile) grantWinners(prizes []outID) {
@@ -63,23 +63,23 @@ func (t *tile) grantWinners(prizes []outID) {
 		id := o.bidder
 		o.bidder = none
 		t.ins.at(id).hold(id, out, o)
-		t.active = append(t.active, id)
+		t.active.add(id)
 	}
 }
 
 // roomy orders VCs by their room, and the first before others with as much.
 type roomy int64
 
-func roominess(room int32, index uint8) roomy { return roomy(room)<<8 | roomy(math.MaxUint8-index) }
+func roominess(room int32, index outID) roomy { return roomy(room)<<8 + math.MaxUint8 - roomy(index) }
 func (r roomy) or(other roomy) roomy          { return roomy(greater(int64(r), int64(other))) }
 func (r roomy) room() int32                   { return int32(r >> 8) }
 func (r roomy) index() uint8                  { return math.MaxUint8 - uint8(r) }
 
 // roomiestFree compares n wormhole VCs. One that is held counts as 0.
 func (t *tile) roomiestFree(first outID, n uint8) (most roomy) {
-	for i := range n {
-		o := t.outs.at(first + outID(i))
-		most = most.or(roominess(o.credits, i) & roomy(int32(o.holder)>>31))
+	for i := range outID(n) {
+		o := t.outs.at(first + i)
+		most = most.or(roominess(o.credits, i) & (roomy(int32(o.holder)) >> 63))
 	}
 	return most
 }

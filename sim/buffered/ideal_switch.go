@@ -19,36 +19,40 @@ func (t *tile) shareOutputs() {
 		t.sendFlits(t.contestOutputs())
 		return
 	}
-	t.markReady()
-	t.sendFlits(t.takeTurns())
+	t.busy = t.busy[:t.markReady()]
+	t.active = t.active[:0]
+	winners := t.winners[:len(t.busy)]
+	t.busy = t.busy[:t.takeTurns()]
+	t.sendFlits(winners)
 }
 
-// markReady hands the active VCs to their outlets.
-func (t *tile) markReady() {
+// markReady hands the active VCs to their outlets, and returns the number of those that are then busy.
+func (t *tile) markReady() int {
 	ins, outlets, busy, n := t.ins, t.outlets, t.busy, len(t.busy)
 	for _, id := range t.active {
 		vc := ins.at(id)
-		out := outlets.at(vc.channel())
-		*busy.at(n) = vc.channel()
-		n += one(out.ready == 0)
-		out.ready |= 1 << ((vc.out - out.first) % outletVCs)
+		channel := vc.channel()
+		out := outlets.at(channel)
+		ready := out.ready
+		out.ready = ready | 1<<((vc.out-out.first)%outletVCs)
+		*busy.at(n) = channel
+		n += one(ready == 0)
 	}
-	t.active, t.busy = t.active[:0], t.busy[:n]
+	return n
 }
 
-// takeTurns returns the VC that sends at each busy outlet.
-func (t *tile) takeTurns() list {
-	outs, outlets, winners, busy, n := t.outs, t.outlets, t.winners, t.busy, 0
-	for i, channel := range busy {
-		out := outlets.at(channel)
-		turn := (out.next + uint32(bits.TrailingZeros64(bits.RotateLeft64(out.ready, -int(out.next))))) % outletVCs
-		out.ready &^= 1 << turn
-		out.next = turn + 1
-		*winners.at(i), *busy.at(n) = outs.at(out.first+outID(turn)).holder, channel
-		n += one(out.ready != 0)
+// takeTurns puts the VC that sends at each busy outlet in t.winners, and returns the number that stay busy.
+func (t *tile) takeTurns() (n int) {
+	for i, channel := range t.busy {
+		*t.busy.at(n) = channel
+		out := t.outlets.at(channel)
+		ready := out.ready
+		n += one(ready&(ready-1) != 0)
+		turn := (out.next + uint32(bits.TrailingZeros64(bits.RotateLeft64(ready, -int(out.next))|1<<63))) % outletVCs
+		out.ready, out.next = ready&^(1<<turn), turn+1
+		*t.winners.at(i) = t.outs.at(out.first + outID(turn)).holder
 	}
-	t.busy = t.busy[:n]
-	return winners[:len(busy)]
+	return n
 }
 
 // contestOutputs serves the networks that have no outlets, since their flits are paced or their outputs have too many VCs.
@@ -70,7 +74,7 @@ func (t *tile) pace() {
 		if freeAt := max(t.freeAt[id], t.busyUntil[t.ins[id].channel()]); freeAt > t.now {
 			t.setTimer(freeAt, id, resume)
 		} else {
-			t.active = append(t.active, id)
+			t.active.add(id)
 		}
 	}
 }

@@ -148,7 +148,7 @@ func (l *layout) addSwitches(widest int32) {
 		}
 		l.arbiters[inputSide] = inputs
 		fallthrough
-	case l.Period > 1 || widest > outletVCs || widest <= 4:
+	case l.Period > 1 || widest > outletVCs:
 		l.arbiters[outputSide] = fabric.Allocate[arbiter](channels)
 	default:
 		l.outlets = fabric.Allocate[outlet](channels)

@@ -160,7 +160,7 @@ func (t *tile) wakeChoosers(node int32, outputs uint64) {
 	kept := t.undecided[node][:0]
 	for _, c := range t.undecided[node] {
 		if c.outputs&outputs != 0 {
-			t.asking = append(t.asking, c.vc)
+			t.asking.add(c.vc)
 		} else {
 			kept = append(kept, c)
 		}
@@ -181,7 +181,7 @@ func (t *tile) wakeOldest(channel uint32) {
 func (t *tile) wakeAll(channel uint32) {
 	q := t.queue(channel)
 	for _, w := range q.waiters {
-		t.asking = append(t.asking, w.vc)
+		t.asking.add(w.vc)
 	}
 	q.waiters, q.leader = q.waiters[:0], 0
 	t.closeQueue(channel)

@@ -1,5 +1,7 @@
 package buffered
 
+import "slices"
+
 // BookSim does not pipeline a stage of several ticks. The stage works on a batch, and whatever
 // comes in the meantime waits for the next.
 
@@ -32,9 +34,14 @@ func (t *tile) admits(b *batch, ticks int64, id inID) bool {
 func (t *tile) awaitRouting() {
 	for _, id := range t.takeAsking() {
 		if vc := &t.ins[id]; vc.phase != unrouted || vc.isSource() || t.admits(&t.stagesOf(id).routing, t.routing, id) {
-			t.asking = append(t.asking, id)
+			t.asking.add(id)
 		}
 	}
+}
+
+// awaitAllocation holds back the bidders that found the allocation stage busy.
+func (t *tile) awaitAllocation() {
+	t.bidders = slices.DeleteFunc(t.bidders, func(id inID) bool { return !t.admits(&t.stagesOf(id).allocation, t.allocation, id) })
 }
 
 // awaitCrossing returns the ticks that a flit loses to a busy switch, and to the flits of its batch that leave before it.

@@ -19,6 +19,12 @@ const (
 // table is a slice that hot loops index with at.
 type table[I ~uint32 | ~int, T any] []T
 
+// add appends to a table that is known to have room.
+func (t *table[I, T]) add(value T) {
+	*t.at(I(len(*t))) = value
+	*t = (*t)[:len(*t)+1]
+}
+
 // Virtual channels are named by number, which keeps their state small and free of pointers.
 type (
 	inID  uint32

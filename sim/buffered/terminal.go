@@ -149,7 +149,7 @@ func (t *tile) startHindered(source inID, out outID) {
 		return
 	}
 	vc.hold(source, out, &t.outs[out])
-	t.active = append(t.active, source)
+	t.active.add(source)
 }
 
 // recall arranges for a source to take its next packet, no sooner than at a tick.

@@ -49,6 +49,7 @@ type timer struct {
 type tile struct {
 	layout
 	*worker
+	scratch
 	id           int
 	first, end   inID     // its input VCs
 	headPost     uint32   // where a head that arrives at an empty buffer asks for a VC
@@ -65,11 +66,9 @@ type tile struct {
 	span     int64                // ticks on the wheel
 	detourAt int64
 
-	asking   list               // heads that ask for a VC in this tick; its worker's tiles share the memory
 	active   list               // VCs that hold an output VC, and have a flit and a credit
 	busy     table[int, uint32] // the outlets that have a VC ready
 	draining []inID
-	heads    list
 	seats    uint64 // given so far in contests for the switch
 
 	queues      []queue
@@ -84,7 +83,7 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	t := &tile{
 		layout: *e.layout, worker: w, id: id, first: e.tileStarts[id], end: e.tileStarts[id+1],
 		headPost: e.post(e.routing, id), nextHeadPost: e.post(e.routing+1, id), guide: fabric.NewGuide(e.fabric), seed: seed,
-		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never, asking: w.askingRoom, heads: w.headsRoom,
+		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never, scratch: w.shared,
 	}
 	if room := t.end - t.first + 1; !e.whole {
 		t.active = make(list, 0, room)
@@ -141,7 +140,7 @@ func (t *tile) step(now int64) {
 		t.allocateOldestFirst()
 		t.shareOutputs()
 	}
-	if len(t.asking) > 0 { // a tail has woken them
+	if len(t.asking) > 0 { // they have lost, or a tail has woken them
 		s := t.slots[t.post(1, t.id)]
 		s.timers[ask] = append(s.timers[ask], t.takeAsking()...)
 	}
@@ -238,7 +237,7 @@ func (t *tile) list(id inID) {
 	case vc.flits == 0:
 		vc.status = starved
 	case vc.status != crossing:
-		t.active = append(t.active, id)
+		t.active.add(id)
 	}
 }
 

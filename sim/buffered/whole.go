@@ -24,8 +24,8 @@ func (t *tile) roomiestWhole(first outID, n uint8) (most roomy) {
 	case t.tickTaken(channel):
 		return 0
 	}
-	for i := range n {
-		if out := first + outID(i); t.tails[out] <= t.now {
+	for i := range outID(n) {
+		if out := first + i; t.tails[out] <= t.now {
 			most = max(most, roominess(t.room(out), i))
 		}
 	}
@@ -34,8 +34,8 @@ func (t *tile) roomiestWhole(first outID, n uint8) (most roomy) {
 
 // roomiestNow is roomiestWhole for a free channel with a period of 1.
 func (t *tile) roomiestNow(first outID, n uint8) (most roomy) {
-	for i := range n {
-		out := first + outID(i)
+	for i := range outID(n) {
+		out := first + i
 		most = most.or(roominess(t.outs.at(out).credits-int32(greater(0, *t.rampEnds.at(out)-t.now)), i))
 	}
 	return most
@@ -186,7 +186,7 @@ func (t *tile) receiveWhole(heads []head) {
 			t.advance(h.vc)
 		default:
 			vc.phase = unrouted
-			t.asking = append(t.asking, h.vc)
+			t.asking.add(h.vc)
 		}
 	}
 }
