@@ -64,6 +64,32 @@ type Steering interface {
 	Output(router, dst int) int
 }
 
+// Fanning is implemented by routings whose steps from a router are often a range of outputs, each
+// on branch 0 and any virtual channel, with no State and no Escape. Engines use it as a short cut.
+type Fanning interface {
+	// Fan returns a count of 0 where Hops must be asked.
+	Fan(router, dst int) (first, count int)
+}
+
+// Escaping is implemented by Adaptive routings that have escape steps, which are seldom needed.
+type Escaping interface {
+	// UsualHops appends those of the Hops that come before the escapes; none if there is no escape.
+	UsualHops(at Node, trip Trip, hops []Hop) []Hop
+}
+
+// Tabulated is implemented by routings that look their steps up in large tables.
+type Tabulated interface {
+	// Touch reads what Hops will for many packets, so that their cache misses overlap. It returns
+	// a sum of what it has read, which only keeps the compiler from dropping the reads.
+	Touch(stops []Stop) int
+}
+
+// Stop is a packet at a router, with its trip's Dst and State.
+type Stop struct {
+	Router, Dst int32
+	State       uint32
+}
+
 // Steered makes a deadlock-free Routing of a Steering.
 type Steered struct {
 	Name string

@@ -101,6 +101,12 @@ func (e *engine) step(now int64) {
 		if len(ports) == 0 {
 			return
 		}
+		if e.guide.Tabulated() {
+			for _, port := range ports {
+				e.guide.Expect(e.calls[port].node, e.calls[port].Trip)
+			}
+			e.guide.Touch()
+		}
 		for left := len(ports); left > 0; left-- {
 			i := e.stream.IntN(left)
 			port := ports[i]
@@ -129,10 +135,11 @@ func (e *engine) act(port int32) {
 	if len(c.path) == 0 {
 		c.node, c.distance, c.loss, c.Trip.State = e.fabric.Routers+port, 0, 0, e.guide.Plan(&e.stream)
 	}
-	steps := e.guide.Steps(c.node, c.Trip)
-	switch step, slot := e.choose(port, steps); {
-	case step != nil:
+	if step, slot := e.choose(port); step != nil {
 		e.reserve(port, step, slot)
+		return
+	}
+	switch steps := e.guide.Steps(c.node, c.Trip); {
 	case len(steps) == 0 && len(c.path) == 0:
 		e.drop(port, sim.Unreachable, e.now)
 	case e.cutLoop(port, steps):
@@ -147,18 +154,14 @@ func (e *engine) act(port int32) {
 }
 
 // choose returns a step whose channel has a free slot, and that slot, or else nil.
-func (e *engine) choose(port int32, steps []fabric.Step) (*fabric.Step, int64) {
-	var step *fabric.Step
-	if len(steps) == 1 {
-		step = &steps[0]
-	} else {
-		step = e.guide.Choose(steps, &e.stream, func(step *fabric.Step) int64 {
-			if e.freeSlot(port, step.Channel) == none {
-				return fabric.Barred
-			}
-			return 0
-		})
-	}
+func (e *engine) choose(port int32) (*fabric.Step, int64) {
+	c := &e.calls[port]
+	step := e.guide.Select(c.node, c.Trip, &e.stream, func(step *fabric.Step) int64 {
+		if e.freeSlot(port, step.Channel) == none {
+			return fabric.Barred
+		}
+		return 0
+	})
 	if step != nil {
 		if slot := e.freeSlot(port, step.Channel); slot != none {
 			return step, slot

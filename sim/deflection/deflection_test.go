@@ -131,3 +131,17 @@ func BenchmarkDeflection(b *testing.B) {
 		newRig(b, "omega ports=4096 radix=4 traffic.packet_flits=4").Benchmark(b, 0.15, 500)
 	})
 }
+
+func TestAWideChoiceIsEven(t *testing.T) {
+	const middle = 16
+	for _, routing := range []string{"adaptive", "random"} {
+		result := newRig(t, "clos ports=256 routing=%s traffic.active_ports=8 traffic.packet_flits=1", routing).Measure(0.3, 100_000)
+		var sum float64
+		for _, load := range result.ChannelLoads[:middle] {
+			sum += float64(load)
+		}
+		for _, load := range result.ChannelLoads[:middle] {
+			rig.Near(t, routing+": an output's share", float64(load), sum/middle, 0.03)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology"
 	"dualnet/topology/random"
 )
 
@@ -38,6 +39,12 @@ type wave struct {
 	flits []flit
 }
 
+// compass is the wiring of a grid. A deflected flit takes an output that still leads towards its sink, if one is free.
+type compass interface {
+	// Toward appends the steps from a router that shorten the way to a sink.
+	Toward(at, sink int, class int8, hops []topology.Hop) []topology.Hop
+}
+
 const none = -1
 
 // Within a tick, flits enter again, then sources send their own, and then the routers act.
@@ -47,7 +54,7 @@ type engine struct {
 	fabric  *fabric.Fabric
 	guide   *fabric.Guide
 	ports   *fabric.Ports
-	compass *compass      // nil unless routers have coordinates
+	compass compass       // nil unless routers have coordinates
 	light   *fabric.Light // nil unless optical loss is followed
 	stream  random.Stream
 	now     int64
@@ -57,6 +64,7 @@ type engine struct {
 	joining fabric.Agenda[flit] // the flits that are in no wave
 	losers  []int32             // places in the wave under way
 	links   []int32             // of one router
+	nearer  []topology.Hop      // what the compass says of one flit
 	used    []int64             // by channel: one past the last tick in which it took a flit
 	homes   []int32             // by router: a source that enters there, or none
 
@@ -70,6 +78,9 @@ type engine struct {
 	sent     int64   // flits
 	packets  fabric.Pool[packet]
 
+	cold    bool  // the network is too large for the cache
+	fetched int64 // keeps the compiler from dropping the reads of fetch
+
 	counters           sim.Counters
 	blocked, bitErrors int64
 }
@@ -78,11 +89,14 @@ type engine struct {
 func (m *model) Start(env sim.Env) sim.Engine {
 	f := fabric.New(m.Setup.Network)
 	e := &engine{
-		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f), compass: newCompass(f),
+		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f),
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		stream: random.New(env.Seed, "deflections"), joining: fabric.NewAgenda[flit](),
 		used: make([]int64, len(f.Channels)), homes: slices.Repeat([]int32{none}, int(f.Routers)), sources: make([]source, f.Sources),
 	}
+	const cached = 1 << 16 // channels
+	e.cold = len(f.Channels) > cached || e.guide.Tabulated()
+	e.compass, _ = f.Network.Wiring.(compass)
 	e.decks, e.shuffled = make([]deck, f.Routers), make([]int32, len(f.Links))
 	for link := range e.shuffled {
 		e.shuffled[link] = int32(link)

@@ -13,6 +13,9 @@ import (
 func (e *engine) advanceWave(flits []flit) []flit {
 	e.losers = e.losers[:0]
 	for i := range flits {
+		if i%fetchAhead == 0 && e.cold {
+			e.fetch(flits[i:min(i+fetchAhead, len(flits))])
+		}
 		f := &flits[i]
 		f.hops++
 		if f.gone = false; !e.route(f) {
@@ -32,22 +35,60 @@ func (e *engine) advanceWave(flits []flit) []flit {
 	return flits[:left]
 }
 
+const fetchAhead = 128 // flits
+
+// fetch reads what some flits will need, so that their cache misses overlap.
+func (e *engine) fetch(flits []flit) {
+	if e.guide.Tabulated() {
+		for i := range flits {
+			e.guide.Expect(flits[i].node, flits[i].trip)
+		}
+		e.guide.Touch()
+	}
+	var channels [fetchAhead]int32
+	for i := range flits {
+		channels[i] = e.guide.Likely(flits[i].node, flits[i].trip)
+	}
+	for _, c := range channels[:len(flits)] {
+		e.fetched += e.used[c] + int64(e.fabric.Links[c].Input)
+	}
+}
+
 // route sends a flit by a step that its routing permits, and reports false if it must take some other.
 func (e *engine) route(f *flit) bool {
 	if f.astray && !e.adopt(f) {
 		return false
 	}
-	steps := e.guide.Steps(f.node, f.trip)
-	if len(steps) == 0 {
-		e.lose(f, &e.blocked)
-		return true
+	var step *fabric.Step
+	if e.guide.Steering() == nil {
+		step = e.shortCut(f)
 	}
-	step := e.chooseFree(steps)
-	if step != nil {
-		f.trip.State = step.State
-		e.send(f, step.Channel, step.Link)
+	if step == nil {
+		steps := e.guide.Steps(f.node, f.trip)
+		if len(steps) == 0 {
+			e.lose(f, &e.blocked)
+			return true
+		}
+		if step = e.chooseFree(steps); step == nil {
+			return false
+		}
 	}
-	return step != nil
+	f.trip.State = step.State
+	e.send(f, step.Channel, step.Link)
+	return true
+}
+
+// shortCut returns what chooseFree would, or nil if that takes a list of all steps.
+func (e *engine) shortCut(f *flit) *fabric.Step {
+	switch {
+	case e.guide.Escapes():
+		return e.chooseFree(e.guide.Usual(f.node, f.trip))
+	case e.guide.Fanned():
+		if step := e.guide.Draw(f.node, f.trip, &e.stream, e.load); step != nil && e.load(step) == 0 {
+			return step
+		}
+	}
+	return nil
 }
 
 // adopt gives a deflected flit a new route, as if it had entered at this router. Between the
@@ -64,6 +105,13 @@ func (e *engine) adopt(f *flit) bool {
 		}
 	}
 	return true
+}
+
+func (e *engine) load(step *fabric.Step) int64 {
+	if e.used[step.Channel] > e.now {
+		return fabric.Barred
+	}
+	return 0
 }
 
 // chooseFree returns one of the steps whose channels are free, or nil.
@@ -117,14 +165,33 @@ const (
 func (e *engine) bestFreeLink(f *flit) int32 {
 	channels, firstChannel := e.fabric.Channels, e.fabric.FirstChannel
 	first, last := channels[firstChannel[f.node]].FirstLink, channels[firstChannel[f.node+1]].FirstLink
-	if last-first >= wide && e.compass == nil {
-		if link := e.deal(f, first, last); link != none {
+	if e.compass != nil {
+		e.nearer = e.compass.Toward(int(f.node), int(f.trip.Dst), 0, e.nearer[:0])
+	}
+	if last-first >= wide {
+		e.links = e.links[:0]
+		for _, hop := range e.nearer {
+			e.links = append(e.links, first+hop.Output)
+		}
+		if link := e.bestOf(e.links, first); link != none {
+			return link
+		}
+		if link := e.deal(f.node, first, last); link != none {
 			return link
 		}
 	}
+	return e.bestOf(e.freeLinks(first, last), first)
+}
+
+// bestOf draws among some links of a router, whose own begin at first.
+func (e *engine) bestOf(links []int32, first int32) int32 {
 	chosen, best, ties := int32(none), wrongSink, 0
-	for _, link := range e.freeLinks(first, last) {
-		switch w := e.worthOf(link, f); {
+	for _, link := range links {
+		w := e.worthOf(link)
+		if w == elsewhere && slices.ContainsFunc(e.nearer, func(hop topology.Hop) bool { return first+hop.Output == link }) {
+			w = towards
+		}
+		switch {
 		case w > best:
 			chosen, best, ties = link, w, 1
 		case w == best:
@@ -145,10 +212,10 @@ type deck struct {
 	left int32
 }
 
-// deal turns up a router's links in random order, until one is as good as any can be. One that
+// deal turns up a router's links in random order, until one is as good as any that leads no nearer. One that
 // it passes over stays so for the tick, so that all the flits together look at each link once.
-func (e *engine) deal(f *flit, first, last int32) int32 {
-	d, links := &e.decks[f.node], e.shuffled[first:last]
+func (e *engine) deal(router, first, last int32) int32 {
+	d, links := &e.decks[router], e.shuffled[first:last]
 	if d.tick <= e.now {
 		d.tick, d.left = e.now+1, last-first
 	}
@@ -157,7 +224,7 @@ func (e *engine) deal(f *flit, first, last int32) int32 {
 		d.left--
 		link := links[i]
 		links[i], links[d.left] = links[d.left], link
-		if w := e.worthOf(link, f); w == elsewhere || w == wrongSink && e.fabric.Layered {
+		if w := e.worthOf(link); w == elsewhere || w == wrongSink && e.fabric.Layered {
 			return link
 		}
 	}
@@ -177,14 +244,12 @@ func (e *engine) freeLinks(first, last int32) []int32 {
 	return e.links[:count]
 }
 
-func (e *engine) worthOf(link int32, f *flit) worth {
+func (e *engine) worthOf(link int32) worth {
 	switch l := &e.fabric.Links[link]; {
 	case e.used[l.Channel] > e.now || l.Router == topology.Unwired || e.fabric.Failed(link, e.now):
 		return unusable
 	case l.Router == topology.ToSink:
 		return wrongSink
-	case e.compass != nil && e.compass.nearer(f.node, l.Router, e.fabric.Entrance(f.trip.Dst)):
-		return towards
 	}
 	return elsewhere
 }

@@ -27,7 +27,7 @@ type twin struct {
 
 type world struct {
 	flits  [crowd * longest]flit // by packet
-	waited [16]int8              // by port
+	waited [20]int8              // by port
 }
 
 type flit struct {
@@ -243,7 +243,7 @@ func TestEveryRunIsOneThatThePlainTwinAllows(t *testing.T) {
 	networks := []string{
 		"crossbar ports=3", "omega ports=8", "benes ports=4", "clos ports=6 routing=random", "crossbar ports=8", "ring ports=5", "tree ports=7", "complete ports=8",
 		"mesh dims=3x3", "mesh dims=3x2 routing=adaptive", "torus dims=4x3 link_length=2", "hypercube ports=8", "hypercube ports=4 routing=ugal",
-		"hyperx dims=3x3", "hyperx dims=3x2 concentration=2",
+		"hyperx dims=3x3", "hyperx dims=5x4", "hyperx dims=3x2 concentration=2",
 	}
 	draw := rand.New(rand.NewPCG(1, 2))
 	var deflections int64
@@ -254,7 +254,7 @@ func TestEveryRunIsOneThatThePlainTwinAllows(t *testing.T) {
 		network := test.Setup.Network
 		plain := &twin{
 			Network: network, router: router, link: link, patience: patience, apart: distances(network.Wiring),
-			guided: slices.Contains([]string{"mesh", "torus", "hypercube", "hyperx"}, network.Topology),
+			guided: slices.Contains([]string{"ring", "mesh", "torus", "hypercube", "hyperx"}, network.Topology),
 		}
 		records, history := test.PlayEachTick(test.Crowd(draw, crowd, longest))
 		plain.history = history

@@ -117,7 +117,7 @@ func (e *engine) lookAhead(p *packet) {
 		return
 	}
 	p.trip.State = p.state
-	step := e.chooseBounded(e.guide.Steps(link.Router, p.trip), link.Input, p.flits)
+	step := e.chooseBounded(p, link)
 	if step == nil {
 		return
 	}
@@ -143,16 +143,22 @@ func (e *engine) lookAhead(p *packet) {
 
 // chooseBounded prefers the queue with the most room. Where there is an escape, a packet may
 // join another queue only if it cannot be stuck there behind others with its tail outside.
-func (e *engine) chooseBounded(steps []fabric.Step, input, flits int32) *fabric.Step {
+func (e *engine) chooseBounded(p *packet, link *fabric.Link) *fabric.Step {
+	filled := func(step *fabric.Step) int64 {
+		r := &e.rooms[e.queueFor(step, link.Input)]
+		return r.joined - r.credited
+	}
+	if e.guide.Fanned() {
+		if step := e.guide.Draw(link.Router, p.trip, &e.stream, filled); step != nil {
+			return step
+		}
+	}
+	steps := e.guide.Steps(link.Router, p.trip)
 	if len(steps) == 1 {
 		return &steps[0]
 	}
-	filled := func(step *fabric.Step) int64 {
-		r := &e.rooms[e.queueFor(step, input)]
-		return r.joined - r.credited
-	}
 	if slices.ContainsFunc(steps, func(step fabric.Step) bool { return step.Escape }) {
-		most, open := max(0, int64(e.settings.BufferFlits)-int64(flits)), steps[:0]
+		most, open := max(0, int64(e.settings.BufferFlits)-int64(p.flits)), steps[:0]
 		for i := range steps {
 			if steps[i].Escape || filled(&steps[i]) <= most {
 				open = append(open, steps[i])

@@ -146,6 +146,14 @@ const fetchAhead = 32 // events
 // their misses then overlap, where handling them one by one would wait for each.
 func (e *engine) fetch(events []event) {
 	const cached = 1 << 13 // queues
+	if e.guide.Tabulated() && e.multicast == nil {
+		for _, ev := range events {
+			if ev.kind == arrival {
+				e.guide.Expect(ev.index, ev.packet.trip)
+			}
+		}
+		e.guide.Touch()
+	}
 	if len(e.queues) <= cached {
 		return
 	}

@@ -99,7 +99,7 @@ func (e *engine) route(p *packet, node int32) {
 		e.spread(p, node)
 		return
 	}
-	step := e.choose(e.guide.Steps(node, p.trip))
+	step := e.guide.Select(node, p.trip, &e.stream, e.backlog)
 	if step == nil {
 		e.discard(p, e.dropUnreachable)
 		return

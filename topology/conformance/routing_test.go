@@ -86,6 +86,22 @@ func (t *tracer) checkChoice(at topology.Node, trip topology.Trip, hops []topolo
 	if steering, ok := t.routing.(topology.Steering); ok && !at.IsSource() && steering.Output(int(at), trip.Dst) != int(hops[0].Output) {
 		t.Fatalf("%+v at %d is steered otherwise than by %+v", trip, at, hops[0])
 	}
+	if escaping, ok := t.routing.(topology.Escaping); ok {
+		usual := hops[:max(0, slices.IndexFunc(hops, func(hop topology.Hop) bool { return hop.Escape }))]
+		if got := escaping.UsualHops(at, trip, nil); !slices.Equal(got, usual) {
+			t.Fatalf("%+v at %d has the usual hops %v among %v", trip, at, got, hops)
+		}
+	}
+	if fanning, ok := t.routing.(topology.Fanning); ok && !at.IsSource() {
+		var fan []topology.Hop
+		first, count := fanning.Fan(int(at), trip.Dst)
+		for output := first; output < first+count; output++ {
+			fan = append(fan, topology.Hop{Output: int32(output), Class: topology.AnyClass})
+		}
+		if count > 0 && !slices.Equal(fan, hops) {
+			t.Fatalf("%+v at %d has the fan %v, and the hops %v", trip, at, fan, hops)
+		}
+	}
 }
 
 // connected returns the sinks that a source can reach over the wiring that works.

@@ -44,39 +44,52 @@ func (e *escaping) FewerClasses() string {
 	return withoutDatelines
 }
 
-// ForWholePackets returns the routing for buffers that each hold a whole packet. One that leaves
-// an escape channel then holds none while it waits, so it may take a shortest path again (Duato,
-// 1996). Otherwise most packets on long paths end up on those that crowd the up*/down* root.
-func (e *escaping) ForWholePackets() topology.Routing {
-	const mostReturns = 16
-	returning := *e
-	if _, stateful := e.escape.(upDown); stateful {
-		returning.returns = mostReturns
+// UsualHops implements topology.Escaping.
+func (e *escaping) UsualHops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
+	first, returned, escaped := len(hops), trip.State&^(oneReturn-1), trip.State%oneReturn != 0
+	if at.IsSource() || escaped && returned >= e.returns*oneReturn {
+		return hops
 	}
-	return &returning
+	if escaped {
+		returned += oneReturn
+	}
+	hops = e.paths.Toward(int(at), trip.Dst, e.class, hops)
+	for i := first; i < len(hops); i++ {
+		hops[i].State = returned
+	}
+	return hops
 }
 
 func (e *escaping) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
 		return append(hops, freely(0))
 	}
-	first, returned, escaped := len(hops), trip.State&^(oneReturn-1), trip.State%oneReturn != 0
-	if !escaped || returned < e.returns*oneReturn {
-		hops = e.paths.Toward(int(at), trip.Dst, e.class, hops)
-		for i := first; i < len(hops); i++ {
-			if hops[i].State = returned; escaped {
-				hops[i].State += oneReturn
-			}
-		}
-	}
+	first := len(hops)
+	hops = e.UsualHops(at, trip, hops)
 	escapes := len(hops)
 	hops = e.escape.Hops(at, trip, hops)
 	for i := escapes; i < len(hops); i++ {
-		if hops[i].State |= returned; escapes > first { // else it has arrived, or may not return
+		if hops[i].State |= trip.State &^ (oneReturn - 1); escapes > first { // else it has arrived, or may not return
 			hops[i].Class, hops[i].Escape = max(0, hops[i].Class), true
 		}
 	}
 	return hops
+}
+
+// tabulatedEscaping is escaping on a graph that has no formula for its paths.
+type tabulatedEscaping struct {
+	escaping
+	topology.Tabulated // the usual paths
+}
+
+// ForWholePackets returns the routing for buffers that each hold a whole packet. One that leaves
+// an escape channel then holds none while it waits, so it may take a shortest path again (Duato,
+// 1996). Otherwise most packets on long paths end up on those that crowd the up*/down* root.
+func (t *tabulatedEscaping) ForWholePackets() topology.Routing {
+	const mostReturns = 16
+	returning := *t
+	returning.returns = mostReturns
+	return &returning
 }
 
 // westFirst is the turn model of Glass and Ni (1992) on a mesh: a packet first makes its moves

@@ -52,7 +52,7 @@ func (l *Listed) choose(wiring fabric, own topology.Routing) (topology.Routing, 
 	paths := shortestPaths{Shortest: graph.NewShortest(g)}
 	switch l.routing {
 	case "adaptive":
-		return newEscaping(paths, upDown{UpDown: graph.NewUpDown(g)}), nil
+		return &tabulatedEscaping{*newEscaping(paths, upDown{UpDown: graph.NewUpDown(g)}), paths}, nil
 	case "up-down":
 		return upDown{UpDown: graph.NewUpDown(g)}, nil
 	case "table":

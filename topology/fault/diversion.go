@@ -30,6 +30,7 @@ func divert(network *topology.Network, faults *topology.Faults) (before, after t
 			wiring.Size().Routers, graph.MostLinks)
 	}
 	d := newDamage(wiring, faults)
+	d.survey()
 	around := graph.NewUpDown(graph.Of(wiring, d.blocks))
 	if isTree(network) {
 		surviving := newSurvivors(network, d)
@@ -52,7 +53,7 @@ func isTree(network *topology.Network) bool {
 }
 
 // servesAll reports whether a routing is known to join every pair that is still connected.
-func servesAll(routing topology.Routing, around *graph.UpDown) bool {
+func servesAll(routing *survivors, around *graph.UpDown) bool {
 	const mostPairs = 1 << 22
 	var entries []graph.Feed // one source of each router, which stands for the others
 	for i, feed := range around.Feeds {
@@ -65,6 +66,9 @@ func servesAll(routing topology.Routing, around *graph.UpDown) bool {
 	}
 	var hops []topology.Hop
 	for sink := range around.Exits {
+		if routing.hasNoDeadEnd(sink) {
+			continue
+		}
 		for _, feed := range entries {
 			hops = routing.Hops(topology.Source(int(feed.Source)), topology.Trip{Src: int(feed.Source), Dst: sink}, hops[:0])
 			if len(hops) == 0 && around.Reaches(int(feed.Router), sink) {
@@ -105,7 +109,7 @@ func (d *diversion) Hops(at topology.Node, trip topology.Trip, hops []topology.H
 
 func (d *diversion) enter(source topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if d.damage != nil {
-		if router, open := d.follow(source, topology.Hop{}); !open || !d.around.Reaches(router, trip.Dst) {
+		if router, open := d.follow(source, &topology.Hop{}); !open || !d.around.Reaches(router, trip.Dst) {
 			return hops
 		}
 	}
@@ -121,7 +125,7 @@ func (d *diversion) enter(source topology.Node, trip topology.Trip, hops []topol
 func (d *diversion) dropBlocked(at topology.Node, sink int, hops []topology.Hop, first int) (_ []topology.Hop, lostEscape bool) {
 	kept := hops[:first]
 	for _, hop := range hops[first:] {
-		if router, open := d.follow(at, hop); open && (router == topology.ToSink || d.around.Reaches(router, sink)) {
+		if router, open := d.follow(at, &hop); open && (router == topology.ToSink || d.around.Reaches(router, sink)) {
 			kept = append(kept, hop)
 		} else if hop.Escape {
 			lostEscape = true

@@ -50,16 +50,22 @@ func (p *anyPath) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop
 	if at.IsSource() {
 		return append(hops, through(0))
 	}
-	next := p.wiring.step(int(at), trip.Dst)
-	if !next.free {
-		return append(hops, through(next.output))
-	}
-	for choice := range p.choices {
+	first, count := p.Fan(int(at), trip.Dst)
+	for choice := range count {
 		// Field by field, since copying a whole value just after its parts were written stalls the processor.
 		hops = append(hops, topology.Hop{Class: topology.AnyClass})
-		hops[len(hops)-1].Output = int32(next.output + choice)
+		hops[len(hops)-1].Output = int32(first + choice)
 	}
 	return hops
+}
+
+// Fan implements topology.Fanning.
+func (p *anyPath) Fan(router, dst int) (first, count int) {
+	next := p.wiring.step(router, dst)
+	if next.free {
+		return next.output, p.choices
+	}
+	return next.output, 1
 }
 
 // IgnoresSource lets analysis work sink by sink.

@@ -13,6 +13,10 @@ type Trip struct {
 	State    uint32
 }
 
+func (t Trip) wide() topology.Trip {
+	return topology.Trip{Src: int(t.Src), Dst: int(t.Dst), State: t.State}
+}
+
 // Step is a topology.Hop, with its channel and link numbered as in a Fabric.
 type Step struct {
 	Channel, Link int32
@@ -28,10 +32,15 @@ type Guide struct {
 
 	fabric   *Fabric
 	routing  topology.Routing
-	steering topology.Steering // nil if the routing has no such short cut
-	steered  bool              // it holds for sources too
-	only     [1]Step           // the step that steering names
-	change   int64             // the tick at which the detour takes over
+	steering topology.Steering  // nil if the routing has no such short cut
+	steered  bool               // it holds for sources too
+	fanning  topology.Fanning   // likewise
+	escaping topology.Escaping  // likewise
+	tables   topology.Tabulated // nil unless the routing has tables too large for the cache
+	fan      []Step             // the steps of the last fan
+	only     [1]Step            // the step that steering names
+	change   int64              // the tick at which the detour takes over
+	stops    []topology.Stop
 	hops     []topology.Hop
 	steps    []Step
 }
@@ -50,6 +59,12 @@ func NewGuide(f *Fabric) *Guide {
 func (g *Guide) use(routing topology.Routing) {
 	g.routing, g.Traits = routing, routing.Traits()
 	g.steering, _ = routing.(topology.Steering)
+	g.escaping, _ = routing.(topology.Escaping)
+	g.fanning, _ = routing.(topology.Fanning)
+	const cached = 512 // routers
+	if g.tables = nil; g.fabric.Routers > cached {
+		g.tables, _ = routing.(topology.Tabulated)
+	}
 	steered, ok := routing.(topology.Steered)
 	if g.steered = ok; ok {
 		g.steering = steered.Steering
@@ -98,8 +113,108 @@ func (g *Guide) Likely(node int32, trip Trip) int32 {
 	return g.fabric.FirstChannel[node] + int32(g.steering.Output(int(node), int(trip.Dst)))
 }
 
+// Tabulated reports whether Expect and Touch are worth calling.
+func (g *Guide) Tabulated() bool { return g.tables != nil }
+
+// Expect notes a packet that is about to ask for its Steps.
+func (g *Guide) Expect(node int32, trip Trip) {
+	if uint32(node) < uint32(g.fabric.Routers) {
+		g.stops = append(g.stops, topology.Stop{Router: node, Dst: trip.Dst, State: trip.State})
+	}
+}
+
+// Touch brings into the cache what a Tabulated guide needs for the packets that it expects.
+func (g *Guide) Touch() {
+	g.tables.Touch(g.stops)
+	g.stops = g.stops[:0]
+}
+
+// Fan returns the permitted steps from a node as a range of channels, if they are as
+// topology.Fanning describes. Otherwise the count is 0.
+func (g *Guide) Fan(node int32, trip Trip) (channel, count int32) {
+	if g.fanning == nil || node >= g.fabric.Routers {
+		return 0, 0
+	}
+	first, outputs := g.fanning.Fan(int(node), int(trip.Dst))
+	return g.fabric.FirstChannel[node] + int32(first), int32(outputs)
+}
+
+// Select is Choose among a node's Steps, except that a step without a rival may be Barred.
+func (g *Guide) Select(node int32, trip Trip, stream *random.Stream, load func(*Step) int64) *Step {
+	if g.fanning != nil {
+		if step := g.Draw(node, trip, stream, load); step != nil {
+			return step
+		}
+	}
+	if g.escaping != nil {
+		if step := g.Choose(g.Usual(node, trip), stream, load); step != nil {
+			return step
+		}
+	}
+	steps := g.Steps(node, trip)
+	if len(steps) == 1 {
+		return &steps[0]
+	}
+	return g.Choose(steps, stream, load)
+}
+
+// Escapes reports whether Usual is worth calling.
+func (g *Guide) Escapes() bool { return g.escaping != nil }
+
+// Usual returns the Steps that come before the escapes, or none if there is no escape. An engine
+// that can take one of these need not ask for the rest. It is for a guide that Escapes.
+func (g *Guide) Usual(node int32, trip Trip) []Step {
+	g.hops = g.escaping.UsualHops(g.fabric.Name(node), trip.wide(), g.hops[:0])
+	return g.number(node)
+}
+
+// Fanned reports whether Draw is worth calling.
+func (g *Guide) Fanned() bool { return g.fanning != nil }
+
+// Draw chooses in a wide fan without a look at each step. It draws until it finds one with no
+// load, which Choose would prefer and find equally often, or any if the Selection is Random.
+// It returns the step of a fan of one as it is, and otherwise nil: Choose must then decide.
+func (g *Guide) Draw(node int32, trip Trip, stream *random.Stream, load func(*Step) int64) *Step {
+	const wide = 16
+	first, count := g.Fan(node, trip)
+	if count == 1 {
+		return &g.spread(first, 1)[0]
+	} else if count < wide {
+		return nil
+	}
+	for step, tries := &g.only[0], count/2; tries > 0; tries-- {
+		step.Channel = first + int32(stream.IntN(int(count)))
+		if step.Link = g.firstLink(step.Channel); g.Traits.Selection == topology.Random || load(step) == 0 {
+			return step
+		}
+	}
+	return nil
+}
+
+func (g *Guide) spread(first, count int32) []Step {
+	for len(g.fan) < int(count) {
+		g.fan = append(g.fan, Step{Class: topology.AnyClass})
+	}
+	steps := g.fan[:count]
+	for i := range steps {
+		channel := first + int32(i)
+		steps[i].Channel, steps[i].Link = channel, g.firstLink(channel)
+	}
+	return steps
+}
+
 func (g *Guide) ask(node int32, trip Trip) []Step {
-	g.hops = g.routing.Hops(g.fabric.Name(node), topology.Trip{Src: int(trip.Src), Dst: int(trip.Dst), State: trip.State}, g.hops[:0])
+	if g.Fanned() {
+		if first, count := g.Fan(node, trip); count > 0 {
+			return g.spread(first, count)
+		}
+	}
+	g.hops = g.routing.Hops(g.fabric.Name(node), trip.wide(), g.hops[:0])
+	return g.number(node)
+}
+
+// number turns the hops from a node into steps.
+func (g *Guide) number(node int32) []Step {
 	if len(g.hops) > len(g.steps) {
 		g.steps = make([]Step, 2*len(g.hops))
 	}

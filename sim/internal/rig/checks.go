@@ -15,7 +15,7 @@ import (
 func Staged() []string {
 	return []string{
 		"crossbar ports=9", "omega ports=16", "shuffle-exchange ports=16", "benes ports=16", "benes ports=8 routing=random",
-		"clos ports=12", "fattree ports=16", "omega ports=16 traffic.active_ports=11",
+		"clos ports=12", "clos ports=256 traffic.active_ports=20", "fattree ports=16", "omega ports=16 traffic.active_ports=11",
 	}
 }
 

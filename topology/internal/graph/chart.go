@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"dualnet/topology"
 )
@@ -26,7 +27,8 @@ type chart struct {
 	first  []int32 // by vertex: where its moves begin; with one more at the end
 	to     []int32 // by move
 	length []int32
-	hops   []topology.Hop
+	kind   []int32
+	hops   []topology.Hop // by kind; they are few, and so stay in the cache
 
 	places []int32 // by sink: 64 times its page, plus its bit
 	pages  []page
@@ -38,19 +40,26 @@ const pageSize = 64
 // page has marks or distances, whichever take less memory.
 type page struct {
 	filled    sync.Once
-	targets   []int32  // routers
-	marks     []uint64 // by move: the targets to which it is on a shortest path
-	distances []int32  // by target, then vertex
+	marked    atomic.Bool // it is filled, with marks
+	targets   []int32     // routers
+	marks     []uint64    // by move: the targets to which it is on a shortest path
+	distances []int32     // by target, then vertex
 }
 
 // newChart takes each vertex's moves. Router r has the vertices from r·states on.
 func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move) []move) *chart {
 	c := &chart{states: states, first: []int32{0}}
 	var moves []move
+	kinds := map[topology.Hop]int32{}
 	for vertex := range states * int32(len(g.Out)) {
 		moves = movesFrom(vertex, moves[:0])
 		for _, m := range moves {
-			c.to, c.length, c.hops = append(c.to, m.to), append(c.length, m.length), append(c.hops, m.hop)
+			kind, known := kinds[m.hop]
+			if !known {
+				kind, c.hops = int32(len(c.hops)), append(c.hops, m.hop)
+				kinds[m.hop] = kind
+			}
+			c.to, c.length, c.kind = append(c.to, m.to), append(c.length, m.length), append(c.kind, kind)
 		}
 		c.first = append(c.first, int32(len(c.to)))
 	}
@@ -102,7 +111,7 @@ func (c *chart) vertices() int { return len(c.first) - 1 }
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
 	for first := c.first[vertex]; first < c.first[vertex+1]; first += 64 {
 		for best := c.best(vertex, sink, first); best != 0; best &= best - 1 {
-			hops = append(hops, c.hops[int(first)+bits.TrailingZeros64(best)])
+			hops = append(hops, c.hops[c.kind[int(first)+bits.TrailingZeros64(best)]])
 			hops[len(hops)-1].Class += class
 		}
 	}
@@ -117,6 +126,20 @@ func (c *chart) leads(vertex, sink int) bool {
 		}
 	}
 	return false
+}
+
+// touch reads the marks that some packets will need, except on pages that are not yet filled.
+// A packet is at its router's second vertex if its State has a bit of second.
+func (c *chart) touch(stops []topology.Stop, second uint32) int {
+	var sum uint64
+	for _, stop := range stops {
+		vertex := stop.Router*c.states + int32(min(1, stop.State&second))
+		p, first, end := &c.pages[uint32(c.places[stop.Dst])/pageSize], c.first[vertex], c.first[vertex+1]
+		if p.marked.Load() && first < end {
+			sum += p.marks[first] + p.marks[end-1] + uint64(c.kind[first])
+		}
+	}
+	return int(sum)
 }
 
 // best has a bit for each of a vertex's next 64 moves that is on a shortest path.
@@ -198,6 +221,7 @@ func (c *chart) fill(p *page) {
 		}
 		s.settle()
 	}
+	p.marked.Store(p.marks != nil)
 }
 
 // sweep is one search. Its words have a bit for each target.

@@ -117,3 +117,6 @@ func (u *UpDown) Toward(at int, trip topology.Trip, first int8, hops []topology.
 	}
 	return u.chart.toward(2*at, trip.Dst, first, hops)
 }
+
+// Touch implements topology.Tabulated.
+func (u *UpDown) Touch(stops []topology.Stop) int { return u.chart.touch(stops, Descending) }
