@@ -55,12 +55,9 @@ func (t *Terminals) Station() *Station {
 	return t.Split(1, func(int32) int { return 0 })[0]
 }
 
-// SlottedStation is Station for an engine that starts packets only at multiples of so many ticks.
-// Sources then wake only at those.
-func (t *Terminals) SlottedStation(ticks int64) *Station {
-	t.slot = ticks
-	return t.Station()
-}
+// WakeEvery is for an engine that starts packets only at multiples of so many ticks, before it makes
+// its stations. Sources then wake only at those.
+func (t *Terminals) WakeEvery(ticks int64) { t.slot = ticks }
 
 // Split returns n stations that goroutines can use at once. Source s belongs to station owner(s).
 func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {

@@ -1,6 +1,7 @@
 package bufferless_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"syscall"
 	"testing"
@@ -56,6 +57,31 @@ func BenchmarkRun(b *testing.B) {
 			}
 			b.ReportMetric(float64(attempts)/1e6/(cpuTime()-began).Seconds(), "Mattempts/CPU-s")
 		})
+	}
+}
+
+// BenchmarkWorkers times one large run on one core and on two. It needs an idle machine.
+func BenchmarkWorkers(b *testing.B) {
+	for _, c := range []struct {
+		name, words string
+		share       float64
+		slots       int64
+	}{
+		{"K2-4096-slotted", "dual p=8 stages=2", 0.55, 4000},
+		{"K2-4096-unslotted", "dual p=8 stages=2 slotted=false", 0.41, 50_000},
+		{"K7-16384", "dual p=2 stages=7", 0.55, 500},
+		{"K8-65536-unslotted", "dual p=2 stages=8 slotted=false", 0.4, 1000},
+	} {
+		for workers := 1; workers <= 2; workers++ {
+			b.Run(fmt.Sprint(c.name, "/", workers), func(b *testing.B) {
+				job, attempts := newTrial(b, c.words+" packet_flits=16").job(b, c.share, c.slots), int64(0)
+				job.Workers = workers
+				for b.Loop() {
+					attempts += run(b, job).Work.Attempts
+				}
+				b.ReportMetric(float64(attempts)/1e6/b.Elapsed().Seconds(), "Mattempts/s")
+			})
+		}
 	}
 }
 

@@ -15,8 +15,9 @@ type model struct {
 	setup    sim.Setup
 	settings Settings // completed
 
-	longest  extent
-	lockstep bool // all paths cross the same columns, and are equally long
+	mostShares int // for which there is work enough; no result depends on it
+	longest    extent
+	lockstep   bool // all paths cross the same columns, and are equally long
 }
 
 type surveyed struct {
@@ -36,6 +37,9 @@ func newModel(setup sim.Setup, slotted bool) *model {
 	if slotted {
 		m.Slot = int32(m.nodePeriods(float64(setup.Traffic.LongestPacket)))
 	}
+	const leastPorts, leastAttempts = 1 << 11, 1 << 7 // of a share, and in its slots at full load
+	ports := float64(setup.Traffic.Sources) * float64(m.PortsPerNode)
+	m.mostShares = int(min(ports/leastPorts, ports*float64(m.SlotTicks())/m.packetTicks()/leastAttempts))
 	return m
 }
 

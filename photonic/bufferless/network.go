@@ -40,14 +40,14 @@ func newMedium(config *medium.Config, engine Engine, observe func(tick.Event)) m
 	return e
 }
 
-// timingOf returns what a network itself fixes of its timing, with no field zero but the header.
+// timingOf returns what a network itself fixes of its timing, with one lane and one port to a node unless it has more.
 func timingOf(network *topology.Network) retry.Timing {
 	t := retry.Timing{
 		Period: int64(max(1, network.Pace.Period)), Slot: 1,
 		Lanes: int32(max(1, network.Pace.Lanes)), PortsPerNode: int32(max(1, network.Pace.PortsPerNode)),
 	}
 	if layout, ok := dual.Of(network); ok {
-		t.Header = int32(layout.HeaderFlits())
+		t.Header, t.Routers = int32(layout.HeaderFlits()), int32(len(layout.Columns))
 	}
 	return t
 }

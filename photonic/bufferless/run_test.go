@@ -182,9 +182,9 @@ func TestConflictFreeSourceWait(t *testing.T) {
 func TestHotspot(t *testing.T) {
 	const bound = 1 / (1 + 0.05*63)
 	for _, words := range []string{"dual p=8", "dual p=2 stages=3", "dual p=2 stages=3 packet_flits=1", "crossbar ports=64"} {
-		job := newTrial(t, words+" pattern=hotspot").job(t, 0.9, 10_000)
+		job := newTrial(t, words+" pattern=hotspot").job(t, 0.9, 40_000)
 		result := run(t, job)
-		near(t, words, result.Accepted/job.Model.Facts().Capacity, bound, 0.02)
+		near(t, words, result.Accepted/job.Model.Facts().Capacity, bound, 0.01)
 		if result.Fairness < 0.95 {
 			t.Errorf("%s: fairness is %.3f", words, result.Fairness)
 		}

@@ -136,6 +136,34 @@ func TestEnginesAgreeOnManyRouters(t *testing.T) {
 	compareEngines(t, "dual p=2 stages=7 active_ports=500 slotted=false packet_flits=3", false, false)
 }
 
+func TestWorkersChangeNothing(t *testing.T) {
+	draws := rand.New(rand.NewPCG(3, 3))
+	for _, network := range append(variants(), "dual p=4 stages=2 ports_per_node=3") {
+		if !strings.HasPrefix(network, "dual") {
+			continue
+		}
+		words := network + someFaults(t, draws, network) +
+			pick(draws, " packet_flits=3", " mix_flits=1,2,9") + pick(draws, "", " pattern=hotspot hot_fraction=0.3") +
+			pick(draws, "", "", " arbitration=oldest") + pick(draws, "", " retry.max_attempts=2", " retry.abort=true link_ticks=0")
+		if !strings.Contains(network, "header") {
+			words += pick(draws, "", " slotted=false")
+		}
+		r := newTrial(t, words)
+		if draws.IntN(3) == 0 {
+			r.light = someLight(r.network)
+			r.light.Corruption = func(loss, _ int32) float64 { return float64(loss%10) / 50 }
+		}
+		job := r.job(t, 0.5, 200)
+		job.CountChannels = draws.IntN(2) == 0
+		want := run(t, job)
+		job.Workers = 2 + draws.IntN(3)
+		bufferless.AllowShares(job.Model, job.Workers)
+		if got := run(t, job); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: %d workers give %+v, and one %+v", words, job.Workers, got.Work, want.Work)
+		}
+	}
+}
+
 // crossed is a wiring whose sinks are swapped in pairs.
 type crossed struct{ topology.Wiring }
 

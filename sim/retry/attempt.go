@@ -10,7 +10,7 @@ type Attempt struct {
 
 	// The outcome, which the network writes:
 	Late   int32  // its tick number on arrival, plus the ticks that links longer than 1 add
-	Hops   int32  // routers reached
+	Hops   int32  // routers reached; if delivered, it may be left 0 where Timing.Routers says it
 	Loss   int32  // optical, in thousandths of a dB, if delivered
 	Column uint16 // the Shape.Stage of the router at which it was lost
 	Cause  Cause
@@ -54,6 +54,7 @@ type Timing struct {
 	Period                 int64 // ticks
 	RouterTicks, LinkTicks int64
 	Lanes, PortsPerNode    int32
+	Routers                int32 // on every path; 0 if that is not known
 
 	// In periods:
 	Header int32
@@ -73,11 +74,6 @@ func (t *Timing) Periods(flits int32) int32 {
 
 // Flight returns the ticks that a flit takes through so many routers, and links of so much length.
 func (t *Timing) Flight(routers, links int64) int64 { return routers*t.RouterTicks + links*t.LinkTicks }
-
-// Latency returns the ticks from the start of a delivered attempt until its last flit arrives.
-func (t *Timing) Latency(a *Attempt) int64 {
-	return int64(a.Periods-1)*t.Period + t.Flight(int64(a.Hops), int64(a.Hops)+1) + int64(a.Late)
-}
 
 // SlotTicks returns the length of a slot.
 func (t *Timing) SlotTicks() int64 { return int64(t.Slot) * t.Period }

@@ -39,24 +39,27 @@ type board struct {
 
 	// touched has a bit for each word of those sets in which a port may have become able to start.
 	touched, every portSet
+	many           int                 // ports for which it is quicker to touch every word
 	groups         [2][64]bitlist.Word // scratch
 }
 
-func newBoard(ports int) board {
-	words := (ports + 63) >> 6
+// newBoard returns a board for the ports from first to end−1.
+func newBoard(first, end int) board {
+	words := (end + 63) >> 6
 	b := board{
 		busy: make(portSet, words), resend: make(portSet, words), awake: make(portSet, words),
 		open: slices.Repeat(portSet{1<<64 - 1}, words), touched: make(portSet, words>>6+1), every: make(portSet, words>>6+1),
+		many: (words - first>>6) / 2,
 	}
-	for word := range int32(words) {
-		b.every.add(word)
+	for word := first >> 6; word < words; word++ {
+		b.every.add(int32(word))
 	}
 	return b
 }
 
 // touch has the next look take in some ports.
 func (b *board) touch(ports []int32) {
-	if 2*len(ports) > len(b.busy) {
+	if len(ports) > b.many {
 		copy(b.touched, b.every)
 		return
 	}

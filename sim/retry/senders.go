@@ -10,12 +10,13 @@ import (
 	"dualnet/traffic"
 )
 
-// Senders decides what each port sends, and when. In each slot that Next names, the engine calls
-// Starting, writes the outcomes of the attempts that it returned, and calls Settle if there were any.
+// Senders decides what each port of a share sends, and when.
 type Senders struct {
 	// Reaches, if not nil, tells whether faults leave a port a route in this slot.
 	Reaches func(src, dst int32) bool
 
+	team        *Team
+	firstPort   int
 	supply      supply
 	heads       []traffic.Packet // the supply's
 	timing      Timing
@@ -44,9 +45,11 @@ type Senders struct {
 	places       []int32 // in failed, by attempt; a first attempt gets one when it is lost
 	again, fresh []int32 // the ports of the resends, and of the first attempts
 
-	events, arrived, lost []int32
-	deliveries            [64]sim.Delivery
-	resent, flitsResent   int64
+	lost [2][]int32 // the indexes of the lost resends, and of the lost first attempts
+
+	events, arrived, others []int32
+	deliveries              [64]sim.Delivery
+	resent, flitsResent     int64
 }
 
 // failure is a packet whose attempts so far were all lost.
@@ -63,28 +66,21 @@ const uneven = 0
 // none is the place in Senders.failed that holds nothing.
 const none = 0
 
-// NewSenders returns the senders of a run. The settings are complete, AckTicks and Window included.
-func NewSenders(terminals *sim.Terminals, settings Settings, timing Timing, seed uint64) *Senders {
+// newSenders returns the senders of the ports from first to end−1.
+func newSenders(from supply, settings Settings, timing Timing, first, end int) *Senders {
 	const span = 1 << 12
-	ports, station := terminals.Sources()*int(timing.PortsPerNode), terminals.SlottedStation(timing.SlotTicks())
-	s := &Senders{
-		supply: wholePackets{station}, timing: timing, maxAttempts: int32(settings.MaxAttempts),
-		ackTicks: int64(*settings.AckTicks), backoff: settings.Backoff.waiting(), stream: random.New(seed, "backoff"),
-		board: newBoard(ports), room: slices.Repeat([]int32{int32(settings.Window)}, ports),
-		ready: make([]int32, ports), failed: make([]failure, none+1),
+	ackTicks, listed := int64(*settings.AckTicks), end-first+bitlist.Spare
+	return &Senders{
+		firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
+		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, backoff: settings.Backoff.waiting(),
+		board: newBoard(first, end), room: slices.Repeat([]int32{int32(settings.Window)}, end),
+		ready: make([]int32, end), failed: make([]failure, none+1),
 		ends: calendar.New[int32](span), acks: calendar.New[int32](span), resends: calendar.New[int32](span),
-		slot: -1, again: make([]int32, ports+bitlist.Spare), fresh: make([]int32, 0, ports+bitlist.Spare),
+		slot: -1, again: make([]int32, listed), fresh: make([]int32, 0, listed),
 	}
-	s.ackPeriods = (s.ackTicks + timing.Period - 1) / timing.Period
-	if timing.PortsPerNode > 1 {
-		s.supply = newSplitter(station, terminals.Sources(), timing.PortsPerNode)
-	}
-	s.heads = s.supply.Heads()
-	return s
 }
 
-// Next returns the next slot in which a port may start an attempt, or traffic.Never.
-func (s *Senders) Next() int64 {
+func (s *Senders) next() int64 {
 	if len(s.attempts) > 0 && s.timing.Slotted {
 		return s.slot + 1
 	}
@@ -95,9 +91,9 @@ func (s *Senders) Next() int64 {
 	return max(next, s.slot+1)
 }
 
-// Starting returns the attempts that start in a slot, in a slice that the next call reuses.
-// At each port the oldest resend that is ready goes before any new packet.
-func (s *Senders) Starting(slot int64) []Attempt {
+// Start makes the attempts that start in a slot. At each port the oldest resend that is ready goes
+// before any new packet.
+func (s *Senders) Start(slot int64) {
 	s.slot, s.tick = slot, slot*s.timing.SlotTicks()
 	s.collectEvents()
 	resending, fresh := s.look(s.again, s.fresh[:cap(s.fresh)])
@@ -106,15 +102,14 @@ func (s *Senders) Starting(slot int64) []Attempt {
 	}
 	clear(s.touched)
 	s.resending, s.fresh = len(resending), s.sift(fresh)
-	if s.attempts = resized(s.attempts, len(resending)+len(s.fresh)); len(s.attempts) == 0 {
-		return nil
+	if s.attempts = s.attempts[:len(resending)+len(s.fresh)]; len(s.attempts) == 0 {
+		return
 	}
 	s.startResends(resending)
 	s.startFirsts(s.fresh)
 	s.measure()
 	s.occupy(resending)
 	s.occupy(s.fresh)
-	return s.attempts
 }
 
 // occupy keeps some ports from starting another attempt until theirs is over.
@@ -155,7 +150,7 @@ func (s *Senders) nextFailure(port int32) int32 {
 // startFirsts makes the first attempts of some ports' next packets.
 func (s *Senders) startFirsts(ports []int32) {
 	attempts := s.attempts[s.resending:][:len(ports)]
-	heads, room, open := s.heads, s.room[:len(s.heads)], s.open
+	heads, room, open := s.heads[:len(s.room)], s.room, s.open
 	for n, port := range ports {
 		attempts[n].begin(&heads[port])
 		left := room[port] - 1
@@ -272,19 +267,7 @@ func (s *Senders) endBackoffs(places []int32) []int32 {
 	return places
 }
 
-// Created returns the tick at which the packet of a starting attempt was created.
-func (s *Senders) Created(attempt int) int64 {
-	if attempt < s.resending {
-		return s.failed[s.places[attempt]].packet.Created
-	}
-	return s.heads[s.attempts[attempt].Src].Created
-}
-
-// Resends returns the attempts after a packet's first, and their flits.
-func (s *Senders) Resends() (attempts, flits int64) { return s.resent, s.flitsResent }
-
-// InFlight counts the packets that were taken from sources and are not yet reported.
-func (s *Senders) InFlight() int64 {
+func (s *Senders) inFlight() int64 {
 	if parts, ok := s.supply.(*splitter); ok {
 		return parts.inFlight()
 	}

@@ -34,9 +34,11 @@ func play(t *testing.T, q queue, settings retry.Settings, timing retry.Timing, a
 	var records []sim.Record
 	terminals := sim.NewTerminals(&q, 1, sim.Flow{}, func(r sim.Record) { records = append(records, r) })
 	timing.Abort, timing.LinkTicks, timing.Slotted = abort, timing.Period, timing.Slot > 1
-	senders := retry.NewSenders(terminals, settings, timing, 1)
-	for slot := senders.Next(); slot != traffic.Never; slot = senders.Next() {
-		starting := senders.Starting(slot)
+	team := retry.NewTeam(terminals, settings, timing, 1, 1)
+	senders := team.Shares[0]
+	for slot := team.Next(); slot != traffic.Never; slot = team.Next() {
+		senders.Start(slot)
+		starting := team.Attempts[:team.Starting()]
 		for i, a := range starting {
 			name := fmt.Sprintf("%d:%d", slot*int64(timing.Slot), a.Dst)
 			if attempts = append(attempts, name); slices.Contains(strings.Fields(losses), name) {
@@ -44,9 +46,10 @@ func play(t *testing.T, q queue, settings retry.Settings, timing retry.Timing, a
 			}
 		}
 		senders.Settle()
+		senders.BackOff()
 	}
-	if len(records) != int(q.count) || senders.InFlight() != 0 {
-		t.Errorf("%d of %d packets were reported, and %d are in flight", len(records), q.count, senders.InFlight())
+	if len(records) != int(q.count) || team.InFlight() != 0 {
+		t.Errorf("%d of %d packets were reported, and %d are in flight", len(records), q.count, team.InFlight())
 	}
 	return strings.Join(attempts, " "), records
 }

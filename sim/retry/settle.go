@@ -5,12 +5,13 @@ import (
 
 	"dualnet/sim"
 	"dualnet/sim/bitlist"
+	"dualnet/topology/random"
 )
 
-// Settle acts on the outcomes of this slot's attempts. It returns the indexes of those that were
-// lost, in a slice that the next call reuses.
-func (s *Senders) Settle() (lost []int32) {
-	s.arrived, s.lost = sortByOutcome(s.attempts, resized(s.arrived, len(s.attempts)), resized(s.lost, len(s.attempts)))
+// Settle acts on the outcomes of this slot's attempts. It returns them, and the indexes of those that were lost.
+func (s *Senders) Settle() (attempts []Attempt, lost []int32) {
+	s.arrived, s.others = resized(s.arrived, len(s.attempts)), resized(s.others, len(s.attempts))
+	s.arrived, lost = sortByOutcome(s.attempts, s.arrived, s.others)
 	for some := range slices.Chunk(s.arrived, len(s.deliveries)) {
 		s.deliver(some)
 	}
@@ -21,11 +22,23 @@ func (s *Senders) Settle() (lost []int32) {
 			s.ends.Add(s.slot+int64(a.Sent(s.timing.Abort)), int32(a.Src))
 		}
 	}
-	_, firstTime := s.part(s.lost)
-	s.keep(firstTime)
-	s.retry(s.lost)
+	s.lost[0], s.lost[1] = s.part(lost)
+	s.keep(s.lost[1])
 	s.supply.TakeAll(s.fresh)
-	return s.lost
+	return s.attempts, lost
+}
+
+// BackOff has the packets of this slot's lost attempts resent, or gives them up. Each takes one
+// draw from the team's stream, in the order of [Team.Rows].
+func (s *Senders) BackOff() {
+	for kind := range s.lost {
+		for _, share := range s.team.Shares {
+			if share == s {
+				s.retry(s.lost[kind], s.stream)
+			}
+			s.stream.Skip(len(share.lost[kind]))
+		}
+	}
 }
 
 // sortByOutcome returns the indexes of the attempts that reached their sinks, and of the others.
@@ -81,8 +94,9 @@ func (s *Senders) present(firsts []int32, deliveries []sim.Delivery) {
 }
 
 func (s *Senders) arrive(a *Attempt, d *sim.Delivery) {
-	d.Arrived = s.tick + s.timing.Latency(a)
-	d.Sink, d.Hops, d.Loss = int32(a.Dst), a.Hops, a.Loss
+	t, hops := &s.timing, int64(max(a.Hops, s.timing.Routers))
+	d.Arrived = s.tick + int64(a.Periods-1)*t.Period + t.Flight(hops, hops+1) + int64(a.Late)
+	d.Sink, d.Hops, d.Loss = int32(a.Dst), int32(hops), a.Loss
 }
 
 // awaitAcks has the ports of some delivered attempts hear of them in time. It uses up the list.
@@ -121,17 +135,17 @@ func (s *Senders) keep(firsts []int32) {
 	}
 }
 
-// retry has the packets of some lost attempts resent after their back-off, or gives them up.
-func (s *Senders) retry(lost []int32) {
+func (s *Senders) retry(lost []int32, stream random.Stream) {
 	for _, i := range lost {
 		a, place := &s.attempts[i], s.places[i]
 		f, sent := &s.failed[place], int64(a.Sent(s.timing.Abort))
 		if f.attempts++; f.attempts == s.maxAttempts {
 			s.acks.Add(s.slotAfter(sent+s.ackPeriods), f.packet.Src)
 			s.abandon(place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
+			stream.Skip(1)
 			continue
 		}
-		wait := sent + s.ackPeriods + int64(s.backoff.draw(int(a.Periods), int(f.attempts), &s.stream))
+		wait := sent + s.ackPeriods + int64(s.backoff.draw(int(a.Periods), int(f.attempts), &stream))
 		s.resends.Add(s.slotAfter(wait), place)
 	}
 }

@@ -167,28 +167,18 @@ func (c *cascade) cross(col *column) {
 	}
 }
 
-// begin takes the attempts to the first column, as if they were all to be delivered.
+// begin takes the attempts to the first column.
 func (c *cascade) begin() {
 	for rank, words := range c.rows(&c.columns[0]) {
-		c.enrol(c.order[rank:], words)
+		if c.masks != nil {
+			c.masks.fill(words, c.attempts, c.order[rank:])
+		}
 		if c.untils != nil {
 			c.setUntils(c.order[rank:][:len(words)], c.untils[c.place(rank):])
 		}
 	}
 	if c.masks == nil {
 		c.paths.begin(&c.batch)
-	}
-}
-
-// enrol gives some attempts their hops and, if there are masks, their words.
-func (c *cascade) enrol(order []int32, words []uint64) {
-	attempts, hops := c.attempts, int32(len(c.columns))
-	for n, i := range order[:len(words)] {
-		a := &attempts[i]
-		a.Hops, words[n] = hops, word(a.Src, a.Dst)
-	}
-	if c.masks != nil {
-		c.masks.spread(words)
 	}
 }
 

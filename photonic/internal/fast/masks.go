@@ -3,6 +3,7 @@ package fast
 import (
 	"math/bits"
 
+	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
 
@@ -56,15 +57,15 @@ func newMaskPaths(layout *dual.Layout, columns []column) *maskPaths {
 	return m
 }
 
-// word returns an attempt's word if p is a power of two.
-func word(src, dst int) uint64 { return uint64(src)<<sourceShift | uint64(dst) }
-
-// spread gives each digit of some such words its field, whatever p is.
-func (m *maskPaths) spread(words []uint64) {
+// fill makes the words of the first attempts of an order.
+func (m *maskPaths) fill(words []uint64, attempts []retry.Attempt, order []int32) {
+	for n, i := range order[:len(words)] {
+		words[n] = uint64(attempts[i].Src)<<sourceShift | uint64(attempts[i].Dst)
+	}
 	if m.fields == nil {
 		return
 	}
-	for i, w := range words {
-		words[i] = word(int(m.fields[w>>sourceShift]), int(m.fields[uint32(w)]))
+	for n, ports := range words {
+		words[n] = uint64(m.fields[ports>>sourceShift])<<sourceShift | uint64(m.fields[uint32(ports)])
 	}
 }
