@@ -1,8 +1,6 @@
 package sim
 
-import (
-	"math"
-)
+import "math"
 
 // bucket numbers values so that those below 2^(precision+1) have a bucket each, and each
 // doubling beyond has 2^precision buckets.
@@ -11,7 +9,8 @@ func bucket(value uint64, precision uint) uint {
 	if value < 2<<precision {
 		return uint(value)
 	}
-	return uint(math.Float64bits(float64(int64(value)))>>(mantissaBits-precision)) - (bias+precision-1)<<precision
+	// These are the exponent and the leading bits of a float. A zero far below them stops any carry from rounding.
+	return uint(math.Float64bits(float64(int64(value&^(value>>32))))>>(mantissaBits-precision)) - (bias+precision-1)<<precision
 }
 
 // bucketStart returns the least value in a bucket.

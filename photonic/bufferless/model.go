@@ -83,7 +83,7 @@ func (m *model) Facts() sim.Facts {
 
 // bytes estimates the memory of an engine whose ports are all busy.
 func (m *model) bytes() float64 {
-	const port, failure, claim, part, storedLink, tickRouter = 100, 48, 40, 64, 12, 500
+	const port, failure, claim, part, storedLink, tickRouter = 120, 48, 40, 64, 12, 500
 	ports, routers := float64(m.setup.Traffic.Sources)*float64(m.PortsPerNode), float64(m.longest.routers)
 	const likelyFailures = 4 // a wide window is full of them only under overload, which ends a run soon
 	perPort := port + failure*float64(min(m.settings.Retry.Window-1, likelyFailures))

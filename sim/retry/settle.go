@@ -135,19 +135,28 @@ func (s *Senders) keep(firsts []int32) {
 	}
 }
 
+// retry draws all the waits before it files any, since filing holds up the loads behind it.
 func (s *Senders) retry(lost []int32, stream random.Stream) {
-	for _, i := range lost {
-		a, place := &s.attempts[i], s.places[i]
-		f, sent := &s.failed[place], int64(a.Sent(s.timing.Abort))
-		if f.attempts++; f.attempts == s.maxAttempts {
-			s.acks.Add(s.slotAfter(sent+s.ackPeriods), f.packet.Src)
-			s.abandon(place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
-			stream.Skip(1)
-			continue
-		}
-		wait := sent + s.ackPeriods + int64(s.backoff.draw(int(a.Periods), int(f.attempts), &stream))
-		s.resends.Add(s.slotAfter(wait), place)
+	s.waits = resized(s.waits, len(lost))
+	waits := s.waits[:len(lost)]
+	for n, i := range lost {
+		a, f := &s.attempts[i], &s.failed[s.places[i]]
+		f.attempts++
+		waits[n] = int64(a.Sent(s.timing.Abort)) + int64(s.backoff.draw(int(a.Periods), int(f.attempts), &stream))
 	}
+	for n, i := range lost {
+		if place := s.places[i]; s.maxAttempts == 0 || s.failed[place].attempts < s.maxAttempts {
+			s.resends.Add(s.slotAfter(waits[n]+s.ackPeriods), place)
+		} else {
+			s.giveUp(&s.attempts[i], place)
+		}
+	}
+}
+
+func (s *Senders) giveUp(a *Attempt, place int32) {
+	sent := int64(a.Sent(s.timing.Abort))
+	s.acks.Add(s.slotAfter(sent+s.ackPeriods), int32(a.Src))
+	s.abandon(place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
 }
 
 // abandon reports the failure at a place as dropped at a tick, and frees the place.
