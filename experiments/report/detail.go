@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"dualnet/experiments/study"
 	"dualnet/sim"
@@ -38,12 +39,15 @@ type pointDetail struct {
 type floats []byte
 
 func (f *floats) add(values ...float32) {
+	data := *f
 	for _, value := range values {
-		*f = binary.LittleEndian.AppendUint32(*f, math.Float32bits(value))
+		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(value))
 	}
+	*f = data
 }
 
 func (f *floats) addBars(bars []sim.Count) {
+	*f = slices.Grow(*f, 12*len(bars))
 	for _, bar := range bars {
 		f.add(float32(bar.From), float32(bar.To), float32(bar.Count))
 	}
@@ -94,6 +98,7 @@ func (d *pointDetail) fill(r *sim.Result, budget int) int {
 	if d.Omitted = size > budget; d.Omitted {
 		return 0
 	}
+	d.Sources, d.Channels = make(floats, 0, 12*len(r.Sources)), make(floats, 0, 4*len(r.ChannelLoads))
 	d.Latencies.addBars(latencies)
 	d.Attempts.addBars(r.Attempts)
 	for _, source := range r.Sources {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"dualnet/experiments/config"
 	"dualnet/experiments/store"
@@ -65,9 +66,9 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 	defer cancel()
 	// The collector lets the heap grow by as much as is in use. Pages that are never touched take
 	// no memory but count as used, which spares a study of small points a collection for every few.
-	const ballastEach, mostBallast = 128 << 10, 32 << 20
-	defer runtime.KeepAlive(make([]byte, min(len(units)*ballastEach, mostBallast)))
-	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, ended: make(chan grant)}
+	const ballastEach, mostBallast = 128 << 10, 80 << 20
+	defer runtime.KeepAlive(make([]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16)))
+	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel}
 	for _, u := range units {
 		tasks, err := r.tasks(u)
 		if err != nil {
@@ -76,28 +77,24 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 		d.add(tasks)
 	}
 	d.sort()
-	var failure error
-	for {
-		if failure = cmp.Or(failure, ctx.Err()); failure == nil {
-			d.start(ctx)
-		}
-		if d.running == 0 {
-			return errors.Join(failure, r.Store.Close())
-		}
-		if err := d.finish(<-d.ended); err != nil && failure == nil {
-			failure = err
-			cancel()
-		}
-	}
+	d.mu.Lock()
+	d.spread(ctx)
+	d.mu.Unlock()
+	d.workers.Wait()
+	return errors.Join(cmp.Or(d.failure, ctx.Err()), r.Store.Close())
 }
 
 // dispatcher hands cores and memory to tasks, the heaviest first.
 type dispatcher struct {
 	*Runner
+	workers sync.WaitGroup
+	cancel  func()
+
+	mu             sync.Mutex
+	failure        error  // the first
 	queue          []task // the next is last
 	cores, running int
 	memory         int64
-	ended          chan grant
 	done, total    int
 }
 
@@ -106,7 +103,6 @@ type grant struct {
 	task
 	cores int
 	bytes int64
-	err   error
 }
 
 // steps is how many points and searches a task stands for.
@@ -127,29 +123,49 @@ func (d *dispatcher) sort() {
 	})
 }
 
-// start starts as many tasks as fit.
-func (d *dispatcher) start(ctx context.Context) {
-	const largeRun = 1024 // sources; a smaller run gains nothing from a second core
-	if d.Options.Progress != nil && d.total > 0 {
+// work performs a task, and then others for as long as there is one that fits.
+func (d *dispatcher) work(ctx context.Context, g grant) {
+	for more := true; more; {
+		err := d.perform(ctx, g.task, g.cores)
+		d.mu.Lock()
+		if err = d.finish(g, err); err != nil && d.failure == nil {
+			d.failure = err
+			d.cancel()
+		}
+		g, more = d.grant(ctx)
+		d.spread(ctx)
+		d.mu.Unlock()
+	}
+}
+
+// spread starts a worker for each task that fits, and reports the progress.
+func (d *dispatcher) spread(ctx context.Context) {
+	if d.Options.Progress != nil && d.total > 0 && ctx.Err() == nil {
 		d.Options.Progress(d.done, d.total)
 	}
-	for d.cores > 0 && len(d.queue) > 0 {
-		g := grant{task: d.queue[len(d.queue)-1], cores: 1}
-		curve := d.Experiment.Curves[g.Curve]
-		if g.bytes = curve.Bytes; g.bytes > d.memory && d.running > 0 {
-			return
-		}
-		if g.kind != answering && curve.Job.Traffic.Profile().Sources >= largeRun {
-			together := min(int64(d.runsQueued(d.cores)), d.memory/g.bytes)
-			g.cores = d.cores / int(max(1, together))
-		}
-		d.queue = d.queue[:len(d.queue)-1]
-		d.cores, d.memory, d.running = d.cores-g.cores, d.memory-g.bytes, d.running+1
-		go func() {
-			g.err = d.perform(ctx, g.task, g.cores)
-			d.ended <- g
-		}()
+	for g, ok := d.grant(ctx); ok; g, ok = d.grant(ctx) {
+		d.workers.Go(func() { d.work(ctx, g) })
 	}
+}
+
+// grant takes the next task, if it fits.
+func (d *dispatcher) grant(ctx context.Context) (grant, bool) {
+	const largeRun = 1024 // sources; a smaller run gains nothing from a second core
+	if d.cores == 0 || len(d.queue) == 0 || ctx.Err() != nil {
+		return grant{}, false
+	}
+	g := grant{task: d.queue[len(d.queue)-1], cores: 1}
+	curve := d.Experiment.Curves[g.Curve]
+	if g.bytes = curve.Bytes; g.bytes > d.memory && d.running > 0 {
+		return grant{}, false
+	}
+	if g.kind != answering && curve.Job.Traffic.Profile().Sources >= largeRun {
+		together := min(int64(d.runsQueued(d.cores)), d.memory/g.bytes)
+		g.cores = d.cores / int(max(1, together))
+	}
+	d.queue = d.queue[:len(d.queue)-1]
+	d.cores, d.memory, d.running = d.cores-g.cores, d.memory-g.bytes, d.running+1
+	return g, true
 }
 
 // runsQueued counts the simulations that wait, up to most.
@@ -160,10 +176,10 @@ func (d *dispatcher) runsQueued(most int) (n int) {
 	return n
 }
 
-func (d *dispatcher) finish(g grant) error {
+func (d *dispatcher) finish(g grant, err error) error {
 	d.cores, d.memory, d.running = d.cores+g.cores, d.memory+g.bytes, d.running-1
-	if g.err != nil || g.kind == answering {
-		return g.err
+	if err != nil || g.kind == answering {
+		return err
 	}
 	if d.done++; g.kind == search {
 		tasks, err := d.tasks(g.Unit)

@@ -3,6 +3,9 @@ package store
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -66,15 +69,31 @@ func scan(path string, offset int64, found func(key string, at location)) (int64
 			}
 		}
 		checksum, body, _ := bytes.Cut(bytes.TrimRight(line, "\r\n"), []byte(" "))
-		if key, value, ok := bytes.Cut(body, []byte(" ")); ok && string(checksum) == checksumOf(body) {
+		if key, value, ok := bytes.Cut(body, []byte(" ")); ok && len(checksum) == checksumWidth && [checksumWidth]byte(line) == checksumOf(body) {
 			found(string(key), location{path, offset + int64(checksumWidth+len(key)+2), len(value)})
 		}
 		offset += int64(len(line))
 	}
 }
 
-func checksumOf(body []byte) string {
-	return fmt.Sprintf("%0*x", checksumWidth, crc32.ChecksumIEEE(body))
+func checksumOf(body []byte) (text [checksumWidth]byte) {
+	var sum [4]byte
+	binary.BigEndian.PutUint32(sum[:], crc32.ChecksumIEEE(body))
+	hex.Encode(text[:], sum[:])
+	return text
+}
+
+// encodeLine makes an empty buffer a record's line.
+func encodeLine[Record any](line *bytes.Buffer, key string, record *Record) error {
+	line.WriteString("checksum ")
+	line.WriteString(key)
+	line.WriteByte(' ')
+	if err := json.NewEncoder(line).Encode(record); err != nil { // it ends the line
+		return err
+	}
+	text := line.Bytes()
+	*(*[checksumWidth]byte)(text) = checksumOf(text[checksumWidth+1 : len(text)-1])
+	return nil
 }
 
 // journal is this process's own journal.
@@ -96,14 +115,11 @@ func newJournal(dir string) (*journal, error) {
 	return j, nil
 }
 
-func (j *journal) append(key string, value []byte) error {
+func (j *journal) append(line []byte) error {
 	if j.err != nil {
 		return j.err
 	}
-	line := make([]byte, checksumWidth, checksumWidth+len(key)+len(value)+3)
-	line = append(append(append(append(line, ' '), key...), ' '), value...)
-	copy(line, checksumOf(line[checksumWidth+1:]))
-	if _, j.err = j.file.Write(append(line, '\n')); j.err != nil {
+	if _, j.err = j.file.Write(line); j.err != nil {
 		return j.err
 	}
 	if now := time.Now(); now.After(j.nextSync) {

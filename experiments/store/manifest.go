@@ -7,6 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"dualnet/experiments/study"
 	"dualnet/sim"
@@ -82,11 +86,18 @@ func (s *Store) Loads(curve *Planned) ([]float64, error) {
 // Study returns a manifest's curves with those of their points that are stored.
 func (s *Store) Study(m *Manifest) (*study.Study, error) {
 	result := &study.Study{Name: m.Name, Config: m.Config, Curves: make([]study.Curve, len(m.Curves))}
-	for i := range m.Curves {
-		var err error
-		if result.Curves[i], err = s.curve(&m.Curves[i]); err != nil {
-			return nil, err
-		}
+	var group errgroup.Group // decoding is most of the time that a finished study takes to open
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		group.Go(func() (err error) {
+			for i := first; i < len(m.Curves) && err == nil; i += workers {
+				result.Curves[i], err = s.curve(&m.Curves[i])
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 	return result, nil
 }
@@ -112,7 +123,7 @@ func (s *Store) curve(planned *Planned) (study.Curve, error) {
 		if err != nil {
 			return curve, err
 		} else if found {
-			curve.Points = append(curve.Points, point)
+			curve.Points = append(slices.Grow(curve.Points, len(loads)-len(curve.Points)), point)
 		}
 	}
 	if planned.Loads != nil {

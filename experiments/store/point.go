@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"dualnet/experiments/study"
 	"dualnet/sim"
@@ -30,6 +31,7 @@ func packPoint(p study.Point) pointRecord {
 	r.Channels = appendFloats(make([]byte, 0, 4*len(p.Result.ChannelLoads)), p.Result.ChannelLoads...)
 	if p.Result.Latency != nil {
 		latency := *p.Result.Latency
+		r.Histogram = make([]byte, 0, 6*len(latency.Histogram))
 		for _, bar := range latency.Histogram {
 			r.Histogram = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(r.Histogram, bar.From), bar.To), bar.Count)
 		}
@@ -40,6 +42,7 @@ func packPoint(p study.Point) pointRecord {
 
 func unpackPoint(r pointRecord) study.Point {
 	result := r.Result
+	result.Sources = slices.Grow(result.Sources, len(r.Sources)/12)
 	for x := floats(r.Sources); len(x) >= 3; x = x[3:] {
 		result.Sources = append(result.Sources, sim.SourceResult{Offered: x[0], Accepted: x[1], LatencyMean: x[2]})
 	}
@@ -58,6 +61,7 @@ func appendFloats(data []byte, values ...float32) []byte {
 }
 
 func floats(data []byte) (values []float32) {
+	values = slices.Grow(values, len(data)/4)
 	for ; len(data) >= 4; data = data[4:] {
 		values = append(values, math.Float32frombits(binary.LittleEndian.Uint32(data)))
 	}
@@ -65,6 +69,7 @@ func floats(data []byte) (values []float32) {
 }
 
 func varints(data []byte) (values []int64) {
+	values = slices.Grow(values, len(data))
 	for {
 		n, size := binary.Varint(data)
 		if size <= 0 {

@@ -6,6 +6,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,6 +36,8 @@ func newerFormat(path string, format int) error {
 // Store is the records of one results folder. It is safe for concurrent use.
 type Store struct {
 	dir string // the results folder; empty if records are kept only in memory
+
+	lines sync.Pool // of *bytes.Buffer
 
 	mu       sync.Mutex
 	index    map[string]location
@@ -69,6 +72,7 @@ func Open(dir string) (*Store, error) {
 		dir: dir, index: map[string]location{}, scanned: map[string]int64{}, failedLately: map[string]bool{},
 		points: map[string]study.Point{}, searches: map[string]Search{}, answers: map[string]Answers{},
 	}
+	s.lines.New = func() any { return new(bytes.Buffer) }
 	err := s.Refresh()
 	clear(s.failedLately)
 	return s, err
@@ -185,9 +189,9 @@ func same[T any](value T) T { return value }
 
 func get[T, Record any](s *Store, held map[string]T, key string, unpack func(Record) T) (value T, found bool, err error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	value, found = held[key]
 	at, written := s.index[key]
+	s.mu.Unlock()
 	if found || !written {
 		return value, found, nil
 	}
@@ -199,15 +203,21 @@ func get[T, Record any](s *Store, held map[string]T, key string, unpack func(Rec
 	if err != nil {
 		return value, false, fmt.Errorf("reading a result from %s: %w", at.path, err)
 	}
-	held[key] = unpack(record)
-	return held[key], true, nil
+	value = unpack(record)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held[key] = value
+	return value, true, nil
 }
 
 func put[T, Record any](s *Store, held map[string]T, key string, value T, pack func(T) Record) error {
 	if s.dir != "" {
-		data, err := json.Marshal(pack(value))
+		line, record := s.lines.Get().(*bytes.Buffer), pack(value)
+		defer s.lines.Put(line)
+		line.Reset()
+		err := encodeLine(line, key, &record)
 		if err == nil {
-			err = s.write(key, data)
+			err = s.write(line.Bytes())
 		}
 		if err != nil {
 			return fmt.Errorf("storing a result: %w", err)
@@ -220,7 +230,7 @@ func put[T, Record any](s *Store, held map[string]T, key string, value T, pack f
 	return nil
 }
 
-func (s *Store) write(key string, data []byte) (err error) {
+func (s *Store) write(line []byte) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.journal == nil {
@@ -228,7 +238,7 @@ func (s *Store) write(key string, data []byte) (err error) {
 			return err
 		}
 	}
-	return s.journal.append(key, data)
+	return s.journal.append(line)
 }
 
 // Len returns the number of records that were read from the folder.
