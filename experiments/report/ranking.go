@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/csv"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"dualnet/experiments/study"
 	"dualnet/experiments/table"
@@ -46,9 +44,6 @@ type row struct {
 
 // cell is a value, and the half-width of its interval.
 type cell [2]float64
-
-// paperColumns is how many of the first columns fit the width of a page.
-const paperColumns = 7
 
 func columns() []column {
 	throughput := func(s *study.Series) study.Estimate {
@@ -167,48 +162,3 @@ func (c *cell) text(digits int) string {
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
-// latex returns a tabular for each traffic. They need no package.
-func (r *ranking) latex() []byte {
-	var file bytes.Buffer
-	for _, t := range r.Tables {
-		titles := []string{latexText(t.traffic)}
-		var shown []int
-		for i, c := range r.Columns[:paperColumns] {
-			if slices.ContainsFunc(t.Rows, func(line row) bool { return line.Cells[i] != nil }) {
-				shown, titles = append(shown, i), append(titles, c.Title)
-			}
-		}
-		fmt.Fprintf(&file, "\\begin{tabular}{l%s}\n\\hline\n%s \\\\\n\\hline\n", strings.Repeat("r", len(shown)), strings.Join(titles, " & "))
-		for _, line := range t.Rows {
-			file.WriteString(latexText(line.Label))
-			for _, i := range shown {
-				file.WriteString(" & ")
-				if line.AtLeast && r.Columns[i].Key == "throughput" && line.Cells[i] != nil {
-					file.WriteString(`$\geq$`)
-				}
-				file.WriteString(line.Cells[i].text(3))
-			}
-			file.WriteString(" \\\\\n")
-		}
-		file.WriteString("\\hline\n\\end{tabular}\n\n")
-	}
-	return file.Bytes()
-}
-
-// latexText escapes a name. The braces keep a leading [ or * from joining the \\ before it.
-func latexText(name string) string {
-	var text strings.Builder
-	for _, r := range name {
-		switch at := strings.IndexRune(`\^~<>|`, r); {
-		case at >= 0:
-			text.WriteString(`\text` + []string{"backslash", "asciicircum", "asciitilde", "less", "greater", "bar"}[at] + "{}")
-		case strings.ContainsRune("#$%&_{}", r):
-			text.WriteString(`\` + string(r))
-		case unicode.IsControl(r):
-			text.WriteByte(' ')
-		default:
-			text.WriteRune(r)
-		}
-	}
-	return "{" + text.String() + "}"
-}

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"dualnet/experiments/internal/studytest"
 	"dualnet/experiments/study"
 	"dualnet/sim"
+	"dualnet/topology/tables"
 )
 
 const results = "network,load\nσ,0.1\n"
@@ -98,6 +100,37 @@ func TestRanking(t *testing.T) {
 		if latex := string(r.latex()); !strings.Contains(latex, line) {
 			t.Errorf("%s\nlacks %s", latex, line)
 		}
+	}
+}
+
+// TestLaTeXCompiles needs pdflatex, which .ci/run installs.
+func TestLaTeXCompiles(t *testing.T) {
+	if _, err := exec.LookPath("pdflatex"); err != nil {
+		t.Skip(err)
+	}
+	var letters []rune
+	for _, block := range [][2]rune{{1, 0x460}, {0x1e00, 0x1f00}, {0x2000, 0x2280}, {0x65e5, 0x65e7}, {0x1f600, 0x1f602}} {
+		for r := block[0]; r < block[1]; r++ {
+			letters = append(letters, r)
+		}
+	}
+	names := slices.Collect(slices.Chunk(letters, 8))
+	s := studytest.New(len(names), `[a_b] \x{%}`)
+	for i, name := range names {
+		s.Curves[i].Label = fmt.Sprint("[", i, "] ", string(name))
+	}
+	dir, _ := write(t, s, Options{})
+	paper, err := tables.Write("latex", nil)
+	check(t, err)
+	document := fmt.Appendf(nil, `\documentclass{article}\usepackage{graphicx}\begin{document}
+\input{ranking.tex}\includegraphics{latency-a-b-x.pdf}\includegraphics{latency-a-b-x.png}
+%s\end{document}`, paper)
+	check(t, os.WriteFile(filepath.Join(dir, "paper.tex"), document, 0o666))
+	latex := exec.CommandContext(t.Context(), "pdflatex", "-draftmode", "-interaction=nonstopmode", "paper.tex")
+	latex.Dir = dir
+	log, err := latex.Output()
+	if faults := regexp.MustCompile(`(?m)^(!|Overfull \\vbox|LaTeX Warning: Float).*`).FindAll(log, 20); err != nil || faults != nil {
+		t.Errorf("%v: %s", err, bytes.Join(faults, []byte("\n")))
 	}
 }
 

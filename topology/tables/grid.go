@@ -64,7 +64,7 @@ func (g grid) latex() string {
 	}
 	text := fmt.Sprintf(`\begin{table}[htp]
 \centering\small
-\caption{%s}
+\caption{%s}\smallskip
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%% needs \usepackage{graphicx}
 \begin{tabular}{%s}
 \hline
