@@ -15,6 +15,8 @@ import (
 // span is the part of a packet in one bounded queue.
 type span struct {
 	onward     *packet // itself in the next router; nil before a sink, or if it has no route there
+	nextPlace  int64   // those of onward, kept here to spare a cache miss
+	nextQueue  int32   // none if there is no onward
 	feeder     int32   // the queue from which its flits come
 	queue      int32   // none if it has merged with another request
 	place      int64   // flits that joined the queue before it
@@ -81,8 +83,8 @@ func (e *engine) burst(at int32) int32 {
 	if s.sent > 0 {
 		start = max(start, e.rooms[at].resume)
 	}
-	if s.onward != nil && s.onward.span.queue != none {
-		r := &e.rooms[s.onward.span.queue]
+	if s.nextQueue != none {
+		r := &e.rooms[s.nextQueue]
 		space, needed := e.space(p, r.credited)
 		if space < needed {
 			return 0
@@ -99,7 +101,7 @@ func (e *engine) burst(at int32) int32 {
 // space returns the room for a packet's unsent flits in its onward queue once so many flits have
 // left that queue, and the room that it needs to move.
 func (e *engine) space(p *packet, left int64) (space, needed int64) {
-	space = left + int64(e.settings.BufferFlits) - p.span.onward.span.place - int64(p.span.sent)
+	space = left + int64(e.settings.BufferFlits) - p.span.nextPlace - int64(p.span.sent)
 	if e.worms {
 		return space, 1
 	}
@@ -109,7 +111,7 @@ func (e *engine) space(p *packet, left int64) (space, needed int64) {
 // lookAhead routes a packet at the next router, and takes its places in the queue there.
 func (e *engine) lookAhead(p *packet) {
 	s, link := p.span, &e.fabric.Links[p.link]
-	s.chosen = true
+	s.chosen, s.nextQueue = true, none
 	if p.cargo != nil {
 		e.leave(p, s.queue)
 	}
@@ -135,6 +137,7 @@ func (e *engine) lookAhead(p *packet) {
 			return
 		}
 	}
+	s.nextQueue, s.nextPlace = at, r.joined
 	if r.joined += int64(p.flits); r.blocked == nil && r.joined > r.credited+int64(e.settings.BufferFlits) {
 		r.blocked = next
 	}

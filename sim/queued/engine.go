@@ -73,7 +73,7 @@ type engine struct {
 	multicast *multicast // nil unless routers copy packets
 	banks     *banks     // nil unless packets are requests
 
-	fetched  int64 // keeps the compiler from dropping the reads of fetch
+	fetcher  fetcher
 	counters sim.Counters
 	err      error
 }
@@ -136,49 +136,6 @@ func (e *engine) step(now int64) {
 		}
 		if len(woken)+len(events) == 0 && !e.matchSwitches() {
 			return
-		}
-	}
-}
-
-const fetchAhead = 32 // events
-
-// fetch reads what some arrivals will need. In a network too large for the processor's cache,
-// their misses then overlap, where handling them one by one would wait for each.
-func (e *engine) fetch(events []event) {
-	const cached = 1 << 13 // queues
-	if e.guide.Tabulated() && e.multicast == nil {
-		for _, ev := range events {
-			if ev.kind == arrival {
-				e.guide.Expect(ev.index, ev.packet.trip)
-			}
-		}
-		e.guide.Touch()
-	}
-	if len(e.queues) <= cached {
-		return
-	}
-	var channels [fetchAhead]int32
-	for i, ev := range events {
-		if ev.packet != nil {
-			e.fetched += int64(ev.packet.hops + ev.packet.trip.Dst)
-		}
-		if ev.kind == arrival {
-			channels[i] = e.fabric.FirstChannel[ev.index]
-		}
-	}
-	for i, ev := range events {
-		if ev.kind == arrival && e.multicast == nil {
-			channels[i] = e.guide.Likely(ev.index, ev.packet.trip)
-		}
-	}
-	for _, c := range channels[:len(events)] {
-		e.fetched += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input)
-	}
-	if e.voq {
-		for i, ev := range events {
-			if ev.kind == arrival {
-				e.fetched += int64(e.queues[e.channels[channels[i]].firstQueue+ev.packet.input].length)
-			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package queued
 
 import (
 	"math/bits"
+	"slices"
 
 	"dualnet/sim/internal/fabric"
 	"dualnet/traffic"
@@ -15,7 +16,15 @@ type switches struct {
 	stirred []int32 // routers to match in this tick
 
 	freeInputs, freeOutputs set
-	matches                 []match
+	matches                 []match // of a batch of routers
+	matched                 []matched
+}
+
+// matched is a router whose matching is known.
+type matched struct {
+	router int32
+	end    int   // of its matches
+	next   int64 // as match returns it
 }
 
 type crossbar struct {
@@ -64,21 +73,29 @@ func (e *engine) matchSwitches() bool {
 	if s == nil || len(s.stirred) == 0 {
 		return false
 	}
-	for _, router := range s.stirred {
-		e.matchRouter(router)
-		s.routers[router].stirred = false
+	for routers := range slices.Chunk(s.stirred, fetchAhead) {
+		e.fetchSwitches(routers)
+		s.matches, s.matched = s.matches[:0], s.matched[:0]
+		for _, router := range routers {
+			next := e.match(router)
+			s.matched = append(s.matched, matched{router, len(s.matches), next})
+		}
+		e.fetchMatched()
+		first := 0
+		for _, m := range s.matched {
+			e.cross(m.router, s.matches[first:m.end], m.next)
+			first = m.end
+		}
 	}
 	s.stirred = s.stirred[:0]
 	return true
 }
 
-func (e *engine) matchRouter(router int32) {
+// cross sends what a router has matched, and sets its alarm for a tick no later than next.
+func (e *engine) cross(router int32, matches []match, next int64) {
 	s, firstInput, firstOutput := e.switches, e.fabric.FirstInput[router], e.fabric.FirstChannel[router]
 	r := &s.routers[router]
-	matches, next := e.matching(r, firstInput, firstOutput)
-	for _, m := range matches { // as in fetch
-		e.fetched += int64(e.queues[e.channels[firstOutput+m.output].firstQueue+m.input].length)
-	}
+	r.stirred = false
 	for _, m := range matches {
 		at := e.channels[firstOutput+m.output].firstQueue + m.input
 		flits := e.queues[at].front.flits
@@ -101,26 +118,27 @@ func (e *engine) matchRouter(router int32) {
 	}
 }
 
-// matching returns a router's matches in this tick, and the next tick at which a request that
-// shares no port with them may be served.
-func (e *engine) matching(r *crossbar, firstInput, firstOutput int32) ([]match, int64) {
-	s := e.switches
+// match appends a router's matches in this tick to those of its batch. It returns the next tick at
+// which a request that shares no port with them may be served.
+func (e *engine) match(router int32) int64 {
+	s, firstInput, firstOutput := e.switches, e.fabric.FirstInput[router], e.fabric.FirstChannel[router]
+	r := &s.routers[router]
 	if r.pending == 1 {
 		m := match{r.inputs.active.first(), r.outputs.active.first()}
 		if free := max(s.inputs.next(firstInput+m.input, e.now), e.outputs.next(firstOutput+m.output, e.now)); free > e.now {
-			return nil, free
+			return free
 		}
 		r.movePointers(m)
-		s.matches = append(s.matches[:0], m)
-		return s.matches, traffic.Never
+		s.matches = append(s.matches, m)
+		return traffic.Never
 	}
 	freeInputs, freeOutputs := s.freeInputs[:len(r.inputs.active)], s.freeOutputs[:len(r.outputs.active)]
 	next := min(s.inputs.sift(r.inputs.active, firstInput, e.now, freeInputs), e.outputs.sift(r.outputs.active, firstOutput, e.now, freeOutputs))
-	s.matches = r.match(freeInputs, freeOutputs, s.matches[:0])
+	s.matches = r.match(freeInputs, freeOutputs, s.matches)
 	if freeOutputs.first() != none { // the iterations ran out
 		next = e.now + 1
 	}
-	return s.matches, next
+	return next
 }
 
 // sift sets free to those of the ports, numbered from first, that are free now. It returns the
