@@ -16,37 +16,53 @@ import (
 // on no path from a source, and takes a shortest path.
 type table struct {
 	shortestPaths
-	traits  topology.Traits
-	entries []entry   // in order of target, then router
-	first   [][]int32 // by target, then router: where its entries begin
+	traits topology.Traits
+	cells  [][]uint32       // by target, then router: an index of lists; nil without a file
+	lists  [][]topology.Hop // each different one once, so that they stay in the cache; the first is empty
+}
+
+// tableReader holds a table's rows while they are read and checked.
+type tableReader struct {
+	*table
+	path    string
+	names   *nodes
+	entries [][]entry // by target
+	longer  map[extension]uint32
 }
 
 type entry struct {
-	router, target int32
-	arc            graph.Arc
-	class          int8
-	line           int32
+	router int32
+	arc    graph.Arc
+	class  int8
+	line   int32
+}
+
+// extension names a list by a shorter one and its last hop.
+type extension struct {
+	list                  uint32
+	output, branch, class int32
 }
 
 func (t *table) Traits() topology.Traits { return t.traits }
 
-func (t *table) at(router, target int32) []entry {
-	if t.first == nil {
-		return nil
-	}
-	return t.entries[t.first[target][router]:t.first[target][router+1]]
-}
-
 func (t *table) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if !at.IsSource() {
-		if entries := t.at(int32(at), t.Exits[trip.Dst].Router); len(entries) > 0 {
-			for i := range entries {
-				hops = append(hops, entries[i].arc.Hop(entries[i].class))
-			}
-			return hops
+	if !at.IsSource() && t.cells != nil {
+		if list := t.cells[t.Exits[trip.Dst].Router][at]; list != 0 {
+			return append(hops, t.lists[list]...)
 		}
 	}
 	return t.shortestPaths.first(at, trip, hops)
+}
+
+// Touch implements topology.Tabulated.
+func (t *table) Touch(stops []topology.Stop) (sum int) {
+	if t.cells == nil {
+		return t.Shortest.Touch(stops)
+	}
+	for _, stop := range stops {
+		sum += int(t.cells[t.Exits[stop.Dst].Router][stop.Router])
+	}
+	return sum
 }
 
 func readTable(path string, paths shortestPaths, names *nodes) (topology.Routing, error) {
@@ -62,17 +78,20 @@ func readTable(path string, paths shortestPaths, names *nodes) (topology.Routing
 		return nil, err
 	}
 	defer r.Close()
+	t.cells, t.lists = make([][]uint32, len(t.Out)), [][]topology.Hop{nil}
+	reader := &tableReader{t, path, names, make([][]entry, len(t.Out)), map[extension]uint32{}}
 	for r.Next() {
-		t.readRow(r, names)
+		reader.readRow(r)
 	}
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return t, t.index(path, names)
+	return t, reader.index()
 }
 
-func (t *table) readRow(r *sheet.Reader, names *nodes) {
+func (t *tableReader) readRow(r *sheet.Reader) {
 	const mostClasses = 16
+	names := t.names
 	about := func() string { return fmt.Sprintf("from %s to %s", r.Text(0), r.Text(1)) }
 	router, target := names.read(r, r.Text(0), about), names.read(r, r.Text(1), about)
 	if router == target {
@@ -80,15 +99,16 @@ func (t *table) readRow(r *sheet.Reader, names *nodes) {
 	}
 	next, class := names.read(r, r.Text(2), about), r.IntOr(3, 0, mostClasses-1, topology.AnyClass)
 	t.traits.Classes = max(t.traits.Classes, class+1)
-	before := len(t.entries)
+	entries := t.entries[target]
 	for _, arc := range t.Out[router] {
 		if arc.Router == next {
-			t.entries = append(t.entries, entry{router, target, arc, int8(class), int32(r.Line())})
+			entries = append(entries, entry{router, arc, int8(class), int32(r.Line())})
 		}
 	}
-	if len(t.entries) == before {
+	if len(entries) == len(t.entries[target]) {
 		r.Failf("%s: %s", about(), noLink(t.Graph, names, router, next))
 	}
+	t.entries[target] = entries
 }
 
 // noLink says that two nodes are not neighbours, and which are.
@@ -101,32 +121,32 @@ func noLink(g *graph.Graph, names *nodes, from, to int32) string {
 	return fmt.Sprintf("no link leads from %s to %s; write a neighbour, such as %s", names.names[from], names.names[to], strings.Join(neighbours, ", "))
 }
 
-// index orders the entries, and checks that they lead from every source to every sink.
-func (t *table) index(path string, names *nodes) error {
+// index fills the cells, and checks that the entries lead from every source to every sink.
+func (t *tableReader) index() error {
 	order := func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.router, b.router),
-			cmp.Compare(a.arc.Output, b.arc.Output), cmp.Compare(a.class, b.class))
+		return cmp.Or(cmp.Compare(a.router, b.router), cmp.Compare(a.arc.Output, b.arc.Output), cmp.Compare(a.class, b.class))
 	}
-	slices.SortStableFunc(t.entries, order)
-	t.entries = slices.CompactFunc(t.entries, func(a, b entry) bool { return order(a, b) == 0 })
-	t.first = make([][]int32, len(t.Out))
 	for _, exit := range t.Exits {
-		if t.first[exit.Router] != nil {
+		if t.cells[exit.Router] != nil {
 			continue
 		}
-		i, _ := slices.BinarySearchFunc(t.entries, exit.Router, func(e entry, target int32) int { return cmp.Compare(e.target, target) })
-		first := make([]int32, len(t.Out)+1)
-		for router := range first {
-			first[router] = int32(i)
-			for i < len(t.entries) && t.entries[i].target == exit.Router && int(t.entries[i].router) == router {
-				i++
-			}
-			if i > int(first[router])+1 {
+		entries, cells := t.entries[exit.Router], make([]uint32, len(t.Out))
+		slices.SortStableFunc(entries, order)
+		entries = slices.CompactFunc(entries, func(a, b entry) bool { return order(a, b) == 0 })
+		check := tableCheck{
+			path: t.path, names: t.names.names, target: exit.Router, entries: entries,
+			first: make([]int32, len(t.Out)+1), sound: make([]bool, len(t.Out)), open: make([]bool, len(t.Out)),
+		}
+		for _, e := range entries {
+			if cells[e.router] != 0 {
 				t.traits.Selection = topology.Adaptive
 			}
+			cells[e.router] = t.extend(cells[e.router], e.arc.Hop(e.class))
 		}
-		t.first[exit.Router] = first
-		check := tableCheck{table: t, path: path, names: names.names, target: exit.Router, sound: make([]bool, len(t.Out)), open: make([]bool, len(t.Out))}
+		for router, list := range cells {
+			check.first[router+1] = check.first[router] + int32(len(t.lists[list]))
+		}
+		t.cells[exit.Router] = cells
 		for _, feed := range t.Feeds {
 			if err := check.follow(feed.Router, 0); err != nil {
 				return err
@@ -136,12 +156,24 @@ func (t *table) index(path string, names *nodes) error {
 	return nil
 }
 
+// extend returns the list that has one more hop than another.
+func (t *tableReader) extend(list uint32, hop topology.Hop) uint32 {
+	key := extension{list, hop.Output, hop.Branch, int32(hop.Class)}
+	longer, known := t.longer[key]
+	if !known {
+		longer, t.lists = uint32(len(t.lists)), append(t.lists, append(slices.Clip(t.lists[list]), hop))
+		t.longer[key] = longer
+	}
+	return longer
+}
+
 // tableCheck looks for holes and loops on the ways to one target.
 type tableCheck struct {
-	*table
 	path        string
 	names       []string
 	target      int32
+	entries     []entry // in order of router
+	first       []int32 // by router: where its entries begin
 	sound, open []bool  // by router: all ways from it arrive; it is on the trail
 	trail       []int32 // the routers passed
 }
@@ -151,7 +183,7 @@ func (c *tableCheck) follow(router int32, line int) error {
 	if router == c.target || c.sound[router] {
 		return nil
 	}
-	name, target, entries := c.names[router], c.names[c.target], c.at(router, c.target)
+	name, target, entries := c.names[router], c.names[c.target], c.entries[c.first[router]:c.first[router+1]]
 	switch {
 	case c.open[router]:
 		var loop strings.Builder
@@ -160,7 +192,7 @@ func (c *tableCheck) follow(router int32, line int) error {
 		}
 		return setting.LineErrorf(c.path, line, "packets from %s to %s go round in a loop, %s%s; change one of these rows", name, target, &loop, name)
 	case len(entries) == 0:
-		if into := slices.IndexFunc(c.entries, func(e entry) bool { return e.target == c.target && e.arc.Router == router }); line == 0 && into >= 0 {
+		if into := slices.IndexFunc(c.entries, func(e entry) bool { return e.arc.Router == router }); line == 0 && into >= 0 {
 			line = int(c.entries[into].line)
 		}
 		return setting.LineErrorf(c.path, line, "the table has a hole: no row leads on from %s to %s; add one, as in %s,%s,NEXT", name, target, name, target)
