@@ -115,7 +115,7 @@ func (s *Store) curve(planned *Planned) (study.Curve, error) {
 			return curve, err
 		}
 		if loads = search.Loads; search.Saturation.High > 0 {
-			curve.Saturation = &search.Saturation
+			curve.Saturation = bounded(search.Saturation, curve.LoadBound)
 		}
 	}
 	for _, load := range loads {
@@ -130,6 +130,15 @@ func (s *Store) curve(planned *Planned) (study.Curve, error) {
 		curve.Saturation = bracket(&curve)
 	}
 	return curve, nil
+}
+
+// bounded cuts a search's estimate and interval off at the computed bound. A bound below a load that
+// was carried is 0 for unknown, or does not hold because packets are given up.
+func bounded(found sim.Saturation, bound float64) *sim.Saturation {
+	if bound > found.Low {
+		found.Load, found.High = min(found.Load, bound), min(found.High, bound)
+	}
+	return &found
 }
 
 // bracket returns what the statuses of listed loads say of the saturation load, or nil if they do not enclose it.

@@ -239,3 +239,19 @@ func TestListedLoadsNeverClaimALoadThatWasNotCarried(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchStopsAtTheBound(t *testing.T) {
+	found := sim.Saturation{Load: 0.51, Low: 0.48, High: 0.53}
+	for bound, want := range map[float64]sim.Saturation{
+		0: found, 0.4: found, 1: found, 0.5: {Load: 0.5, Low: 0.48, High: 0.5}, 0.52: {Load: 0.51, Low: 0.48, High: 0.52},
+	} {
+		records := open(t, "")
+		check(t, records.PutSearch("c", store.Search{Saturation: found}))
+		check(t, records.PutAnswers("c", store.Answers{LoadBound: bound}))
+		s, err := records.Study(&store.Manifest{Curves: []store.Planned{{Key: "c"}}})
+		check(t, err)
+		if got := s.Curves[0].Saturation; *got != want {
+			t.Errorf("with a bound of %g: got %+v, want %+v", bound, got, want)
+		}
+	}
+}
