@@ -15,9 +15,11 @@ type Guide struct {
 	Traits  topology.Traits
 	Faulty  bool // the faults have happened
 
-	config *Config
-	period random.Stream // the streams of the attempts that start now fork from it
-	hops   []topology.Hop
+	config  *Config
+	period  random.Stream    // the streams of the attempts that start now fork from it
+	fanning topology.Fanning // the routing, if it has that short cut
+	listed  []topology.Hop
+	outputs []topology.Hop // a hop by each output in turn
 }
 
 // Traveller is an attempt's state in its routing.
@@ -28,9 +30,29 @@ type Traveller struct {
 
 // NewGuide returns a guide for period 0.
 func NewGuide(config *Config) *Guide {
-	g := &Guide{config: config, Routing: config.Network.Routing, Traits: config.Network.Routing.Traits()}
+	g := &Guide{config: config}
+	g.use(config.Network.Routing)
 	g.MoveTo(0)
 	return g
+}
+
+func (g *Guide) use(routing topology.Routing) {
+	g.Routing, g.Traits = routing, routing.Traits()
+	g.fanning, _ = routing.(topology.Fanning)
+}
+
+// permitted returns a trip's hops from a node, in a slice that the next call may reuse.
+func (g *Guide) permitted(at topology.Node, trip topology.Trip) []topology.Hop {
+	if g.fanning != nil && !at.IsSource() {
+		if first, count := g.fanning.Fan(int(at), trip.Dst); count > 0 {
+			for len(g.outputs) < first+count {
+				g.outputs = append(g.outputs, topology.Hop{Output: int32(len(g.outputs))})
+			}
+			return g.outputs[first : first+count]
+		}
+	}
+	g.listed = g.Routing.Hops(at, trip, g.listed[:0])
+	return g.listed
 }
 
 // MoveTo tells the guide the period.
@@ -38,7 +60,8 @@ func (g *Guide) MoveTo(now int64) {
 	network := g.config.Network
 	g.period = g.config.Stream.Fork(uint64(now))
 	if !g.Faulty && network.Faults != nil && now*int64(max(1, network.Pace.Period)) >= network.Faults.From {
-		g.Routing, g.Traits, g.Faulty = network.Detour, network.Detour.Traits(), true
+		g.use(network.Detour)
+		g.Faulty = true
 	}
 }
 
@@ -57,21 +80,20 @@ func (g *Guide) Reaches(src, dst int) bool {
 	if !g.Faulty {
 		return true
 	}
-	g.hops = g.Routing.Hops(topology.Source(src), g.Begin(src, dst).Trip, g.hops[:0])
-	return len(g.hops) > 0
+	return len(g.permitted(topology.Source(src), g.Begin(src, dst).Trip)) > 0
 }
 
 // Step returns the link that a traveller takes from a node. Free tells whether a router's output
 // can be had; nil means that all can. The cause is Collision if the traveller finds none to take,
 // and Unreachable if the routing permits none.
 func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool) (topology.Link, retry.Cause) {
-	g.hops = g.Routing.Hops(at, t.Trip, g.hops[:0])
-	if len(g.hops) == 0 {
+	hops := g.permitted(at, t.Trip)
+	if len(hops) == 0 {
 		return topology.Link{}, retry.Unreachable
 	}
-	hop := &g.hops[0]
-	if len(g.hops) > 1 {
-		hop = g.choose(&t.stream, free)
+	hop := &hops[0]
+	if len(hops) > 1 {
+		hop = g.choose(hops, &t.stream, free)
 	}
 	link := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}
 	if free != nil && !free(link.Output) {
@@ -82,15 +104,15 @@ func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool)
 }
 
 // choose returns the hop that the routing's selection prefers. It may be taken.
-func (g *Guide) choose(stream *random.Stream, free func(output int) bool) *topology.Hop {
+func (g *Guide) choose(hops []topology.Hop, stream *random.Stream, free func(output int) bool) *topology.Hop {
 	const escapeCost, takenCost = 1 << 16, 1 << 17 // above any weight
 	selection := g.Traits.Selection
-	if hop := g.probe(stream, free); hop != nil {
+	if hop := g.probe(hops, stream, free); hop != nil {
 		return hop
 	}
 	best, least, ties := 0, math.MaxInt, 0
-	for i := range g.hops {
-		hop, cost := &g.hops[i], 0
+	for i := range hops {
+		hop, cost := &hops[i], 0
 		if selection == topology.Weighted {
 			cost = int(hop.Weight)
 		}
@@ -108,19 +130,19 @@ func (g *Guide) choose(stream *random.Stream, free func(output int) bool) *topol
 			}
 		}
 	}
-	return &g.hops[best]
+	return &hops[best]
 }
 
 // probe draws a few of many hops, and returns the first that no other could beat, or nil. That is
 // as even a choice as looking at them all, and far quicker in a switch with hundreds of outputs.
-func (g *Guide) probe(stream *random.Stream, free func(output int) bool) *topology.Hop {
+func (g *Guide) probe(hops []topology.Hop, stream *random.Stream, free func(output int) bool) *topology.Hop {
 	const probes = 8
 	selection := g.Traits.Selection
-	if len(g.hops) <= 2*probes || selection == topology.Weighted {
+	if len(hops) <= 2*probes || selection == topology.Weighted {
 		return nil
 	}
 	for range probes {
-		hop := &g.hops[stream.IntN(len(g.hops))]
+		hop := &hops[stream.IntN(len(hops))]
 		if !hop.Escape && (selection == topology.Random || free == nil || free(int(hop.Output))) {
 			return hop
 		}
