@@ -110,7 +110,7 @@ func (f *runFlags) level() zerolog.Level {
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	console := newConsole(cmd.ErrOrStderr(), f.level())
-	f.Log, f.Progress = console.log, console.progress
+	f.Log, f.Progress, f.OwnsProcess = console.log, console.progress, true
 	r, units, err := f.plan(cmd, args)
 	if err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"unicode"
 
@@ -39,7 +38,6 @@ func (r *Runner) Finish(ctx context.Context) (*study.Study, error) {
 			return err
 		}
 		if !r.Options.NoFigures {
-			runtime.GC() // so that the images take the engines' memory, and not more
 			var written report.Written
 			written, figuresErr = report.Write(ctx, dir, result, report.Options{}) // the tables are of use without them
 			notes = append(notes, written.Notes...)

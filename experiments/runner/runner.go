@@ -29,6 +29,8 @@ type Options struct {
 	AllDetails bool
 	// NoFigures leaves out the figures and the report.
 	NoFigures bool
+	// OwnsProcess lets the run change the pace of the garbage collector, to save memory.
+	OwnsProcess bool
 	// Progress, if not nil, is told how many points and searches have ended, of how many.
 	// The total is an estimate until the last search has ended. Calls are never concurrent.
 	Progress func(done, total int)

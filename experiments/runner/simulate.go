@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -64,10 +63,7 @@ func (r *Runner) tasks(u Unit) ([]task, error) {
 func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	// The collector lets the heap grow by as much as is in use. Pages that are never touched take
-	// no memory but count as used, which spares a study of small points a collection for every few.
-	const ballastEach, mostBallast = 128 << 10, 80 << 20
-	defer runtime.KeepAlive(make([]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16)))
+	defer r.paceCollector(units)()
 	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel}
 	for _, u := range units {
 		tasks, err := r.tasks(u)

@@ -1,0 +1,35 @@
+package runner
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+)
+
+// paceCollector suits the garbage collector to the units, until the function that it returns is called.
+// By itself, the collector lets the heap grow by as much as is in use.
+func (r *Runner) paceCollector(units []Unit) (restore func()) {
+	// That is too much for large networks, whose engines are cheap to scan.
+	const large, percent = 4 << 20, 25
+	isLarge := func(u Unit) bool { return r.Experiment.Curves[u.Curve].Bytes >= large }
+	if r.Options.OwnsProcess && os.Getenv("GOGC") == "" && len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
+		before := debug.SetGCPercent(percent)
+		return func() {
+			debug.FreeOSMemory() // so that tables and figures do not come on top of the engines
+			debug.SetGCPercent(before)
+		}
+	}
+	// It is too little for many small points. Pages that are never touched take no memory but count as used.
+	const ballastEach, mostBallast = 128 << 10, 80 << 20
+	ballast := make([]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16))
+	return func() {
+		runtime.KeepAlive(ballast)
+		if len(units) <= fewUnits {
+			runtime.GC() // so that the figures take the engines' memory, and not more
+		}
+	}
+}
+
+// fewUnits is as many as leave so few results in memory that frequent collections cost little.
+const fewUnits = 32
