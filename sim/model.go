@@ -97,6 +97,8 @@ const Unbounded = -1
 type Env struct {
 	Terminals *Terminals
 	Seed      uint64
+	// Load is the run's, or 0 if it is unknown. An engine may size its work by it; no result may depend on it.
+	Load float64
 	// Workers is the most goroutines that the engine may use, at least 1. No result may depend on it.
 	Workers int
 	// CountChannels asks for Counters.Channels.

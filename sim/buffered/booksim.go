@@ -32,7 +32,7 @@ func (t *tile) collectBids() {
 			}
 			need = t.need(id)
 		}
-		out := t.nextFree(vc, t.lines.at(id).next, need)
+		out := t.nextFree(vc, *t.inTurns.at(id), need)
 		if out == none {
 			t.wait(id)
 			continue
@@ -61,11 +61,21 @@ func (t *tile) nextFree(vc *inVC, next outID, need int32) outID {
 // barred returns all ones if a VC cannot be granted, and else 0.
 func (o *outVC) barred(need int32) outID { return outID((^int32(o.holder) | (o.credits - need)) >> 31) }
 
-// bid has a VC prefer the head whose turn is sooner.
-func (o *outVC) bid(id inID) {
-	if o.bidder == none || id-o.next < o.bidder-o.next {
-		o.bidder = id
+// bid has a VC prefer the head whose turn is sooner. It keeps the head's number, from 1.
+func (t *tile) bid(id inID, out outID) {
+	if best, next := t.bestBid(out), *t.outTurns.at(out); *best == 0 || id-next < inID(*best-1)-next {
+		*best = uint32(id + 1)
 	}
+}
+
+// won reports whether a VC has chosen a head, and if so ends its contest.
+func (t *tile) won(id inID, out outID) bool {
+	best := t.bestBid(out)
+	if *best != uint32(id+1) {
+		return false
+	}
+	*best = 0
+	return true
 }
 
 // grantVCs allocates VCs to the bidders. The winners may ask for the switch when the stage is over.
@@ -87,15 +97,15 @@ func (t *tile) grantVCs() {
 
 func (t *tile) grantInputFirst(bidders list) list {
 	for _, id := range bidders {
-		t.outs.at(t.ins.at(id).chosen()).bid(id)
+		t.bid(id, t.ins.at(id).chosen())
 	}
 	n := 0
 	for _, id := range bidders {
 		vc := t.ins.at(id)
 		out := vc.chosen()
-		if o := t.outs.at(out); o.bidder == id {
-			t.lines.at(id).next, o.next, o.bidder = out+1, id+1, none
-			vc.hold(id, out, o)
+		if t.won(id, out) {
+			*t.inTurns.at(id), *t.outTurns.at(out) = out+1, id+1
+			vc.hold(id, out, t.outs.at(out))
 			*bidders.at(n) = id
 			n++
 		} else {
@@ -109,10 +119,10 @@ func (t *tile) grantOutputFirst(bidders list) list {
 	winners := t.heads[:0]
 	for iteration := range t.vcAllocator.iterations {
 		for _, id := range bidders {
-			vcs, need := t.wanted(t.ins.at(id)), t.need(id)
-			for i := range vcs {
-				if o := &vcs[i]; o.barred(need) == 0 {
-					o.bid(id)
+			vc, need := t.ins.at(id), t.need(id)
+			for out, end := vc.out, vc.out+outID(vc.choices); out < end; out++ {
+				if t.outs.at(out).barred(need) == 0 {
+					t.bid(id, out)
 				}
 			}
 		}
@@ -124,7 +134,7 @@ func (t *tile) grantOutputFirst(bidders list) list {
 				continue
 			}
 			if iteration == 0 {
-				t.lines.at(id).next, t.outs.at(out).next = out+1, id+1
+				*t.inTurns.at(id), *t.outTurns.at(out) = out+1, id+1
 			}
 			t.ins.at(id).hold(id, out, t.outs.at(out))
 			winners.add(id)
@@ -137,12 +147,10 @@ func (t *tile) grantOutputFirst(bidders list) list {
 
 // accept returns the next in a head's turn of the VCs that chose it, or none.
 func (t *tile) accept(id inID) outID {
-	vc, next, best := t.ins.at(id), t.lines.at(id).next, outID(none)
+	vc, next, best := t.ins.at(id), *t.inTurns.at(id), outID(none)
 	for out := vc.out; out < vc.out+outID(vc.choices); out++ {
-		if o := t.outs.at(out); o.bidder == id {
-			if o.bidder = none; best == none || out-next < best-next {
-				best = out
-			}
+		if t.won(id, out) && (best == none || out-next < best-next) {
+			best = out
 		}
 	}
 	return best

@@ -45,7 +45,7 @@ func (e *engine) waits() (order []inID, waits map[inID][]wait) {
 	}
 	waits = map[inID][]wait{}
 	for _, t := range e.tiles {
-		for id := t.first; id < t.end; id++ {
+		for id := t.own.ins.first; id < t.own.ins.end; id++ {
 			if ways := t.waysOut(id, coming); ways != nil {
 				order, waits[id] = append(order, id), ways
 			}
@@ -76,7 +76,7 @@ func (t *tile) waysOut(id inID, coming []int32) (ways []wait) {
 	case settled:
 		stuck = blocked(vc.out, vc.choices, t.need(id))
 	case flexible:
-		steps := t.guide.Steps(t.lines[id].node, t.front(id).trip())
+		steps := t.guide.Steps(t.node(id), t.front(id).trip())
 		needs := t.needs(vc, hasEscape(steps))
 		stuck = true
 		for i := range steps {
@@ -121,7 +121,7 @@ func (e *engine) cycle(start inID, waits map[inID][]wait) (packets []sim.Wait) {
 	for id := start; ; {
 		w := waits[id][0]
 		if p := e.stuckAt(id, w.on, arriving); p != nil {
-			channel, packet := e.outs[w.out].channel, p.Packet
+			channel, packet := e.channelOf(w.out), p.Packet
 			if p.parcel != nil {
 				packet = p.parcel.Packet
 			}

@@ -1,7 +1,6 @@
 package buffered
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 	"sync"
@@ -11,33 +10,19 @@ import (
 	"dualnet/topology/random"
 )
 
-// grain says how finely a run is divided. No result depends on it.
-type grain struct {
-	tileVCs   int // input VCs in a tile
-	wideVCs   int // likewise, if that leaves the network whole, or if it is cold and needs long lists to prefetch
-	coolVCs   int // the fewest in a network for which heads are worth prefetching
-	coldVCs   int // and for which flits are
-	workerVCs int // the fewest that are worth a goroutine
-}
-
-func usualGrain() grain {
-	return grain{tileVCs: 1 << 9, wideVCs: 1 << 11, coolVCs: 1 << 13, coldVCs: 1 << 15, workerVCs: 1 << 14}
-}
-
 type engine struct {
 	*layout
 	grain
 	workers []*worker
 	tiles   []*tile
-	// window is the ticks by which one tile may run ahead of the others.
-	window int64
-	span   int64 // ticks on a wheel
-	now    int64 // the first tick not yet simulated
+	schedule
+	span int64 // ticks on a wheel
+	now  int64 // the first tick not yet simulated
 }
 
 // worker is one goroutine's share of a run.
 type worker struct {
-	tiles   []*tile
+	turns   [2][]*tile // its tiles, by their turn in a round
 	station *sim.Station
 	ports   *fabric.Ports // nil if every packet goes from one port in one lane
 	// wheel holds the events that this worker has posted, at tick << tileBits | tile. The tile's
@@ -56,22 +41,26 @@ type worker struct {
 type scratch struct {
 	asking                  list // heads that ask for a VC in this tick
 	bidders, winners, heads list
-	late                    table[int, uint32] // places of rivals that found a seat taken
-	prizes                  table[int, outID]  // VCs that have a bidder
+	late                    table[int, uint32]   // places of rivals that found a seat taken
+	bestBids                table[outID, uint32] // by output VC of the tile
 }
 
 func newEngine(m *model, env sim.Env, g grain) *engine {
-	e := &engine{layout: newLayout(m, g), grain: g, window: 1}
+	g.staged = g.staged && env.Terminals.Divisible()
+	e := &engine{layout: newLayout(m, g), grain: g, schedule: inStep(1)}
 	if env.CountChannels {
 		e.sent = make([]int64, len(e.fabric.Channels))
 	}
 	tiles, workers := len(e.tileStarts)-1, 1
 	if env.Terminals.Divisible() && tiles > 1 {
-		const longestWindow = 4
-		e.window, workers = min(e.lookahead, longestWindow), max(1, min(env.Workers, tiles, len(e.ins)/g.workerVCs))
-	}
-	if workers == 1 && !e.whole {
-		e.handCreditsBack()
+		const longestPass = 4
+		flit, credit := min(e.quickestFlit, longestPass), min(e.quickestCredit, longestPass)
+		if stages := int(slices.Max(e.tileStages)) + 1; stages > 1 {
+			e.schedule = walking(stages, flit, credit)
+		} else {
+			e.schedule = inStep(min(flit, credit))
+		}
+		workers = max(1, min(env.Workers, tiles, len(e.ins)/g.workerVCs))
 	}
 	// Timers that do not fit on the wheel go on a slower calendar.
 	const longestTimer = 32
@@ -86,24 +75,23 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	for id := range tiles {
 		w := e.workers[id%workers]
 		t := newTile(e, w, id, seed)
-		e.tiles, w.tiles = append(e.tiles, t), append(w.tiles, t)
-	}
-	for _, w := range e.workers {
-		slices.SortStableFunc(w.tiles, func(a, b *tile) int { return cmp.Compare(e.place(int32(a.id)), e.place(int32(b.id))) })
+		turn := &w.turns[e.tileStages[id]%2]
+		e.tiles, *turn = append(e.tiles, t), append(*turn, t)
 	}
 	return e
 }
 
 func newWorker(e *engine, station *sim.Station) *worker {
-	var room inID
-	for i, end := range e.tileStarts[1:] {
-		room = max(room, end-e.tileStarts[i]+1)
+	var room, outs int
+	for tile := range e.tileStages {
+		own := e.share(tile)
+		room, outs = max(room, own.ins.size()+1), max(outs, own.outs.size())
 	}
 	w := &worker{
 		station: station, wheel: make([]slot, e.span<<e.tileBits),
 		shared: scratch{
 			asking: make(list, 0, room), bidders: make(list, 0, room), winners: make(list, 0, room), heads: make(list, 0, room),
-			late: make([]uint32, 0, room), prizes: make([]outID, 0, room),
+			late: make([]uint32, 0, room), bestBids: make([]uint32, outs),
 		},
 	}
 	if e.Parts > 1 || e.Lanes > 1 {
@@ -120,9 +108,14 @@ func newWorker(e *engine, station *sim.Station) *worker {
 func (e *engine) Advance(until int64) error {
 	meeting := newBarrier(len(e.workers))
 	work := func(w *worker) {
-		for now := e.now; now < until; {
-			e.runWindow(w, now, min(now+e.window, until))
-			now = meeting.earliest(w.nextWork())
+		for round := e.now - e.maxLead; round < until; {
+			e.runSources(w, round, until)
+			e.runTiles(w, 0, round, until)
+			if e.turns() > 1 {
+				meeting.earliest(never)
+				e.runTiles(w, 1, round, until)
+			}
+			round = meeting.earliest(e.nextRound(w, round+e.window))
 		}
 	}
 	var others sync.WaitGroup
@@ -135,13 +128,24 @@ func (e *engine) Advance(until int64) error {
 	return nil
 }
 
-func (e *engine) runWindow(w *worker, from, until int64) {
-	w.from, w.until = from, until
-	for now := from; now < until; now++ {
+// open gives a worker the window that begins at a tick, or the part of it that this Advance is to simulate.
+func (e *engine) open(w *worker, from, until int64) {
+	w.from, w.until = max(from, e.now), min(from+e.window, until)
+}
+
+func (e *engine) runSources(w *worker, round, until int64) {
+	e.open(w, round+e.leads[0], until)
+	for now := w.from; now < w.until; now++ {
 		e.wakeSources(w, now)
 	}
-	for _, t := range w.tiles {
-		for now := from; now < until; now++ {
+}
+
+func (e *engine) runTiles(w *worker, turn int, round, until int64) {
+	for _, t := range w.turns[turn] {
+		if e.open(w, round+t.lead, until); t.dense && w.from < w.until {
+			t.prefetchTile()
+		}
+		for now := w.from; now < w.until; now++ {
 			t.step(now)
 		}
 	}
@@ -167,16 +171,18 @@ func (e *engine) wakeSources(w *worker, now int64) {
 	}
 }
 
-// nextWork returns the first tick after the window at which the worker may have made work.
-func (w *worker) nextWork() int64 {
-	if w.due >= w.until {
-		return w.until
+// nextRound returns the first round, from a tick on, in which the worker may have made work.
+func (e *engine) nextRound(w *worker, from int64) int64 {
+	if w.due >= from {
+		return from
 	}
 	next := w.station.NextWake()
-	for _, t := range w.tiles {
-		next = min(next, t.farAt, t.detourAt)
+	for _, tiles := range w.turns {
+		for _, t := range tiles {
+			next = min(next, t.farAt, t.detourAt)
+		}
 	}
-	return max(next, w.until)
+	return max(next-e.maxLead, from)
 }
 
 // InFlight implements [sim.Engine].

@@ -20,6 +20,9 @@ func (t *tile) sendFlits(winners list) {
 		}
 	}
 	heads, tails := t.moveFlits(winners)
+	if t.cold {
+		t.prefetchFronts(t.heads[:heads])
+	}
 	t.sendHeads(t.heads[:heads])
 	t.sendTails(winners[:tails])
 }
@@ -69,7 +72,7 @@ func (t *tile) sendHeads(heads list) {
 		p := l.front()
 		p.hops++
 		if t.sent != nil {
-			t.sent[o.channel] += int64(p.Flits)
+			t.sent[t.ins.at(id).channel()] += int64(p.Flits)
 		}
 		if o.down != none {
 			t.forward(l.dequeue(), o, 0)
@@ -83,8 +86,8 @@ func (t *tile) sendTails(tails list) {
 		vc, l := t.ins.at(id), t.lines.at(id)
 		o := t.outs.at(vc.out)
 		o.holder, o.alarm, vc.status = none, 0, ordinary
-		if *t.queueOf.at(o.channel) != 0 || t.undecided != nil {
-			t.offer(o)
+		if *t.queueOf.at(vc.channel()) != 0 || t.undecided != nil {
+			t.offer(vc.channel(), o)
 		}
 		if o.down == none {
 			t.deliver(l.dequeue(), o, t.now)
@@ -108,14 +111,14 @@ func (t *tile) takeCare(id inID) {
 		if vc.left > 1 {
 			t.freeAt[id] = t.now + t.Period
 		}
-		if t.isPort(o.channel) {
-			t.busyUntil[o.channel] = t.now + t.Period
+		if t.isPort(vc.channel()) {
+			t.busyUntil[vc.channel()] = t.now + t.Period
 		}
 		return
 	}
 	var lag int32
 	if t.crossing > 1 && !vc.isSource() {
-		lag = t.awaitCrossing(id, o.channel)
+		lag = t.awaitCrossing(id, vc.channel())
 		o.post += uint32(lag-t.lags[vc.out]) << t.tileBits
 		t.lags[vc.out] = lag
 	}

@@ -9,14 +9,14 @@ func (t *tile) allocateOldestFirst() {
 		if t.whole {
 			t.sendWhole(t.bidForChannels())
 		} else {
-			t.grantWinners(t.bidForVCs())
+			t.grant(t.bidForVCs())
 		}
 	}
 }
 
-// bidForVCs has each asking head bid, or else wait. It returns the VCs that have a bidder, and leaves the losers asking.
-func (t *tile) bidForVCs() []outID {
-	prizes, n := t.prizes, 0
+// bidForVCs has each asking head bid, or else wait. It returns the winners, and leaves the losers asking.
+func (t *tile) bidForVCs() list {
+	t.bidders = t.bidders[:0]
 	for _, id := range t.takeAsking() {
 		vc := t.ins.at(id)
 		if vc.isSource() {
@@ -31,15 +31,15 @@ func (t *tile) bidForVCs() []outID {
 			t.wait(id)
 			continue
 		}
-		out := vc.out + outID(most.index())
-		if o := t.outs.at(out); o.bidder == none {
-			o.bidder, *prizes.at(n) = id, out
-			n++
+		vc.choice = most.index()
+		if best := t.bestBid(vc.chosen()); *best == 0 {
+			t.bidders.add(id)
+			*best = uint32(len(t.bidders))
 		} else {
-			t.outbid(o, id)
+			t.outbid(*best, id)
 		}
 	}
-	return prizes[:n]
+	return t.bidders
 }
 
 // takeAsking empties the list of asking heads, and returns what it held. Each may put one back as it is read.
@@ -49,22 +49,25 @@ func (t *tile) takeAsking() list {
 	return asking
 }
 
+// bestBid returns where an output VC keeps the place, from 1, of its best bidder. Between contests it is 0.
+func (t *tile) bestBid(out outID) *uint32 { return t.bestBids.at(out - t.own.outs.first) }
+
 // outbid keeps the older of two bidders. The other asks again.
-func (t *tile) outbid(o *outVC, id inID) {
-	if t.front(id).rank < t.front(o.bidder).rank {
-		id, o.bidder = o.bidder, id
+func (t *tile) outbid(place uint32, id inID) {
+	if best := t.bidders.at(int(place - 1)); t.front(id).rank < t.front(*best).rank {
+		id, *best = *best, id
 	}
 	t.asking.add(id)
 }
 
-func (t *tile) grantWinners(prizes []outID) {
-	for _, out := range prizes {
-		o := t.outs.at(out)
-		id := o.bidder
-		o.bidder = none
-		t.ins.at(id).hold(id, out, o)
-		t.active.add(id)
+func (t *tile) grant(winners list) {
+	for _, id := range winners {
+		vc := t.ins.at(id)
+		out := vc.chosen()
+		*t.bestBid(out) = 0
+		vc.hold(id, out, t.outs.at(out))
 	}
+	t.active = append(t.active, winners...)
 }
 
 // roomy orders VCs by their room, and the first before others with as much.
@@ -85,9 +88,9 @@ func (t *tile) roomiestFree(first outID, n uint8) (most roomy) {
 }
 
 // roomiest compares those of n VCs that could be granted, if they have the room.
-func (t *tile) roomiest(first outID, n uint8) roomy {
+func (t *tile) roomiest(channel uint32, first outID, n uint8) roomy {
 	if t.whole {
-		return t.roomiestWhole(first, n)
+		return t.roomiestWhole(channel, first, n)
 	}
 	return t.roomiestFree(first, n)
 }

@@ -21,10 +21,13 @@ type layout struct {
 	lines       table[inID, line]
 	freeAt      table[inID, int64] // when a source or a whole packet may follow the last, or a paced flit
 	wholeAt     []int64            // store-and-forward: the tick from which the tail of its last packet could leave
+	inTurns     table[inID, outID] // BookSim: the round-robin position among output VCs
 	firstSource inID
+	nodeOf      table[uint32, int32] // by input
 
 	// By output VC.
-	outs table[outID, outVC]
+	outs     table[outID, outVC]
+	outTurns table[outID, inID] // BookSim: the round-robin position among the heads that bid for it
 	// Where packets move whole, a packet's credits are counted when the first arrives, and the
 	// others follow one a period. A ramp ends at the tick of the last.
 	rampEnds table[outID, int64]
@@ -52,13 +55,15 @@ type layout struct {
 	tileOf     []int32 // by node
 	tileStarts []inID  // with one more at the end
 	tileBits   uint
-	lookahead  int64 // the least delay of an event
-	reach      int64 // the greatest
+	tileStages []int32 // all 0 unless the tiles are cut by stage
+
+	quickestFlit, quickestCredit int64 // between nodes
+	reach                        int64 // the greatest delay of an event
 }
 
 func newLayout(m *model, g grain) *layout {
 	f := fabric.New(m.network)
-	l := &layout{rules: m.rules, fabric: f, lookahead: never, careful: m.Period > 1 || m.crossing > 1}
+	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.Period > 1 || m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
 	l.addInputs()
 	widest := l.addOutputs()
@@ -96,14 +101,16 @@ func (l *layout) addInputs() {
 	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
 	total := int(l.firstSource) + int(f.Sources)
 	l.ins, l.lines, l.freeAt = fabric.Allocate[inVC](total), fabric.Allocate[line](total), fabric.Allocate[int64](total)
+	l.nodeOf = fabric.Allocate[int32](int(f.FirstInput[f.Routers] + f.Sources))
 	id, input := 0, uint32(0)
 	for node := range f.Routers + f.Sources {
 		inputs, vcs := l.shape(node)
 		for range inputs {
 			for range vcs {
-				l.ins[id].ends[inputSide], l.ins[id].up, l.lines[id].node = input, none, node
+				l.ins[id].ends[inputSide], l.ins[id].up = input, none
 				id++
 			}
+			l.nodeOf[input] = node
 			input++
 		}
 	}
@@ -142,11 +149,12 @@ func (l *layout) addSwitches(widest int32) {
 	switch {
 	case l.whole:
 	case l.booksim:
-		inputs := fabric.Allocate[arbiter](int(l.ins[len(l.ins)-1].input()) + 1)
+		inputs := fabric.Allocate[arbiter](len(l.nodeOf))
 		for input := range inputs {
 			inputs[input].nextVC = uint8(input * int(l.vcs))
 		}
 		l.arbiters[inputSide] = inputs
+		l.inTurns, l.outTurns = fabric.Allocate[outID](len(l.ins)), fabric.Allocate[inID](len(l.outs))
 		fallthrough
 	case l.Period > 1 || widest > outletVCs:
 		l.arbiters[outputSide] = fabric.Allocate[arbiter](channels)
@@ -167,23 +175,25 @@ func (l *layout) cut(g grain) {
 	}
 	l.reach = l.reachOf(int64(longest))
 
-	// Where a source has many VCs to itself most are idle, and a tile must be larger to have as much work.
-	const busyVCs = 16
-	tileVCs := g.tileVCs * max(1, len(l.ins)/int(f.Sources)/busyVCs)
-	if len(l.ins) < g.wideVCs || len(l.ins) >= g.coldVCs {
-		tileVCs = max(tileVCs, g.wideVCs)
-	}
 	// Each tile has a wheel as long as the longest delay, so long delays make tiles larger.
-	tileVCs = max(tileVCs, int(int64(len(l.ins))*l.reach/mostSlots)+1)
+	tileVCs := max(g.tileVCs, int(int64(len(l.ins))*l.reach/mostSlots)+1)
 	if l.Parts > 1 {
 		tileVCs = len(l.ins) // the ports of a node act together
 	}
 	l.tileOf, l.tileStarts = make([]int32, f.Routers+f.Sources), []inID{0}
+	var stages []int32
+	if g.staged && tileVCs < len(l.ins) {
+		stages = stagesOf(f)
+	}
+	if stages == nil {
+		stages = make([]int32, len(l.tileOf))
+	}
+	l.tileStages = []int32{stages[0]}
 	var tile int32
 	var id inID
-	for node := range l.tileOf {
-		if int(id-l.tileStarts[tile]) >= tileVCs {
-			tile, l.tileStarts = tile+1, append(l.tileStarts, id)
+	for node, stage := range stages {
+		if int(id-l.tileStarts[tile]) >= tileVCs || stage != l.tileStages[tile] {
+			tile, l.tileStarts, l.tileStages = tile+1, append(l.tileStarts, id), append(l.tileStages, stage)
 		}
 		l.tileOf[node] = tile
 		inputs, vcs := l.shape(int32(node))
@@ -196,7 +206,7 @@ func (l *layout) connect(channel uint32) {
 	f := l.fabric
 	c, out := f.Channels[channel], l.firstVC(channel)
 	for _, link := range f.Links[c.FirstLink:][:int32(l.firstVC(channel+1)-out)/l.vcs] {
-		o := outVC{credits: l.buffer, down: none, holder: none, bidder: none, channel: channel}
+		o := outVC{credits: l.buffer, down: none, holder: none}
 		var upPost uint32
 		switch flit, credit := l.delays(int64(link.Length), c.Node >= f.Routers && link.Router >= 0, link.Router == topology.ToSink); {
 		case link.Router == topology.ToSink:
@@ -204,7 +214,10 @@ func (l *layout) connect(channel uint32) {
 			l.careful = l.careful || l.booksim && (l.least > 0 || int64(l.buffer) < flit+credit)
 		case link.Router >= 0:
 			o.down, o.post = inID((f.FirstInput[link.Router]+link.Input)*l.vcs), l.post(flit, int(l.tileOf[link.Router]))
-			upPost, l.lookahead = l.post(credit, int(l.tileOf[c.Node])), min(l.lookahead, flit, credit)
+			if upPost = l.post(credit, int(l.tileOf[c.Node])); credit == 1 && l.tileOf[c.Node] == l.tileOf[link.Router] && !l.whole {
+				upPost |= byHand
+			}
+			l.quickestFlit, l.quickestCredit = min(l.quickestFlit, flit), min(l.quickestCredit, credit)
 		}
 		for range l.vcs {
 			if l.outs[out] = o; o.down != none {
@@ -216,28 +229,9 @@ func (l *layout) connect(channel uint32) {
 	}
 }
 
-// place orders the tiles within a tick. Those with only sources go first, as flits do.
-func (l *layout) place(tile int32) int32 {
-	if tile > l.tileOf[max(0, l.fabric.Routers-1)] {
-		return -tile
-	}
-	return tile
-}
-
 // byHand marks a post whose credits can be counted at once, with no event unless they wake a sleeper.
+// They take one tick and stay in their tile, which reads no credits between a switch and the next tick.
 const byHand = 1 << 31
-
-// handCreditsBack marks the credits that take one tick, and go to a tile that one goroutine has
-// already stepped by then. That tile cannot tell that they came early.
-func (l *layout) handCreditsBack() {
-	for id := range l.ins {
-		vc := &l.ins[id]
-		to, from := int32(vc.upPost&(1<<l.tileBits-1)), l.tileOf[l.lines[id].node]
-		if vc.upPost>>l.tileBits == 1 && l.place(to) <= l.place(from) {
-			vc.upPost |= byHand
-		}
-	}
-}
 
 func (l *layout) post(delay int64, tile int) uint32 { return uint32(delay)<<l.tileBits | uint32(tile) }
 
@@ -251,6 +245,37 @@ func (l *layout) firstVC(channel uint32) outID {
 	return outID(channel) * outID(l.vcs)
 }
 
+func (l *layout) channelOf(out outID) uint32 {
+	if l.firstVCs == nil {
+		return uint32(out) / uint32(l.vcs)
+	}
+	after, _ := slices.BinarySearch(l.firstVCs, out+1)
+	return uint32(after - 1)
+}
+
+func (l *layout) node(id inID) int32 { return *l.nodeOf.at(l.ins.at(id).input()) }
+
+// span is the numbers from first up to end.
+type span[I ~uint32] struct{ first, end I }
+
+func (s span[I]) size() int { return int(s.end - s.first) }
+
+// share is what belongs to a tile's nodes.
+type share struct {
+	ins              span[inID]
+	outs             span[outID]
+	inputs, channels span[uint32]
+}
+
+func (l *layout) share(tile int) share {
+	first, last := l.tileStarts[tile], l.tileStarts[tile+1]-1
+	channels := span[uint32]{uint32(l.fabric.FirstChannel[l.node(first)]), uint32(l.fabric.FirstChannel[l.node(last)+1])}
+	return share{
+		ins: span[inID]{first, last + 1}, outs: span[outID]{l.firstVC(channels.first), l.firstVC(channels.end)},
+		inputs: span[uint32]{l.ins[first].input(), l.ins[last].input() + 1}, channels: channels,
+	}
+}
+
 // isPort reports whether a channel leaves a source or leads to a sink, and so carries one flit a period.
 func (l *layout) isPort(channel uint32) bool {
 	c := &l.fabric.Channels[channel]
@@ -261,9 +286,6 @@ func (l *layout) isPort(channel uint32) bool {
 func (l *layout) port(source inID) int32 { return int32(source - l.firstSource) }
 
 func (l *layout) front(id inID) *packet { return l.lines.at(id).front() }
-
-// wanted returns the VCs that a routed head asks for.
-func (l *layout) wanted(vc *inVC) []outVC { return l.outs[vc.out:][:vc.choices] }
 
 // link returns the first VC of a step's link.
 func (l *layout) link(step *fabric.Step) outID {

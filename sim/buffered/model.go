@@ -156,4 +156,4 @@ func (m *model) LoneLatency(routers, links, flits float64) float64 {
 }
 
 // Start implements [sim.Model].
-func (m *model) Start(env sim.Env) sim.Engine { return newEngine(m, env, usualGrain()) }
+func (m *model) Start(env sim.Env) sim.Engine { return newEngine(m, env, m.grainAt(env.Load)) }

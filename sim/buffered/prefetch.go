@@ -1,14 +1,56 @@
 package buffered
 
-// In a network too large for the cache, a tile's state comes from memory in every tick. These
+import "unsafe"
+
+// In a network too large for the cache, a tile's state comes from memory at every visit. These
 // loops only read what the next ones will need. They are so short that the processor has many
 // of their misses under way at once, where the loops that do the work would wait for each in turn.
 
-// prefetchHeads reads the buffers of the heads that arrive. They have lain idle, so they are the first to leave the cache.
-func (t *tile) prefetchHeads(s *slot) {
+// sweep reads every cache line of a slice.
+func sweep[T any](values []T) (sum int32) {
+	const cacheLine = 64
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(values[0]))
+	for i := 0; i < len(bytes); i += cacheLine {
+		sum += int32(bytes[i])
+	}
+	return sum
+}
+
+// sweepPart is sweep for a tile's part of a table that may be nil.
+func sweepPart[I ~uint32, T any](values table[I, T], part span[I]) int32 {
+	if values == nil {
+		return 0
+	}
+	return sweep(values[part.first:part.end])
+}
+
+// prefetchTile reads all of a tile. In order, a line costs a third of what it does at random.
+func (t *tile) prefetchTile() {
+	own := &t.own
+	t.fetched += sweepPart(t.ins, own.ins) + sweepPart(t.lines, own.ins) + sweepPart(t.inTurns, own.ins) +
+		sweepPart(t.outs, own.outs) + sweepPart(t.outTurns, own.outs) + sweepPart(t.rampEnds, own.outs) +
+		sweepPart(t.nodeOf, own.inputs) + sweepPart(t.arbiters[inputSide], own.inputs) +
+		sweepPart(t.queueOf, own.channels) + sweepPart(t.outlets, own.channels) + sweepPart(t.busyUntil, own.channels) +
+		sweepPart(t.arbiters[outputSide], own.channels) + sweep(t.queues)
+	if t.whole {
+		t.fetched += sweepPart(t.freeAt, own.ins)
+	}
+}
+
+// prefetchArrivals reads the packets that arrive and, unless the whole tile has been read, what the events come to.
+func (t *tile) prefetchArrivals(s *slot) {
 	var sum int32
+	if t.cold {
+		sum += sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
+	}
 	for _, h := range s.heads {
-		sum += t.ins.at(h.vc).flits + t.lines.at(h.vc).node + h.packet.Flits
+		sum += h.packet.Flits
+	}
+	if t.fetched += sum; t.dense {
+		return
+	}
+	for _, h := range s.heads {
+		sum += t.ins.at(h.vc).flits + int32(one(t.lines.at(h.vc).last == nil))
 	}
 	if t.whole {
 		for _, h := range s.heads {
@@ -17,21 +59,22 @@ func (t *tile) prefetchHeads(s *slot) {
 		for _, r := range s.refunds {
 			sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
 		}
+	} else if t.cold {
+		for _, id := range s.flits {
+			sum += t.ins.at(id).flits
+		}
+		for _, out := range s.credits {
+			sum += t.outs.at(out).credits
+		}
 	}
 	t.fetched += sum
 }
 
-// prefetchAsking reads the heads that have waited for a timer.
-func (t *tile) prefetchAsking() {
-	if !t.cold {
-		return
-	}
+// prefetchFronts reads the front packets of some buffers, which may have waited there since an earlier visit.
+func (t *tile) prefetchFronts(ids list) {
 	var sum int32
-	for _, id := range t.asking {
-		sum += t.ins.at(id).flits + t.lines.at(id).node
-	}
-	for _, id := range t.asking {
-		sum += t.lines.at(id).last.Flits
+	for _, id := range ids {
+		sum += t.lines.at(id).last.Flits + t.node(id)
 	}
 	t.fetched += sum
 }
@@ -41,22 +84,10 @@ func (t *tile) prefetchWanted() {
 	var sum int32
 	for _, id := range t.asking {
 		if vc := t.ins.at(id); vc.phase == settled {
-			if sum += t.outs.at(vc.out).credits; t.whole {
+			if sum += t.outs.at(vc.out).credits + t.outs.at(vc.out+outID(vc.choices-1)).credits; t.whole {
 				sum += int32(*t.rampEnds.at(vc.out)) + int32(*t.busyUntil.at(vc.channel())) + int32(*t.queueOf.at(vc.channel()))
 			}
 		}
-	}
-	t.fetched += sum
-}
-
-// prefetchArrivals reads what flits and credits come to.
-func (t *tile) prefetchArrivals(s *slot) {
-	var sum int32
-	for _, id := range s.flits {
-		sum += t.ins.at(id).flits
-	}
-	for _, out := range s.credits {
-		sum += t.outs.at(out).credits
 	}
 	t.fetched += sum
 }
@@ -65,10 +96,12 @@ func (t *tile) prefetchArrivals(s *slot) {
 func (t *tile) prefetchActive() {
 	var sum int32
 	for _, id := range t.active {
-		sum += t.ins.at(id).flits
-	}
-	for _, id := range t.active {
-		sum += t.outs.at(t.ins.at(id).out).credits + t.lines.at(id).node
+		vc := t.ins.at(id)
+		if sum += t.outs.at(vc.out).credits; t.outlets != nil {
+			sum += int32(t.outlets.at(vc.channel()).next)
+		} else {
+			sum += int32(t.arbiters[outputSide].at(vc.channel()).next)
+		}
 	}
 	t.fetched += sum
 }

@@ -13,6 +13,7 @@ type queue struct {
 	// leader is the rank of a head that has set its timer for this output, or 0. Younger ones
 	// that ask for the same need no timers of their own.
 	leader uint64
+	room   [2]waiter // for the first waiters, so that a short queue lies in one cache line
 }
 
 type waiter struct {
@@ -35,6 +36,11 @@ func (t *tile) queue(channel uint32) *queue {
 			t.queueOf[channel], t.spareQueues = t.spareQueues[last], t.spareQueues[:last]
 		} else {
 			t.queues = append(t.queues, queue{})
+			for i := range t.queues { // growing may have moved them
+				if q := &t.queues[i]; cap(q.waiters) <= len(q.room) {
+					q.waiters = append(q.room[:0], q.waiters...)
+				}
+			}
 			t.queueOf[channel] = uint32(len(t.queues))
 		}
 	}
@@ -55,7 +61,7 @@ func (t *tile) inOrder(channel uint32) bool {
 // wait puts a head to sleep for which none of the VCs that it asks for can be granted.
 func (t *tile) wait(id inID) {
 	vc := t.ins.at(id)
-	view, inOrder := t.watch(vc.out, vc.choices, t.need(id)), t.inOrder(vc.channel()) && !vc.isSource()
+	view, inOrder := t.watch(vc.channel(), vc.out, vc.choices, t.need(id)), t.inOrder(vc.channel()) && !vc.isSource()
 	if view.sure && !inOrder {
 		t.retry(id, view.first)
 		return
@@ -83,21 +89,21 @@ func (t *tile) waitForAny(id inID, steps []fabric.Step, needs [2]int32) {
 		if !t.whole {
 			if !t.full[channel] {
 				out, n := t.permitted(step)
-				t.watch(out, n, need)
+				t.watch(channel, out, n, need)
 				t.full[channel] = need == t.least && outID(n) == t.firstVC(channel+1)-t.firstVC(channel)
 			}
 		} else if freeAt := t.busyUntil[channel]; freeAt > t.now {
 			first, sure = min(first, freeAt), true
 		} else if !sure || first > t.now+1 {
 			out, n := t.permitted(step)
-			view := t.watch(out, n, need)
+			view := t.watch(channel, out, n, need)
 			first, sure = min(first, view.first), sure || view.sure
 		}
 	}
 	if sure {
 		t.retry(id, first)
 	} else {
-		choosers := &t.undecided[t.lines[id].node]
+		choosers := &t.undecided[t.node(id)]
 		*choosers = append(*choosers, chooser{id, outputs})
 	}
 }
@@ -112,9 +118,9 @@ type outlook struct {
 }
 
 // watch has an output wake its sleepers when one of n VCs is released or has the credits.
-func (t *tile) watch(first outID, n uint8, need int32) outlook {
+func (t *tile) watch(channel uint32, first outID, n uint8, need int32) outlook {
 	if t.whole {
-		return t.watchWhole(first, n, need)
+		return t.watchWhole(channel, first, n, need)
 	}
 	for i := range outID(n) {
 		if o := t.outs.at(first + i); o.holder == none && (o.alarm == 0 || need < o.alarm) {
@@ -125,11 +131,11 @@ func (t *tile) watch(first outID, n uint8, need int32) outlook {
 }
 
 // offer tells the heads that wait for it of a wormhole VC that has been released.
-func (t *tile) offer(o *outVC) {
+func (t *tile) offer(channel uint32, o *outVC) {
 	if o.credits < t.least {
 		o.alarm = t.least
 	} else {
-		t.wake(o.channel)
+		t.wake(channel)
 	}
 }
 

@@ -17,11 +17,11 @@ func (t *tile) steer(steering topology.Steering) {
 		if vc.phase != unrouted {
 			continue
 		}
-		l := t.lines.at(id)
-		p, channel := l.front(), uint32(*firstChannel.at(uint32(l.node)))
+		p, node := t.front(id), t.node(id)
+		channel := uint32(*firstChannel.at(uint32(node)))
 		vc.left = p.Flits
 		if !vc.isSource() {
-			channel += uint32(steering.Output(int(l.node), int(p.Dst)))
+			channel += uint32(steering.Output(int(node), int(p.Dst)))
 		}
 		t.settle(vc, channel)
 	}
@@ -35,10 +35,9 @@ func (t *tile) settle(vc *inVC, channel uint32) {
 // aim points a head that has not settled at the VCs that it asks for in this tick. If it asks
 // for none, it has been dropped or put to sleep.
 func (t *tile) aim(id inID) bool {
-	vc, l := t.ins.at(id), t.lines.at(id)
-	p := l.front()
+	vc, p := t.ins.at(id), t.front(id)
 	vc.left = p.Flits
-	steps := t.guide.Steps(l.node, p.trip())
+	steps := t.guide.Steps(t.node(id), p.trip())
 	switch len(steps) {
 	case 0:
 		t.drop(id)
@@ -137,7 +136,8 @@ func (t *tile) queued(step *fabric.Step) (flits int64) {
 
 // canGrant reports whether a step has a VC with so many credits to grant.
 func (t *tile) canGrant(step *fabric.Step, need int32) bool {
-	most := t.roomiest(t.permitted(step))
+	first, n := t.permitted(step)
+	most := t.roomiest(uint32(step.Channel), first, n)
 	return most > 0 && most.room() >= need
 }
 
@@ -175,13 +175,13 @@ func (t *tile) adapt(id inID, steps []fabric.Step, escapes bool, stream *random.
 func (t *tile) detour() {
 	t.guide.MoveTo(t.now)
 	t.detourAt = never
-	for id := t.first; id < t.end; id++ {
+	for id := t.own.ins.first; id < t.own.ins.end; id++ {
 		switch vc := &t.ins[id]; vc.phase {
 		case settled:
 			t.wakeAll(vc.channel())
 			vc.phase = unrouted
 		case flexible:
-			t.wakeChoosers(t.lines[id].node, math.MaxUint64)
+			t.wakeChoosers(t.node(id), math.MaxUint64)
 			vc.phase = unrouted
 		}
 	}

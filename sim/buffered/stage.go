@@ -19,7 +19,7 @@ func (b *batch) join(now, ticks int64) int64 {
 	return int64(*b) - ticks
 }
 
-func (t *tile) stagesOf(id inID) *stages { return &t.stages[t.lines[id].node] }
+func (t *tile) stagesOf(id inID) *stages { return &t.stages[t.node(id)] }
 
 // admits reports whether a head's batch begins now. If not, the head asks again when it does.
 func (t *tile) admits(b *batch, ticks int64, id inID) bool {

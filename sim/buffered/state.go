@@ -82,7 +82,6 @@ const (
 )
 
 // inVC is the buffer of one virtual channel at a router's input, as flits see it. A source is one too.
-// Like outVC, it fills half a cache line.
 type inVC struct {
 	out    outID     // the VC that the front packet holds, or the first that it asks for
 	ends   [2]uint32 // by side: its own input, and the channel of out
@@ -102,12 +101,9 @@ func (vc *inVC) input() uint32   { return vc.ends[inputSide] }
 func (vc *inVC) channel() uint32 { return vc.ends[outputSide] }
 func (vc *inVC) chosen() outID   { return vc.out + outID(vc.choice) }
 
-// line is the part of an input VC that only heads and tails need. A packet stays in it until its
-// head leaves for another router, or its tail for a sink.
+// line is the packets in an input VC. One stays there until its head leaves for another router, or its tail for a sink.
 type line struct {
 	last *packet // the end of a ring
-	node int32
-	next outID // BookSim: the round-robin position among output VCs
 }
 
 func (l *line) front() *packet { return l.last.next }
@@ -137,9 +133,6 @@ type outVC struct {
 	down    inID   // none at a sink
 	post    uint32 // where flits go; for a sink, it names the sender's tile
 	holder  inID
-	bidder  inID // the best so far of the heads that bid for it
-	next    inID // BookSim: the round-robin position among those
-	channel uint32
 }
 
 // greater is max for values that an address depends on, where the compiler would use a branch.

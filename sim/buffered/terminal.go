@@ -125,14 +125,13 @@ func (t *tile) start(source inID) {
 func (t *tile) pickAtSource(source inID) outID {
 	vc, need := t.ins.at(source), t.need(source)
 	if t.booksim {
-		l := t.lines.at(source)
-		out := t.nextFree(vc, l.next, need)
+		out := t.nextFree(vc, *t.inTurns.at(source), need)
 		if out != none {
-			l.next = out + 1
+			*t.inTurns.at(source) = out + 1
 		}
 		return out
 	}
-	if most := t.roomiest(vc.out, vc.choices); most.room() >= need {
+	if most := t.roomiest(vc.channel(), vc.out, vc.choices); most.room() >= need {
 		return vc.out + outID(most.index())
 	}
 	return none
@@ -143,9 +142,7 @@ func (t *tile) startHindered(source inID, out outID) {
 	vc := &t.ins[source]
 	if t.whole {
 		vc.choice = uint8(out - vc.out)
-		prize := t.firstVC(vc.channel())
-		t.outs[prize].bidder = source
-		t.sendWhole([]outID{prize})
+		t.sendWhole(list{source})
 		return
 	}
 	vc.hold(source, out, &t.outs[out])

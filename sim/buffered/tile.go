@@ -50,16 +50,17 @@ type tile struct {
 	layout
 	*worker
 	scratch
-	id           int
-	first, end   inID     // its input VCs
+	id  int
+	own share
+
+	lead         int64    // of its stage
 	headPost     uint32   // where a head that arrives at an empty buffer asks for a VC
 	nextHeadPost uint32   // and one behind a tail that leaves
 	posts        [][]slot // every worker's wheel
 	guide        *fabric.Guide
 	seed         random.Stream
-	cool         bool  // the network does not fit in the cache
-	cold         bool  // nor do the parts of it that are busy
-	fetched      int32 // keeps prefetching from being optimised away
+	grain
+	fetched int32 // keeps prefetching from being optimised away
 
 	now      int64
 	slots    table[uint32, *slot] // of its worker's wheel, by post
@@ -81,11 +82,11 @@ type tile struct {
 
 func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	t := &tile{
-		layout: *e.layout, worker: w, id: id, first: e.tileStarts[id], end: e.tileStarts[id+1],
+		layout: *e.layout, worker: w, id: id, lead: e.leads[e.tileStages[id]], own: e.share(id),
 		headPost: e.post(e.routing, id), nextHeadPost: e.post(e.routing+1, id), guide: fabric.NewGuide(e.fabric), seed: seed,
-		cool: len(e.ins) >= e.coolVCs, cold: len(e.ins) >= e.coldVCs, span: e.span, detourAt: never, farAt: never, scratch: w.shared,
+		grain: e.grain, span: e.span, detourAt: never, farAt: never, scratch: w.shared,
 	}
-	if room := t.end - t.first + 1; !e.whole {
+	if room := t.own.ins.size() + 1; !e.whole {
 		t.active = make(list, 0, room)
 		if e.outlets != nil {
 			t.busy = make([]uint32, 0, room)
@@ -119,16 +120,16 @@ func (t *tile) step(now int64) {
 	if t.routing > 1 {
 		t.awaitRouting()
 	}
-	if t.cool {
-		t.prefetchAsking()
+	if t.cold {
+		t.prefetchFronts(t.asking)
 	}
 	if steering := t.guide.Steering(); steering != nil {
 		t.steer(steering)
 	}
-	if t.cool {
+	if t.cool && !t.dense {
 		t.prefetchWanted()
 	}
-	if t.cold {
+	if t.cold && !t.dense && !t.whole {
 		t.prefetchActive()
 	}
 	switch {
@@ -151,15 +152,12 @@ func (t *tile) step(now int64) {
 
 func (t *tile) receive(s *slot) {
 	if t.cool {
-		t.prefetchHeads(s)
+		t.prefetchArrivals(s)
 	}
 	if t.whole {
 		t.receiveRefunds(s.refunds)
 		t.receiveWhole(s.heads)
 	} else {
-		if t.cold {
-			t.prefetchArrivals(s)
-		}
 		t.receiveFlits(s.flits)
 		t.receiveCredits(s.credits)
 		t.receiveHeads(s.heads)
@@ -183,7 +181,7 @@ func (t *tile) receiveCredits(credits []outID) {
 	for _, out := range credits {
 		o := t.outs.at(out)
 		if o.credits++; o.credits == o.alarm {
-			t.credited(o)
+			t.credited(out)
 		}
 	}
 }
@@ -242,12 +240,13 @@ func (t *tile) list(id inID) {
 }
 
 // credited wakes whoever waits for a VC's credits.
-func (t *tile) credited(o *outVC) {
+func (t *tile) credited(out outID) {
+	o := t.outs.at(out)
 	o.alarm = 0
 	if o.holder != none {
 		t.list(o.holder)
 	} else {
-		t.wake(o.channel)
+		t.wake(t.channelOf(out))
 	}
 }
 

@@ -14,8 +14,7 @@ func (t *tile) room(out outID) int32 {
 }
 
 // roomiestWhole compares n VCs of one channel. None has room while the channel is busy.
-func (t *tile) roomiestWhole(first outID, n uint8) (most roomy) {
-	channel := t.outs[first].channel
+func (t *tile) roomiestWhole(channel uint32, first outID, n uint8) (most roomy) {
 	switch {
 	case t.busyUntil[channel] > t.now:
 		return 0
@@ -35,8 +34,7 @@ func (t *tile) roomiestWhole(first outID, n uint8) (most roomy) {
 // roomiestNow is roomiestWhole for a free channel with a period of 1.
 func (t *tile) roomiestNow(first outID, n uint8) (most roomy) {
 	for i := range outID(n) {
-		out := first + i
-		most = most.or(roominess(t.outs.at(out).credits-int32(greater(0, *t.rampEnds.at(out)-t.now)), i))
+		most = max(most, roominess(t.outs.at(first+i).credits-int32(max(0, *t.rampEnds.at(first + i)-t.now)), i))
 	}
 	return most
 }
@@ -52,8 +50,8 @@ func (t *tile) tickTaken(channel uint32) bool {
 }
 
 // bidForChannels is bidForVCs for whole packets, which need the channel too. Its first VC keeps the bidder.
-func (t *tile) bidForChannels() []outID {
-	prizes, n := t.prizes, 0
+func (t *tile) bidForChannels() list {
+	t.bidders = t.bidders[:0]
 	for _, id := range t.takeAsking() {
 		vc := t.ins.at(id)
 		if vc.isSource() {
@@ -65,7 +63,7 @@ func (t *tile) bidForChannels() []outID {
 		}
 		var most roomy
 		if t.Period > 1 {
-			most = t.roomiestWhole(vc.out, vc.choices)
+			most = t.roomiestWhole(vc.channel(), vc.out, vc.choices)
 		} else if *t.busyUntil.at(vc.channel()) <= t.now {
 			most = t.roomiestNow(vc.out, vc.choices)
 		}
@@ -74,18 +72,17 @@ func (t *tile) bidForChannels() []outID {
 			continue
 		}
 		vc.choice = most.index()
-		prize := t.firstVC(vc.channel())
-		if o := t.outs.at(prize); o.bidder == none {
-			o.bidder, *prizes.at(n) = id, prize
-			n++
+		if best := t.bestBid(t.firstVC(vc.channel())); *best == 0 {
+			t.bidders.add(id)
+			*best = uint32(len(t.bidders))
 		} else {
-			t.outbid(o, id)
+			t.outbid(*best, id)
 		}
 	}
-	return prizes[:n]
+	return t.bidders
 }
 
-func (t *tile) watchWhole(first outID, n uint8, need int32) outlook {
+func (t *tile) watchWhole(channel uint32, first outID, n uint8, need int32) outlook {
 	view := outlook{first: never}
 	for out := first; out < first+outID(n); out++ {
 		o, rampEnd := t.outs.at(out), *t.rampEnds.at(out)
@@ -100,18 +97,17 @@ func (t *tile) watchWhole(first outID, n uint8, need int32) outlook {
 		}
 		view.first = min(view.first, at)
 	}
-	view.first = max(view.first, *t.busyUntil.at(t.outs.at(first).channel), t.now+1)
+	view.first = max(view.first, *t.busyUntil.at(channel), t.now+1)
 	return view
 }
 
 // sendWhole sends the packet that has won each channel.
-func (t *tile) sendWhole(prizes []outID) {
-	for _, prize := range prizes {
-		id := t.outs.at(prize).bidder
-		t.outs.at(prize).bidder = none
+func (t *tile) sendWhole(winners list) {
+	for _, id := range winners {
 		vc := t.ins.at(id)
 		p, o, channel := t.lines.at(id).dequeue(), t.outs.at(vc.chosen()), vc.channel()
 		tail := t.now + t.tail(vc.left)
+		*t.bestBid(t.firstVC(channel)) = 0
 		*t.busyUntil.at(channel) = tail + t.Period
 		if t.tails != nil {
 			if t.tails[vc.chosen()] = tail + 1; !t.isPort(channel) {
@@ -169,7 +165,7 @@ func (t *tile) receiveRefunds(refunds []refund) {
 		o.credits += r.flits
 		*t.rampEnds.at(r.vc) = t.now + t.tail(r.flits)
 		if o.alarm != 0 {
-			t.credited(o)
+			t.credited(r.vc)
 		}
 	}
 }

@@ -1,5 +1,7 @@
 package fabric
 
+import "unsafe"
+
 // Pool recycles values, so that a run in its steady state allocates nothing. The zero Pool is ready to use.
 type Pool[T any] struct {
 	free []*T
@@ -7,7 +9,8 @@ type Pool[T any] struct {
 	made int
 }
 
-const slabSize = 256
+// slabBytes is so large that a slab gets pages of its own, on which values are in line with the cache.
+const slabBytes = 40 << 10
 
 // Get returns a value that is zero, or as it was when it was put back.
 func (p *Pool[T]) Get() *T {
@@ -17,7 +20,8 @@ func (p *Pool[T]) Get() *T {
 		return value
 	}
 	if len(p.slab) == 0 {
-		p.slab, p.made = make([]T, slabSize), p.made+slabSize
+		p.slab = make([]T, max(1, slabBytes/unsafe.Sizeof(p.slab[0])))
+		p.made += len(p.slab)
 	}
 	value := &p.slab[0]
 	p.slab = p.slab[1:]
