@@ -150,7 +150,7 @@ func TestSixteenCurvesDifferWithoutColour(t *testing.T) {
 	legend := find(t, studytest.New(16, "uniform"), "latency").Legend
 	for i, a := range legend {
 		for _, b := range legend[:i] {
-			if a.Style.Hollow == b.Style.Hollow && reflect.DeepEqual(a.Style.Marker, b.Style.Marker) {
+			if a.Style.Hollow == b.Style.Hollow && reflect.DeepEqual(Markers()[a.Style.Marker], Markers()[b.Style.Marker]) {
 				t.Errorf("%s and %s have the same marker", a.Label, b.Label)
 			}
 		}

@@ -38,6 +38,7 @@ type page struct {
 	*Figure
 	canvas.Canvas
 	kit           *canvas.Kit
+	markers       [][][2]float64
 	charts        []Chart
 	chartColumns  int
 	chartHeight   float64
@@ -47,7 +48,7 @@ type page struct {
 }
 
 func layOut(f *Figure, kit *canvas.Kit) *page {
-	p := &page{Figure: f, kit: kit, charts: f.Charts[:min(len(f.Charts), mostCharts)], keys: f.Legend}
+	p := &page{Figure: f, kit: kit, markers: Markers(), charts: f.Charts[:min(len(f.Charts), mostCharts)], keys: f.Legend}
 	notes := f.Notes
 	if p.crowded() {
 		p.keys = families(f.Legend)
@@ -141,7 +142,7 @@ func (p *page) draw() {
 func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
 	const labelRoom = lineHeight + 2
 	xs, ys := chart.extent(!p.crowded())
-	pen := pen{Canvas: p.Canvas, drawn: map[string]bool{}, x: newScale(chart.X, xs)}
+	pen := pen{page: p, drawn: map[string]bool{}, x: newScale(chart.X, xs)}
 	if chart.Bars {
 		pen.y = p.rowScale(chart, ys, (high.X-low.X)/2)
 	} else {
@@ -160,7 +161,7 @@ func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
 		p.Write(label, xy((low.X+high.X)/2, high.Y-lineHeight/3), p.fit(chart.Title, labelSize, high.X-low.X))
 	}
 	pen.axes()
-	pen.plot(chart, p.Legend, p.crowded())
+	pen.plot(chart)
 	if p.chartColumns > 2 {
 		label.Size = noteSize
 	}
@@ -195,7 +196,7 @@ func (p *page) drawLegend(y float64) float64 {
 		at := xy(margin+float64(i/perColumn)*width, y-float64(i%perColumn)*lineHeight)
 		p.Stroke(key.Style.line(), at, at.Add(xy(keyWidth-4, 0)))
 		if !p.crowded() {
-			key.Style.mark(p, at.Add(xy(keyWidth/2-2, 0)), markerRadius)
+			p.mark(key.Style, at.Add(xy(keyWidth/2-2, 0)), markerRadius)
 		}
 		p.Write(lettering(textSize, canvas.Start), at.Add(xy(keyWidth, 0)), p.fit(key.Label, textSize, width-keyWidth))
 	}

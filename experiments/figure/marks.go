@@ -22,7 +22,7 @@ const (
 
 // pen draws in a chart's own coordinates.
 type pen struct {
-	canvas.Canvas
+	*page
 	x, y  scale
 	drawn map[string]bool // by [pen.repeats]
 	taken []canvas.Point  // by the markers on the edges
@@ -43,13 +43,13 @@ func (s Style) hair(dashes ...float64) canvas.Line {
 	return canvas.Line{Colour: s.colour(), Width: hairline, Dashes: dashes}
 }
 
-func (s Style) mark(c canvas.Canvas, at canvas.Point, radius float64) {
-	outline, inside := outline(s.Marker, at, radius), s.colour()
+func (p *page) mark(s Style, at canvas.Point, radius float64) {
+	outline, inside := outline(p.markers[s.Marker], at, radius), s.colour()
 	if s.Hollow {
 		inside = canvas.Grey(255)
 	}
-	c.Fill(inside, outline...)
-	c.Stroke(canvas.Line{Colour: s.colour(), Width: 0.7, Closed: true}, outline...)
+	p.Fill(inside, outline...)
+	p.Stroke(canvas.Line{Colour: s.colour(), Width: 0.7, Closed: true}, outline...)
 }
 
 func outline(corners [][2]float64, at canvas.Point, radius float64) []canvas.Point {
@@ -61,14 +61,15 @@ func outline(corners [][2]float64, at canvas.Point, radius float64) []canvas.Poi
 }
 
 // plot draws a chart's traces, without markers if they are crowded.
-func (p *pen) plot(chart *Chart, legend []Entry, crowded bool) {
+func (p *pen) plot(chart *Chart) {
+	crowded := p.crowded()
 	if chart.Diagonal {
 		from, to := max(p.x.low, p.y.low), min(p.x.high, p.y.high)
 		p.Stroke(grey(170, hairline), p.at(from, from), p.at(to, to))
 	}
 	p.front(chart.Front)
 	for _, trace := range chart.Traces {
-		style := legend[trace.Entry].Style
+		style := p.Legend[trace.Entry].Style
 		switch {
 		case crowded && p.repeats(trace, style):
 		case chart.Bars:
@@ -154,7 +155,7 @@ func (p *pen) curve(points []Point, style Style) {
 	p.Stroke(style.line(), path...)
 	for i, point := range points {
 		p.whisker(p.at(point.X, point.Y-point.Error), p.at(point.X, point.Y+point.Error), canvas.Point{X: 2}, style.hair())
-		style.mark(p.Canvas, path[i], markerRadius)
+		p.mark(style, path[i], markerRadius)
 		if point.Ring != "" {
 			p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), path[i], ringRadius)...)
 		}
@@ -174,7 +175,7 @@ func (p *pen) bar(point Point, style Style) {
 	end := p.at(point.X, point.Y)
 	p.Stroke(canvas.Line{Colour: style.colour(), Width: 2}, p.at(0, point.Y), end)
 	p.whisker(p.at(point.X-point.Error, point.Y), p.at(point.X+point.Error, point.Y), canvas.Point{Y: 3}, grey(0, hairline))
-	style.mark(p.Canvas, end, 1.3*markerRadius)
+	p.mark(style, end, 1.3*markerRadius)
 }
 
 // edges draws the marks on the frame, each with the trace's own marker.
@@ -185,7 +186,7 @@ func (p *pen) edges(trace Trace, style Style) {
 		if place == at {
 			p.Stroke(style.hair(), at, at.Add(inwards.Scale(edgeStem)))
 		}
-		style.mark(p.Canvas, place, edgeRadius)
+		p.mark(style, place, edgeRadius)
 	}
 	if trace.Top > 0 {
 		top, foot := p.vacant(p.at(trace.Top, y.high), canvas.Point{Y: -1}), p.at(trace.Top, y.low)
@@ -193,10 +194,10 @@ func (p *pen) edges(trace Trace, style Style) {
 			foot = p.at(trace.Top, trace.Points[n-1].Y)
 		}
 		p.Stroke(style.hair(1, 2), foot, top)
-		style.mark(p.Canvas, top, edgeRadius)
+		p.mark(style, top, edgeRadius)
 	}
 	if trace.Left > 0 { // not stacked, or it would pass for a point at a low load
-		style.mark(p.Canvas, p.at(x.low, trace.Left), edgeRadius)
+		p.mark(style, p.at(x.low, trace.Left), edgeRadius)
 	}
 	if trace.Bottom > 0 && trace.Bottom <= x.high {
 		stem(p.at(trace.Bottom, y.low), canvas.Point{Y: 1})

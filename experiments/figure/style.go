@@ -15,9 +15,8 @@ import (
 type Style struct {
 	Colour string    `json:"colour"` // #rrggbb
 	Dashes []float64 `json:"dashes"` // in points
-	// Marker is a polygon of about unit radius, with Y upwards.
-	Marker [][2]float64 `json:"marker"`
-	Hollow bool         `json:"hollow,omitempty"`
+	Marker int       `json:"shape"`  // in [Markers]
+	Hollow bool      `json:"hollow,omitempty"`
 }
 
 // palette holds colours that stay distinct under the common kinds of colour blindness.
@@ -29,7 +28,8 @@ func dashes() [][]float64 {
 	return [][]float64{{}, {5, 2}, {1.5, 1.5}, {6, 1.5, 1.5, 1.5}}
 }
 
-func markers() [][][2]float64 {
+// Markers returns polygons of about unit radius, with Y upwards.
+func Markers() [][][2]float64 {
 	return [][][2]float64{
 		polygon(12, 0, 0.95),       // circle
 		polygon(4, 45, 1.2),        // square
@@ -54,13 +54,8 @@ func polygon(corners int, first float64, radii ...float64) [][2]float64 {
 }
 
 func newStyle(marker, colour, dash int) Style {
-	shapes := markers()
-	return Style{
-		Colour: cyclic(palette(), colour),
-		Dashes: cyclic(dashes(), dash),
-		Marker: cyclic(shapes, marker),
-		Hollow: (marker+marker/len(shapes))%2 == 1,
-	}
+	const shapes = 8 // of Markers
+	return Style{Colour: cyclic(palette(), colour), Dashes: cyclic(dashes(), dash), Marker: marker % shapes, Hollow: (marker+marker/shapes)%2 == 1}
 }
 
 func cyclic[T any](list []T, i int) T { return list[i%len(list)] }

@@ -76,6 +76,16 @@ func TestInBrowser(t *testing.T) {
 	}
 }
 
+func TestLongListsGrowOnAClick(t *testing.T) {
+	const script = `figures[0].draw();
+const lists = [document.querySelector('tbody'), figures[0].legend], lengths = () => lists.map(list => list.children.length), before = lengths();
+lists.forEach(list => list.querySelector('.more').click());
+document.title = [before, lengths(), lists[0].lastChild.firstChild.textContent]`
+	if got, want := open(t, studytest.New(230, "uniform"), script), "201,201,230,230,230"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 // BenchmarkOpen reports how long a report of 10,000 points takes from the start of loading until its first figure is laid out.
 func BenchmarkOpen(b *testing.B) {
 	s := studytest.New(1000, "uniform")

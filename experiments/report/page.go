@@ -28,12 +28,13 @@ var (
 
 // page is the data that the report's scripts read.
 type page struct {
-	Name      string     `json:"-"`
-	Config    string     `json:"-"`
-	Summary   string     `json:"-"`
-	Traffics  []traffic  `json:"traffics"`
-	Ranking   ranking    `json:"ranking"` // its tables are in the order of Traffics
-	Downloads []download `json:"downloads"`
+	Name      string         `json:"-"`
+	Config    string         `json:"-"`
+	Summary   string         `json:"-"`
+	Traffics  []traffic      `json:"traffics"`
+	Ranking   ranking        `json:"ranking"` // its tables are in the order of Traffics
+	Markers   [][][2]float64 `json:"markers"`
+	Downloads []download     `json:"downloads"`
 }
 
 type traffic struct {
@@ -49,7 +50,7 @@ type download struct {
 
 func newPage(s *study.Study, results []byte) *page {
 	groups := s.Groups()
-	p := &page{Name: s.Name, Config: s.Config, Summary: summary(s), Ranking: rank(groups)}
+	p := &page{Name: s.Name, Config: s.Config, Summary: summary(s), Ranking: rank(groups), Markers: figure.Markers()}
 	figures := map[string][]figure.Figure{}
 	for _, f := range figure.Plan(s) {
 		figures[f.Traffic] = append(figures[f.Traffic], f)

@@ -161,4 +161,3 @@ func (c *cell) text(digits int) string {
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)
 }
-

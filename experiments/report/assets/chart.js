@@ -1,7 +1,7 @@
 'use strict';
 // Draws the charts of package figure. A point is [x, y, error, ring]. Names enter the page only as text nodes.
 
-const MOST_MARKERS = 1500; // beyond this many points, traces are bare lines
+const MOST_MARKERS = 1500; // beyond this many points, traces are bare lines, or lone markers
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -52,7 +52,7 @@ function scale(axis, values, from, to) {
 }
 
 function marker(style, x, y, radius = 4) {
-  const points = style.marker.map(([dx, dy]) => `${(x + radius * dx).toFixed(1)},${(y - radius * dy).toFixed(1)}`).join(' ');
+  const points = study.markers[style.shape].map(([dx, dy]) => `${(x + radius * dx).toFixed(1)},${(y - radius * dy).toFixed(1)}`).join(' ');
   return svg('polygon', {points, stroke: style.colour, fill: style.hollow ? '#fff' : style.colour});
 }
 
@@ -122,7 +122,9 @@ class Plot {
     const places = trace.points.map(p => this.place(p[0], p[1]));
     trace.points.forEach(([x, y, error, ring], i) =>
       target(places[i], () => `${chart.x.label}: ${format(x)}\n${chart.y.label}: ${withError(y, error)}\n${ring}`.trim()));
-    if (!style.marker || this.bare && places.length > 1) return [stroke(through(places), style.colour, style.marker ? 0.8 : 1.6, style.marker ? [] : style.dashes)];
+    const marked = 'shape' in style;
+    if (!marked || this.bare && places.length > 1) return [stroke(through(places), style.colour, marked ? 0.8 : 1.6, marked ? [] : style.dashes)];
+    if (this.bare && places.length === 1) return [marker(style, ...places[0])];
     const parts = [...this.edges(trace, style, target), stroke(through(places), style.colour, 1.6, style.dashes)];
     trace.points.forEach(([, y, error, ring], i) => {
       const [cx, cy] = places[i];

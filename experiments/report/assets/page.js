@@ -1,6 +1,8 @@
 // Puts the page together, for one traffic at a time.
 
 const MOST_CHARTS = 12; // of a figure that has one for each curve
+const FIRST_LISTED = 200; // rows of the ranking or names of a legend, until the reader asks for all
+const MOST_OFFERED = 1000; // curves in the list to choose from
 
 const byId = id => document.getElementById(id);
 const study = JSON.parse(byId('study').textContent);
@@ -12,6 +14,15 @@ function options(select, names, chosen = 0) {
   select.replaceChildren();
   fill(select, {}, names.map(name => html('option', {}, name)));
   select.selectedIndex = chosen;
+}
+
+// list fills a node with the first items, and a button, in what wrap makes, that adds the others.
+function list(node, items, make, wrap = button => button) {
+  const more = wrap(html('button', {class: 'more', onclick: () => {
+    more.remove();
+    fill(node, {}, items.slice(FIRST_LISTED).map((item, i) => make(item, FIRST_LISTED + i)));
+  }}, `… and ${items.length - FIRST_LISTED} more`));
+  return fill(node, {}, items.slice(0, FIRST_LISTED).map(make).concat(items.length > FIRST_LISTED ? [more] : []));
 }
 
 function showRanking() {
@@ -30,9 +41,11 @@ function showRanking() {
     const sign = row.atLeast && key === 'throughput' ? '≥ ' : '';
     return html('td', {}, sign + format(value, 3), error ? html('small', {}, ' ± ' + format(error, 1)) : '');
   };
+  const name = row => html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label);
+  const line = (row, i) => html('tr', {}, html('td', {}, i + 1), name(row), columns.map(column => cell(row, column)));
   byId('ranking').querySelector('table').replaceChildren(
     html('thead', {}, html('tr', {}, html('th', {}, '#'), html('th', {}, 'Curve'), columns.map(heading))),
-    html('tbody', {}, rows.map((row, i) => html('tr', {}, html('td', {}, i + 1), html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label), columns.map(c => cell(row, c))))));
+    list(html('tbody'), rows, line, button => html('tr', {}, html('td'), html('td', {}, button))));
 }
 
 function legendButton({label, style}, labels) {
@@ -42,7 +55,7 @@ function legendButton({label, style}, labels) {
     redraw();
   };
   const key = svg('svg', {width: 36, height: 14}, stroke('M0 7H36', style.colour, 1.6, style.dashes), marker(style, 18, 7));
-  return Object.assign(html('button', {onclick: toggle}, key, label), {entry: label});
+  return Object.assign(html('button', {onclick: toggle, 'aria-pressed': !view.hidden.has(label)}, key, label), {entry: label});
 }
 
 // FigureView is a figure's section. It is drawn only when it comes near the window.
@@ -67,10 +80,10 @@ class FigureView {
     const {legend, charts} = this.figure, listed = entry => this.byCurve || matches(entry.label);
     if (!this.drawn) {
       const labels = legend.map(entry => entry.label);
-      fill(this.legend, {}, legend.filter(listed).map(entry => legendButton(entry, labels)));
+      list(this.legend, legend.filter(listed), entry => legendButton(entry, labels));
     }
     this.drawn = true;
-    for (const button of this.legend.children) button.setAttribute('aria-pressed', !view.hidden.has(button.entry));
+    for (const button of this.legend.querySelectorAll('[aria-pressed]')) button.setAttribute('aria-pressed', !view.hidden.has(button.entry));
     const wanted = charts.filter(chart => !this.byCurve || matches(chart.title) && !view.hidden.has(chart.title));
     const visible = trace => listed(legend[trace.entry]) && !view.hidden.has(legend[trace.entry].label);
     this.charts.replaceChildren(...wanted.slice(0, MOST_CHARTS).map(chart => new Plot(chart, chart.traces.filter(visible), legend, charts.length === 1).draw()));
@@ -93,7 +106,19 @@ function showFigures() {
   figures.forEach(figure => nearWindow.observe(figure.node));
 }
 
-const chosenCurve = () => traffic().curves[byId('curve').selectedIndex];
+let curves = []; // that the Curve box offers
+const chosenCurve = () => curves[byId('curve').selectedIndex];
+
+// showCurves offers all curves or, if they are very many, the first that match the filter.
+function showCurves() {
+  const all = traffic().curves, matching = all.filter(curve => matches(curve.label));
+  const offered = all.length <= MOST_OFFERED ? all : (matching.length ? matching : all).slice(0, MOST_OFFERED);
+  if (offered === curves) return;
+  curves = offered;
+  options(byId('curve'), curves.map(curve => curve.label));
+  if (curves !== all) byId('curve').append(html('option', {disabled: ''}, 'Type in the Curves box to find others'));
+  showCurve();
+}
 
 function showPoint() {
   const point = chosenCurve().points[byId('load').selectedIndex];
@@ -110,8 +135,7 @@ function showTraffic() {
   view.traffic = byId('traffic').selectedIndex;
   showRanking();
   showFigures();
-  options(byId('curve'), traffic().curves.map(curve => curve.label));
-  showCurve();
+  showCurves();
 }
 
 function downloadLink({name, data}) {
@@ -127,6 +151,7 @@ byId('filter').oninput = event => {
   view.words = event.target.value.toLowerCase().split(/[\s,]+/);
   showRanking();
   showFigures();
+  showCurves();
 };
 addEventListener('beforeprint', drawAll);
 fill(byId('downloads'), {}, study.downloads.map(downloadLink));
