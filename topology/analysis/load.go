@@ -53,7 +53,11 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	if l.selection == topology.Single && !w.blind {
 		l.eachTrip(l.trace, func() {})
 	} else {
+		if escaping, ok := routing.(topology.Escaping); ok { // an empty network takes no escape
+			w.routings = []topology.Routing{usualOnly{routing, escaping}}
+		}
 		l.sweep(l.spread)
+		w.routings = []topology.Routing{routing}
 	}
 	if l.sent == 0 || w.loops {
 		return Load{}, false
@@ -62,7 +66,20 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	if !exact {
 		load.Busiest = l.leastBusiest()
 	}
-	return load, true
+	return load, !w.loops
+}
+
+// usualOnly is a routing without its escape steps.
+type usualOnly struct {
+	topology.Routing
+	escaping topology.Escaping
+}
+
+func (u usualOnly) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
+	if usual := u.escaping.UsualHops(at, trip, hops); len(usual) > len(hops) {
+		return usual
+	}
+	return u.Routing.Hops(at, trip, hops)
 }
 
 // estimatePairs counts the sinks of a few sources, and stops early if they are too many.
@@ -225,23 +242,19 @@ func (l *loader) leastBusiest() float64 {
 			}
 		}
 	}
-	var fewest []crossings // by visit
+	var fewest []crossings // by visit, from arrived on
 	l.sweep(func() {
-		fewest = append(fewest[:0], make([]crossings, len(l.visits))...)
+		fewest = slices.Grow(fewest[:0], len(l.visits)+1)[:len(l.visits)+1]
 		for _, v := range l.order {
-			for i, s := range l.stepsOf(v) {
-				for set, count := range member[l.links[s.link].channel] {
-					if s.next != arrived {
-						count += fewest[s.next][set]
-					}
-					if i == 0 || count < fewest[v][set] {
-						fewest[v][set] = count
-					}
-				}
+			var a, b, c, d int32 = math.MaxInt32, math.MaxInt32, math.MaxInt32, math.MaxInt32
+			for _, s := range l.stepsOf(v) {
+				here, beyond := &member[l.links[s.link].channel], &fewest[s.next-arrived]
+				a, b, c, d = min(a, here[0]+beyond[0]), min(b, here[1]+beyond[1]), min(c, here[2]+beyond[2]), min(d, here[3]+beyond[3])
 			}
+			fewest[v-arrived] = crossings{a, b, c, d}
 		}
 		for _, s := range l.starts {
-			for set, count := range fewest[s.visit] {
+			for set, count := range fewest[s.visit-arrived] {
 				crossed[set] += s.load * float64(count)
 			}
 		}

@@ -43,7 +43,7 @@ type walker struct {
 	loops  bool    // some path never ends
 	work   int     // steps since the walker was made
 
-	latest  []int32 // each router's first visit, if that is in visits
+	latest  []int32 // by router, then state mod fewStates: the first such visit, if that is in visits
 	further map[place]int32
 	hops    []topology.Hop
 }
@@ -82,7 +82,10 @@ type step struct {
 	safe bool
 }
 
-const arrived = -1
+const (
+	arrived   = -1
+	fewStates = 4 // are kept for each router outside a map
+)
 
 // newWalker returns nil if the wiring is too large.
 func newWalker(wiring topology.Wiring, routings ...topology.Routing) *walker {
@@ -90,7 +93,7 @@ func newWalker(wiring topology.Wiring, routings ...topology.Routing) *walker {
 		return nil
 	}
 	size := wiring.Size()
-	w := &walker{routings: routings, blind: true, sources: size.Sources, latest: make([]int32, size.Routers), further: map[place]int32{}}
+	w := &walker{routings: routings, blind: true, sources: size.Sources, latest: make([]int32, fewStates*size.Routers), further: map[place]int32{}}
 	for _, r := range routings {
 		w.blind = w.blind && IgnoresSource(r)
 	}
@@ -144,9 +147,10 @@ func (w *walker) start(trip topology.Trip) int32 {
 
 // reach returns the visit to a router, and explores from there if it is the first.
 func (w *walker) reach(router int32, trip topology.Trip) int32 {
-	here, v := place{router, trip.State}, w.latest[router]
-	if int(v) >= len(w.visits) || w.visits[v].node != router {
-		w.latest[router] = int32(len(w.visits))
+	here, latest := place{router, trip.State}, &w.latest[uint32(router)*fewStates+trip.State%fewStates]
+	v := *latest
+	if int(v) >= len(w.visits) || w.visits[v].node != router || (w.visits[v].state^trip.State)%fewStates != 0 {
+		*latest = int32(len(w.visits))
 		return w.explore(router, trip)
 	}
 	if w.visits[v].place != here {

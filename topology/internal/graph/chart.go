@@ -111,8 +111,9 @@ func (c *chart) vertices() int { return len(c.first) - 1 }
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
 	for first := c.first[vertex]; first < c.first[vertex+1]; first += 64 {
 		for best := c.best(vertex, sink, first); best != 0; best &= best - 1 {
-			hops = append(hops, c.hops[c.kind[int(first)+bits.TrailingZeros64(best)]])
-			hops[len(hops)-1].Class += class
+			hop := &c.hops[c.kind[int(first)+bits.TrailingZeros64(best)]]
+			hops = append(hops, *hop)
+			hops[len(hops)-1].Class = hop.Class + class
 		}
 	}
 	return hops
