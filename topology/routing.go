@@ -30,6 +30,15 @@ type Hop struct {
 	Weight uint16
 }
 
+// AppendHop appends a step on branch 0. It is quicker than to append a whole Hop, whose copy stalls
+// the processor if its parts have only just been written.
+func AppendHop(hops []Hop, output int, class int8, state uint32) []Hop {
+	hops = append(hops, Hop{})
+	hop := &hops[len(hops)-1]
+	hop.Output, hop.Class, hop.State = int32(output), class, state
+	return hops
+}
+
 // AnyClass lets a hop use every virtual channel.
 const AnyClass = -1
 
@@ -103,11 +112,11 @@ func (s Steered) Traits() Traits {
 
 // Hops implements Routing.
 func (s Steered) Hops(at Node, trip Trip, hops []Hop) []Hop {
-	hop := Hop{Class: AnyClass}
+	output := 0
 	if !at.IsSource() {
-		hop.Output = int32(s.Output(int(at), trip.Dst))
+		output = s.Output(int(at), trip.Dst)
 	}
-	return append(hops, hop)
+	return AppendHop(hops, output, AnyClass, 0)
 }
 
 // Scheduler is implemented by routings that must know the permutation beforehand.

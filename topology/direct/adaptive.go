@@ -62,7 +62,7 @@ func (e *escaping) UsualHops(at topology.Node, trip topology.Trip, hops []topolo
 
 func (e *escaping) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		return append(hops, freely(0))
+		return freely(hops, 0)
 	}
 	first := len(hops)
 	hops = e.UsualHops(at, trip, hops)
@@ -102,8 +102,8 @@ type westFirst struct {
 func (westFirst) Traits() topology.Traits { return adaptiveTraits("west-first", 1) }
 
 func (w westFirst) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if hop, isOwn := ownHop(at, trip, w.local()); isOwn {
-		return append(hops, hop)
+	if output, isOwn := ownOutput(at, trip.Dst, w.local()); isOwn {
+		return freely(hops, output)
 	}
 	first := len(hops)
 	hops = w.Toward(int(at), trip.Dst, topology.AnyClass, hops)
@@ -133,8 +133,8 @@ func (twoNetworks) Traits() topology.Traits { return adaptiveTraits("adaptive", 
 func (twoNetworks) FewerClasses() string { return "routing: west-first" }
 
 func (t twoNetworks) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if hop, isOwn := ownHop(at, trip, t.local()); isOwn {
-		return append(hops, hop)
+	if output, isOwn := ownOutput(at, trip.Dst, t.local()); isOwn {
+		return freely(hops, output)
 	}
 	first := len(hops)
 	hops = t.Toward(int(at), trip.Dst, topology.AnyClass, hops)
@@ -143,10 +143,8 @@ func (t twoNetworks) Hops(at topology.Node, trip topology.Trip, hops []topology.
 		state = uint32(hops[first].Output) + 1
 	}
 	if state == 0 { // a packet that starts in its sink's column may join either network
-		hops = append(hops, hops[first])
 		hops[first].Class, hops[first].State = 0, 1
-		hops[first+1].Class, hops[first+1].State = 1, 2
-		return hops
+		return topology.AppendHop(hops, int(hops[first].Output), 1, 2)
 	}
 	for i := first; i < len(hops); i++ {
 		if hops[i].State = state; hops[i].Output >= 2 {
@@ -169,9 +167,9 @@ func (shortestPaths) Traits() topology.Traits {
 func (s shortestPaths) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	switch exit := s.Exits[trip.Dst]; {
 	case at.IsSource():
-		return append(hops, freely(0))
+		return freely(hops, 0)
 	case int(at) == int(exit.Router):
-		return append(hops, exit.Hop(topology.AnyClass))
+		return freely(hops, int(exit.Output))
 	}
 	return s.Toward(int(at), trip.Dst, topology.AnyClass, hops)
 }
@@ -191,7 +189,7 @@ func (u upDown) Traits() topology.Traits { return adaptiveTraits("up-down", u.Cl
 
 func (u upDown) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		return append(hops, freely(0))
+		return freely(hops, 0)
 	}
 	return u.Toward(int(at), trip, 0, hops)
 }

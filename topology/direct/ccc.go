@@ -71,16 +71,16 @@ func (cycles) Traits() topology.Traits {
 // Hops goes onwards round the cycles until every bit is right, and then the shorter way to the
 // sink. Each of these parts can pass place 0 once, and the class rises when it does.
 func (c cycles) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if hop, isOwn := ownHop(at, trip, cycleTerminal); isOwn {
-		return append(hops, hop)
+	if output, isOwn := ownOutput(at, trip.Dst, cycleTerminal); isOwn {
+		return freely(hops, output)
 	}
 	corner, place := c.n.Split(int(at))
 	goalCorner, goal := c.n.Split(trip.Dst)
 	if wrong := corner ^ goalCorner; wrong != 0 {
-		return append(hops, topology.Hop{Output: int32(across * (wrong >> place & 1)), Class: classIf(wrong&(1<<place-1) == 0)})
+		return topology.AppendHop(hops, across*(wrong>>place&1), classIf(wrong&(1<<place-1) == 0), 0)
 	}
 	if _, ahead := c.n.Split(goal - place + c.n.Value); 2*ahead <= c.n.Value {
-		return append(hops, topology.Hop{Output: onwards, Class: 1 + classIf(place < goal)})
+		return topology.AppendHop(hops, onwards, 1+classIf(place < goal), 0)
 	}
-	return append(hops, topology.Hop{Output: backwards, Class: classIf(place > goal)})
+	return topology.AppendHop(hops, backwards, classIf(place > goal), 0)
 }

@@ -56,35 +56,34 @@ func (*torusOrder) FewerClasses() string { return withoutDatelines }
 const withoutDatelines = "routing: shortest, which has no datelines and can deadlock"
 
 func (t *torusOrder) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if hop, isOwn := ownHop(at, trip, t.local()); isOwn {
-		return append(hops, hop)
+	if output, isOwn := ownOutput(at, trip.Dst, t.local()); isOwn {
+		return freely(hops, output)
 	}
 	p, q := t.locate(int(at)), t.locate(trip.Dst)
 	a := t.firstApart(p, q)
 	x, y := a.of(p), a.of(q)
 	up, down := t.ways(a, x, y)
 	if up {
-		hops = append(hops, t.hop(a, false, x > y, trip.State))
+		hops = t.appendHop(hops, a, false, x > y, trip.State)
 	}
 	if down {
-		hops = append(hops, t.hop(a, true, x > y, trip.State))
+		hops = t.appendHop(hops, a, true, x > y, trip.State)
 	}
 	return hops
 }
 
-// hop returns the step along an axis of a packet whose coordinate is above its sink's, or below it.
-func (t *torusOrder) hop(a *axis, down, above bool, state uint32) topology.Hop {
-	hop := freely(a.port(down))
+// appendHop appends the step along an axis of a packet whose coordinate is above its sink's, or below it.
+func (t *torusOrder) appendHop(hops []topology.Hop, a *axis, down, above bool, state uint32) []topology.Hop {
 	switch t.guard {
 	case dateline:
-		hop.Class = classIf(down == above)
+		return topology.AppendHop(hops, a.port(down), classIf(down == above), 0)
 	case halves: // the state is the dimension entered, from 1, and its class
 		if entered := uint32(a.index + 1); state>>1 != entered {
 			state = entered<<1 | uint32(classIf(above))
 		}
-		hop.State, hop.Class = state, int8(state&1)
+		return topology.AppendHop(hops, a.port(down), int8(state&1), state)
 	}
-	return hop
+	return freely(hops, a.port(down))
 }
 
 // classIf returns class 1 if upper holds, and else class 0.

@@ -139,11 +139,11 @@ func (g *groups) Follow(l topology.Link) topology.End {
 
 // next returns the step towards another router. Local links have class 0 before the global link,
 // and class 1 after it.
-func (g *groups) next(router, target int) topology.Hop {
+func (g *groups) next(router, target int) (output int, class int8) {
 	group, member := g.a.Split(router)
 	goalGroup, goal := g.a.Split(target)
 	if group == goalGroup {
-		return topology.Hop{Output: int32(portTo(member, goal)), Class: 1}
+		return portTo(member, goal), 1
 	}
 	skipped := goalGroup - group - 1
 	if skipped < 0 {
@@ -155,16 +155,17 @@ func (g *groups) next(router, target int) topology.Hop {
 		if beyond > g.others.Value {
 			port += target % ((beyond-1)/g.others.Value + 1) * g.others.Value
 		}
-		return freely(g.a.Value - 1 + port)
+		return g.a.Value - 1 + port, topology.AnyClass
 	}
 	_, parallel := g.trunk.Split(target)
 	gateway, _ := g.h.Split(parallel*g.others.Value + skipped)
-	return topology.Hop{Output: int32(portTo(member, gateway))}
+	return portTo(member, gateway), 0
 }
 
 func (g *groups) distance(from, to int) (links int) {
 	for ; from != to; links++ {
-		from = g.Follow(topology.Link{From: topology.Node(from), Output: int(g.next(from, to).Output)}).Router
+		output, _ := g.next(from, to)
+		from = g.Follow(topology.Link{From: topology.Node(from), Output: output}).Router
 	}
 	return links
 }
@@ -177,9 +178,10 @@ func (g *groups) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop)
 	target, terminal := g.p.Split(trip.Dst)
 	switch {
 	case at.IsSource():
-		return append(hops, freely(0))
+		return freely(hops, 0)
 	case int(at) == target:
-		return append(hops, freely(g.degree()+terminal))
+		return freely(hops, g.degree()+terminal)
 	}
-	return append(hops, g.next(int(at), target))
+	output, class := g.next(int(at), target)
+	return topology.AppendHop(hops, output, class, 0)
 }

@@ -73,17 +73,17 @@ func sharedEnd(l topology.Link, first int, terminals divide.Divisor) (end topolo
 	return topology.End{Router: topology.ToSink, Input: int(l.From)*terminals.Value + l.Output - first}, l.Output >= first
 }
 
-// ownHop returns the step from a source or to a sink, where each router has one terminal at the given port.
-func ownHop(at topology.Node, trip topology.Trip, port int) (hop topology.Hop, isOwn bool) {
+// ownOutput returns the output of a source or to a sink, where each router has one terminal at the given port.
+func ownOutput(at topology.Node, dst, port int) (output int, isOwn bool) {
 	if at.IsSource() {
-		return freely(0), true
+		return 0, true
 	}
-	return freely(port), int(at) == trip.Dst
+	return port, int(at) == dst
 }
 
-// freely returns a hop that may use any virtual channel.
-func freely(output int) topology.Hop {
-	return topology.Hop{Output: int32(output), Class: topology.AnyClass}
+// freely appends a hop that may use any virtual channel.
+func freely(hops []topology.Hop, output int) []topology.Hop {
+	return topology.AppendHop(hops, output, topology.AnyClass, 0)
 }
 
 // blind marks a routing that never reads Trip.Src.

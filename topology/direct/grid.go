@@ -96,10 +96,10 @@ func (g *grid) Toward(at, sink int, class int8, hops []topology.Hop) []topology.
 		a := g.firstApart(p, q)
 		up, down := g.ways(a, a.of(p), a.of(q))
 		if up {
-			hops = append(hops, topology.Hop{Output: int32(a.port(false)), Class: class})
+			hops = topology.AppendHop(hops, a.port(false), class, 0)
 		}
 		if down {
-			hops = append(hops, topology.Hop{Output: int32(a.port(true)), Class: class})
+			hops = topology.AppendHop(hops, a.port(true), class, 0)
 		}
 		p, q = p&^(a.mask<<a.shift), q&^(a.mask<<a.shift)
 	}
@@ -143,7 +143,7 @@ func (c cube) distance(from, to int) int { return bits.OnesCount(uint(from ^ to)
 
 func (c cube) Toward(at, sink int, class int8, hops []topology.Hop) []topology.Hop {
 	for wrong := uint(at ^ sink); wrong != 0; wrong &= wrong - 1 {
-		hops = append(hops, topology.Hop{Output: int32(bits.TrailingZeros(wrong)), Class: class})
+		hops = topology.AppendHop(hops, bits.TrailingZeros(wrong), class, 0)
 	}
 	return hops
 }

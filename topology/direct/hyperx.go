@@ -178,7 +178,7 @@ func (x *cliques) Toward(at, sink int, class int8, hops []topology.Hop) []topolo
 	p, q := x.locate(at), x.locate(target)
 	for i := range x.axes {
 		if a := &x.axes[i]; a.of(p^q) != 0 {
-			hops = append(hops, topology.Hop{Output: int32(x.along(a, p, q)), Class: class})
+			hops = topology.AppendHop(hops, x.along(a, p, q), class, 0)
 		}
 	}
 	return hops

@@ -151,8 +151,8 @@ func (g greedy) Traits() topology.Traits {
 func (greedy) FewerClasses() string { return withoutDatelines }
 
 func (g greedy) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if hop, isOwn := ownHop(at, trip, len(g.steps)); isOwn {
-		return append(hops, hop)
+	if output, isOwn := ownOutput(at, trip.Dst, len(g.steps)); isOwn {
+		return freely(hops, output)
 	}
 	left, back := g.distance(int(at), trip.Dst), false
 	if g.twoWay && 2*left+int(at)&1 > g.routers { // half-way round, odd routers go back
@@ -165,9 +165,8 @@ func (g greedy) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) 
 	if back {
 		port = g.opposite(port)
 	}
-	hop := freely(port)
-	if !g.unguarded {
-		hop.Class = classIf(back == (int(at) > trip.Dst))
+	if g.unguarded {
+		return freely(hops, port)
 	}
-	return append(hops, hop)
+	return topology.AppendHop(hops, port, classIf(back == (int(at) > trip.Dst)), 0)
 }

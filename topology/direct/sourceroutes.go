@@ -32,9 +32,7 @@ func (*sourceRoutes) Traits() topology.Traits { return topology.Traits{Name: "so
 
 func (s *sourceRoutes) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		hop := freely(0)
-		hop.State = s.routes[[2]int32{s.Feeds[trip.Src].Router, s.Exits[trip.Dst].Router}].first
-		return append(hops, hop)
+		return topology.AppendHop(hops, 0, topology.AnyClass, s.routes[[2]int32{s.Feeds[trip.Src].Router, s.Exits[trip.Dst].Router}].first)
 	}
 	if step := &s.steps[trip.State]; int(step.router) == int(at) {
 		return append(hops, step.hop)

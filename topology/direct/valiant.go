@@ -45,48 +45,41 @@ func (v *valiant) Traits() topology.Traits { return v.traits }
 
 func (v *valiant) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		hop := freely(0)
-		if hop.State = trip.State + 1; v.traits.Selection == topology.Weighted {
-			hop.State |= undecided
+		state := trip.State + 1
+		if v.traits.Selection == topology.Weighted {
+			state |= undecided
 		}
-		return append(hops, hop)
+		return topology.AppendHop(hops, 0, topology.AnyClass, state)
 	}
 	router, middle := int(at), int(trip.State&^undecided)-1
 	target, _ := v.terminals.Split(trip.Dst)
-	switch {
-	case middle < 0 || middle == router:
-		return v.lastLeg(router, target, trip.Dst, hops)
-	case trip.State&undecided == 0:
-		return v.firstLeg(router, middle, target, hops)
+	// Steps on one leg are equally long, so only the first router needs true weights.
+	switch deciding := trip.State&undecided != 0; {
+	case middle < 0 || middle == router || deciding && (router == target || middle == target):
+		return v.lastLeg(router, target, trip.Dst, 1, hops)
+	case !deciding:
+		return v.firstLeg(router, middle, 1, hops)
 	}
-	if hops = v.lastLeg(router, target, trip.Dst, hops); router == target || middle == target {
-		return hops
-	}
-	return v.firstLeg(router, middle, target, hops)
+	hops = v.lastLeg(router, target, trip.Dst, weight(v.wiring.distance(router, target)), hops)
+	return v.firstLeg(router, middle, weight(v.wiring.distance(router, middle)+v.wiring.distance(middle, target)), hops)
 }
 
-func (v *valiant) firstLeg(router, middle, target int, hops []topology.Hop) []topology.Hop {
+func (v *valiant) firstLeg(router, middle int, weight uint16, hops []topology.Hop) []topology.Hop {
 	first := len(hops)
 	hops = v.leg.Hops(topology.Node(router), topology.Trip{Dst: middle * v.terminals.Value}, hops)
 	for i := first; i < len(hops); i++ {
-		hops[i].Class, hops[i].State = max(0, hops[i].Class), uint32(middle+1)
-		if v.traits.Selection == topology.Weighted {
-			hops[i].Weight = weight(v.wiring.distance(router, middle) + v.wiring.distance(middle, target))
-		}
+		hops[i].Class, hops[i].State, hops[i].Weight = max(0, hops[i].Class), uint32(middle+1), weight
 	}
 	return hops
 }
 
-func (v *valiant) lastLeg(router, target, sink int, hops []topology.Hop) []topology.Hop {
+func (v *valiant) lastLeg(router, target, sink int, weight uint16, hops []topology.Hop) []topology.Hop {
 	first := len(hops)
 	if hops = v.leg.Hops(topology.Node(router), topology.Trip{Dst: sink}, hops); router == target {
 		return hops
 	}
 	for i := first; i < len(hops); i++ {
-		hops[i].Class = max(0, hops[i].Class) + int8(v.traits.Classes/2)
-		if v.traits.Selection == topology.Weighted {
-			hops[i].Weight = weight(v.wiring.distance(router, target))
-		}
+		hops[i].Class, hops[i].Weight = max(0, hops[i].Class)+int8(v.traits.Classes/2), weight
 	}
 	return hops
 }

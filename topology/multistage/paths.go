@@ -48,13 +48,11 @@ func (p *anyPath) Traits() topology.Traits { return p.traits }
 
 func (p *anyPath) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		return append(hops, through(0))
+		return through(hops, 0)
 	}
 	first, count := p.Fan(int(at), trip.Dst)
 	for choice := range count {
-		// Field by field, since copying a whole value just after its parts were written stalls the processor.
-		hops = append(hops, topology.Hop{Class: topology.AnyClass})
-		hops[len(hops)-1].Output = int32(first + choice)
+		hops = through(hops, first+choice)
 	}
 	return hops
 }

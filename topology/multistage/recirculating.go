@@ -71,7 +71,7 @@ func (w *Recirculating) Traits() topology.Traits {
 // Hops implements topology.Routing.
 func (w *Recirculating) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		return append(hops, through(0))
+		return through(hops, 0)
 	}
 	last := len(w.weights) - 1
 	passes := min(int(trip.State), last)
@@ -81,9 +81,9 @@ func (w *Recirculating) Hops(at topology.Node, trip topology.Trip, hops []topolo
 		passes, output = 0, quotient(trip.Dst, w.weights[last])
 	}
 	if passes == last {
-		return append(hops, through(output))
+		return through(hops, output)
 	}
-	return append(hops, topology.Hop{Output: int32(w.radix + output), State: uint32(passes + 1), Class: int8(passes)})
+	return topology.AppendHop(hops, w.radix+output, int8(passes), uint32(passes+1))
 }
 
 // IgnoresSource lets analysis work sink by sink.

@@ -78,11 +78,11 @@ func (s *schedule) Traits() topology.Traits {
 
 func (s *schedule) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		return append(hops, through(0))
+		return through(hops, 0)
 	}
 	next := s.wiring.step(int(at), trip.Dst)
 	if next.free {
 		next.output += int(s.choice[next.level][trip.Src])
 	}
-	return append(hops, through(next.output))
+	return through(hops, next.output)
 }

@@ -75,14 +75,16 @@ func (Bus) Traits() topology.Traits {
 // Hops implements topology.Routing.
 func (Bus) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
-		return append(hops, through(0))
+		return through(hops, 0)
 	}
-	return append(hops, topology.Hop{Branch: int32(trip.Dst), Class: topology.AnyClass})
+	hops = through(hops, 0)
+	hops[len(hops)-1].Branch = int32(trip.Dst)
+	return hops
 }
 
-// through returns the hop through an output, on any virtual channel.
-func through(output int) topology.Hop {
-	return topology.Hop{Output: int32(output), Class: topology.AnyClass}
+// through appends the hop through an output, on any virtual channel.
+func through(hops []topology.Hop, output int) []topology.Hop {
+	return topology.AppendHop(hops, output, topology.AnyClass, 0)
 }
 
 // IgnoresSource lets analysis work sink by sink.

@@ -69,7 +69,7 @@ func (r *routing) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop
 		if home != goal {
 			dst = 0
 		}
-		return append(hops, topology.Hop{Class: topology.AnyClass, State: r.within.begin(src, dst, trip, hops)})
+		return topology.AppendHop(hops, 0, topology.AnyClass, r.within.begin(src, dst, trip, hops))
 	case int(at) >= r.firstOuter:
 		at -= topology.Node(r.firstOuter)
 		hops = r.across.Hops(at, topology.Trip{Src: home, Dst: goal, State: trip.State}, hops)
