@@ -65,7 +65,7 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	// Timers that do not fit on the wheel go on a slower calendar.
 	const longestTimer = 32
 	timers := min(longestTimer, int64(m.Tail(float64(m.profile.LongestPacket)))+e.Period)
-	e.span = 1 << bits.Len64(uint64(max(e.reach, e.allocation, timers)+e.window-1))
+	e.span = 1 << bits.Len64(uint64(max(e.reach+e.pass, e.window, e.allocation+1, timers+1)-1))
 
 	owner := func(src int32) int { return int(e.tileOf[e.fabric.Routers+src*e.Parts]) % workers }
 	for _, station := range env.Terminals.Split(workers, owner) {

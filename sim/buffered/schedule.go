@@ -13,6 +13,7 @@ import (
 // the next by a credit's delay, and is then passed by a flit's, so that a stride is as long as both.
 type schedule struct {
 	window  int64   // the ticks of one visit
+	pass    int64   // the most by which a tile passes a neighbour
 	leads   []int64 // by stage, the ticks by which its window begins after the round's; the sources are stage 0
 	maxLead int64
 }
@@ -20,7 +21,7 @@ type schedule struct {
 // turns returns the number of groups of stages that take turns in a round.
 func (s *schedule) turns() int { return min(2, len(s.leads)) }
 
-func inStep(window int64) schedule { return schedule{window: window, leads: []int64{0}} }
+func inStep(window int64) schedule { return schedule{window: window, pass: window, leads: []int64{0}} }
 
 // walking returns the schedule for so many stages, where flits and credits take at least these ticks. The even stages go first.
 func walking(stages int, flit, credit int64) schedule {
@@ -34,7 +35,7 @@ func walking(stages int, flit, credit int64) schedule {
 	for stage := range leads {
 		leads[stage] -= least
 	}
-	return schedule{window: flit + credit, leads: leads, maxLead: slices.Max(leads)}
+	return schedule{window: flit + credit, pass: max(flit, credit), leads: leads, maxLead: slices.Max(leads)}
 }
 
 // stagesOf returns each node's stage, or nil unless the routers are numbered stage by stage, and every link leads to the next.

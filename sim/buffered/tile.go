@@ -251,7 +251,7 @@ func (t *tile) credited(out outID) {
 }
 
 func (t *tile) setTimer(tick int64, id inID, kind timerKind) {
-	if tick-t.from >= t.span {
+	if tick-t.now >= t.span {
 		t.setFarTimer(tick, timer{id, kind})
 		return
 	}
