@@ -62,6 +62,10 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 		}
 		workers = max(1, min(env.Workers, tiles, len(e.ins)/g.workerVCs))
 	}
+	if env.Terminals.Divisible() && tiles == 1 && e.Parts == 1 {
+		const window = 8 // which saves work in each tick
+		e.window = window
+	}
 	// Timers that do not fit on the wheel go on a slower calendar.
 	const longestTimer = 32
 	timers := min(longestTimer, int64(m.Tail(float64(m.profile.LongestPacket)))+e.Period)
@@ -135,7 +139,7 @@ func (e *engine) open(w *worker, from, until int64) {
 
 func (e *engine) runSources(w *worker, round, until int64) {
 	e.open(w, round+e.leads[0], until)
-	for now := w.from; now < w.until; now++ {
+	for now := w.from; now < w.until; now = max(now+1, w.station.NextWake()) {
 		e.wakeSources(w, now)
 	}
 }

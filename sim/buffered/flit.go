@@ -20,11 +20,12 @@ func (t *tile) sendFlits(winners list) {
 		}
 	}
 	heads, tails := t.moveFlits(winners)
-	if t.cold {
-		t.prefetchFronts(t.heads[:heads])
+	if heads > 0 {
+		t.sendHeads(t.heads[:heads])
 	}
-	t.sendHeads(t.heads[:heads])
-	t.sendTails(winners[:tails])
+	if tails > 0 {
+		t.sendTails(winners[:tails])
+	}
 }
 
 // moveFlits does what every flit needs. It lists the heads in t.heads and the tails in place, and returns their numbers.
@@ -67,6 +68,9 @@ func (t *tile) moveFlits(winners list) (heads, tails int) {
 }
 
 func (t *tile) sendHeads(heads list) {
+	if t.cold {
+		t.prefetchFronts(heads)
+	}
 	for _, id := range heads {
 		l, o := t.lines.at(id), t.outs.at(t.ins.at(id).out)
 		p := l.front()
@@ -111,7 +115,7 @@ func (t *tile) takeCare(id inID) {
 		if vc.left > 1 {
 			t.freeAt[id] = t.now + t.Period
 		}
-		if t.isPort(vc.channel()) {
+		if t.isPort[vc.channel()] {
 			t.busyUntil[vc.channel()] = t.now + t.Period
 		}
 		return

@@ -19,17 +19,21 @@ type grain struct {
 // a visit, and so few that they stay in the nearest cache while it is stepped.
 func (m *model) grainAt(load float64) grain {
 	const (
-		tileFlits, workerFlits = 160, 2500 // in a tick
-		coolVCs, coldVCs       = 1 << 13, 1 << 15
-		denseVCs               = 24 // for each flit in a tick
+		fewFlits, tileFlits, workerFlits = 8, 160, 2500 // in a tick
+		coolVCs, coldVCs                 = 1 << 13, 1 << 15
+		remoteVCs                        = 1 << 18 // so many that they come from main memory
+		denseVCs                         = 12      // for each flit in a tick
 	)
 	vcs := float64(m.census.Inputs*int64(m.vcs)) + float64(m.network.Wiring.Size().Sources)
-	vcsPerFlit := vcs / m.flitsInTick(load)
-	g := grain{tileVCs: int(vcs), workerVCs: 1 + int(min(vcs, workerFlits*vcsPerFlit)), cool: vcs >= coolVCs, cold: vcs >= coldVCs}
-	if g.cool { // a cold tile needs long lists to prefetch
-		g.tileVCs = int(min(vcs, float64(1+one(g.cold))*tileFlits*vcsPerFlit))
+	flits := m.flitsInTick(load)
+	vcsPerFlit := vcs / flits
+	g := grain{tileVCs: int(vcs), workerVCs: 1 + int(min(vcs, workerFlits*vcsPerFlit))}
+	if vcs < coolVCs || flits < fewFlits {
+		return g
 	}
-	g.staged, g.dense = g.cool, g.cold && vcsPerFlit < denseVCs
+	g.staged, g.cool, g.cold = true, true, vcs >= coldVCs
+	g.tileVCs = int(min(vcs, float64(1+one(g.cold))*tileFlits*vcsPerFlit)) // a cold one needs long lists to prefetch
+	g.dense = g.cold && m.network.Wiring.Size().Layered && vcsPerFlit < denseVCs || vcs >= remoteVCs && vcsPerFlit < 2*denseVCs
 	return g
 }
 

@@ -2,15 +2,18 @@ package buffered
 
 import "math"
 
-// allocateOldestFirst is the ideal router's allocation. Each head bids for the best VC that it
-// could be granted, the oldest packet wins each, and the losers bid again until none can.
-func (t *tile) allocateOldestFirst() {
+// stepIdeal allocates the VCs and then the switch. Each head bids for the best VC that it could
+// be granted, the oldest packet wins each, and the losers bid again until none can.
+func (t *tile) stepIdeal() {
 	for len(t.asking) > 0 {
 		if t.whole {
 			t.sendWhole(t.bidForChannels())
 		} else {
 			t.grant(t.bidForVCs())
 		}
+	}
+	if len(t.active)|len(t.busy) > 0 {
+		t.shareOutputs()
 	}
 }
 
@@ -66,8 +69,8 @@ func (t *tile) grant(winners list) {
 		out := vc.chosen()
 		*t.bestBid(out) = 0
 		vc.hold(id, out, t.outs.at(out))
+		t.active.add(id)
 	}
-	t.active = append(t.active, winners...)
 }
 
 // roomy orders VCs by their room, and the first before others with as much.

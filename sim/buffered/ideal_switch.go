@@ -71,7 +71,11 @@ func (t *tile) contestOutputs() list {
 // pace takes off the list the VCs that have sent a flit within a period, or whose port has.
 func (t *tile) pace() {
 	for _, id := range t.takeActive() {
-		if freeAt := max(t.freeAt[id], t.busyUntil[t.ins[id].channel()]); freeAt > t.now {
+		freeAt := *t.freeAt.at(id)
+		if channel := t.ins.at(id).channel(); t.isPort[channel] {
+			freeAt = max(freeAt, t.busyUntil[channel])
+		}
+		if freeAt > t.now {
 			t.setTimer(freeAt, id, resume)
 		} else {
 			t.active.add(id)

@@ -39,6 +39,7 @@ type layout struct {
 	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1, or 0
 	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
+	isPort    table[uint32, bool]   // it leaves a source or leads to a sink, and so carries one flit a period; nil if the period is 1
 	full      []bool                // an adaptive head has found no wormhole VC to be had, and none has been offered since
 	sent      []int64               // the flits of the packets whose heads have passed; nil unless they are to be counted
 
@@ -89,6 +90,12 @@ func newLayout(m *model, g grain) *layout {
 	}
 	if l.store {
 		l.wholeAt = fabric.Allocate[int64](len(l.ins))
+	}
+	if l.Period > 1 {
+		l.isPort = make([]bool, len(f.Channels))
+		for i, c := range f.Channels {
+			l.isPort[i] = c.ToSink || c.Node >= f.Routers
+		}
 	}
 	if l.whole && l.Period > 1 {
 		l.tails = make([]int64, len(l.outs))
@@ -274,12 +281,6 @@ func (l *layout) share(tile int) share {
 		ins: span[inID]{first, last + 1}, outs: span[outID]{l.firstVC(channels.first), l.firstVC(channels.end)},
 		inputs: span[uint32]{l.ins[first].input(), l.ins[last].input() + 1}, channels: channels,
 	}
-}
-
-// isPort reports whether a channel leaves a source or leads to a sink, and so carries one flit a period.
-func (l *layout) isPort(channel uint32) bool {
-	c := &l.fabric.Channels[channel]
-	return c.ToSink || c.Node >= l.fabric.Routers
 }
 
 // port returns a source's number.

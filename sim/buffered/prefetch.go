@@ -37,11 +37,23 @@ func (t *tile) prefetchTile() {
 	}
 }
 
+// touch reads some elements of a table that may be nil.
+func touch[I ~uint32, T any](values table[I, T], indices []I) (sum int32) {
+	if values == nil {
+		return 0
+	}
+	for _, i := range indices {
+		sum += int32(*(*byte)(unsafe.Pointer(values.at(i))))
+	}
+	return sum
+}
+
 // prefetchArrivals reads the packets that arrive and, unless the whole tile has been read, what the events come to.
+// Buffers that heads come to have lain idle, so they are the first to leave the cache.
 func (t *tile) prefetchArrivals(s *slot) {
 	var sum int32
 	if t.cold {
-		sum += sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
+		sum = sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
 	}
 	for _, h := range s.heads {
 		sum += h.packet.Flits
@@ -52,22 +64,17 @@ func (t *tile) prefetchArrivals(s *slot) {
 	for _, h := range s.heads {
 		sum += t.ins.at(h.vc).flits + int32(one(t.lines.at(h.vc).last == nil))
 	}
-	if t.whole {
+	if t.whole || t.Period > 1 {
 		for _, h := range s.heads {
 			sum += int32(*t.freeAt.at(h.vc))
 		}
-		for _, r := range s.refunds {
-			sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
-		}
-	} else if t.cold {
-		for _, id := range s.flits {
-			sum += t.ins.at(id).flits
-		}
-		for _, out := range s.credits {
-			sum += t.outs.at(out).credits
-		}
 	}
-	t.fetched += sum
+	for _, r := range s.refunds {
+		sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
+	}
+	if t.fetched += sum; t.cold {
+		t.fetched += touch(t.ins, s.flits) + touch(t.outs, s.credits)
+	}
 }
 
 // prefetchFronts reads the front packets of some buffers, which may have waited there since an earlier visit.
@@ -79,29 +86,52 @@ func (t *tile) prefetchFronts(ids list) {
 	t.fetched += sum
 }
 
-// prefetchWanted reads the VCs that heads ask for, and their outputs.
+// prefetchChannels reads where the channels of the asking heads' routers lead.
+func (t *tile) prefetchChannels() {
+	if t.firstVCs == nil {
+		return
+	}
+	channels := t.late[:0]
+	for _, id := range t.asking {
+		channels.add(uint32(t.fabric.FirstChannel[t.node(id)]))
+	}
+	t.fetched += touch(t.fabric.Channels, channels) + touch(t.firstVCs, channels)
+}
+
+// prefetchWanted reads the VCs that heads ask for and, in a cold network, their outputs.
 func (t *tile) prefetchWanted() {
 	var sum int32
+	channels := t.late[:0]
 	for _, id := range t.asking {
 		if vc := t.ins.at(id); vc.phase == settled {
-			if sum += t.outs.at(vc.out).credits + t.outs.at(vc.out+outID(vc.choices-1)).credits; t.whole {
-				sum += int32(*t.rampEnds.at(vc.out)) + int32(*t.busyUntil.at(vc.channel())) + int32(*t.queueOf.at(vc.channel()))
+			sum += t.outs.at(vc.out).credits + t.outs.at(vc.out+outID(vc.choices-1)).credits
+			if channels.add(vc.channel()); t.whole {
+				sum += int32(*t.rampEnds.at(vc.out))
 			}
 		}
 	}
-	t.fetched += sum
+	if t.fetched += sum; t.cold {
+		t.prefetchOutputs(channels)
+	}
 }
 
 // prefetchActive reads what the switch needs.
 func (t *tile) prefetchActive() {
 	var sum int32
-	for _, id := range t.active {
+	for i, id := range t.active {
 		vc := t.ins.at(id)
-		if sum += t.outs.at(vc.out).credits; t.outlets != nil {
-			sum += int32(t.outlets.at(vc.channel()).next)
-		} else {
-			sum += int32(t.arbiters[outputSide].at(vc.channel()).next)
+		sum, *t.late.at(i) = sum+t.outs.at(vc.out).credits, vc.channel()
+		if vc.upPost >= byHand {
+			sum += t.outs.at(vc.up).credits
 		}
 	}
 	t.fetched += sum
+	t.prefetchOutputs(t.late[:len(t.active)])
+}
+
+func (t *tile) prefetchOutputs(channels []uint32) {
+	t.fetched += touch(t.queueOf, channels) + touch(t.outlets, channels) + touch(t.arbiters[outputSide], channels) + touch(t.isPort, channels)
+	if t.whole {
+		t.fetched += touch(t.busyUntil, channels)
+	}
 }

@@ -53,10 +53,10 @@ type tile struct {
 	id  int
 	own share
 
-	lead         int64    // of its stage
-	headPost     uint32   // where a head that arrives at an empty buffer asks for a VC
-	nextHeadPost uint32   // and one behind a tail that leaves
-	posts        [][]slot // every worker's wheel
+	lead         int64              // of its stage
+	headPost     uint32             // where a head that arrives at an empty buffer asks for a VC
+	nextHeadPost uint32             // and one behind a tail that leaves
+	posts        []table[int, slot] // every worker's wheel
 	guide        *fabric.Guide
 	seed         random.Stream
 	grain
@@ -109,14 +109,39 @@ func (t *tile) step(now int64) {
 		t.detour()
 	}
 	for _, wheel := range t.posts {
-		t.receive(&wheel[base|t.id])
+		if s := wheel.at(base | t.id); len(s.flits)|len(s.credits)|len(s.heads)|len(s.refunds) > 0 {
+			t.receive(s)
+		}
 	}
-	t.ring(t.slots[t.id])
-
-	if len(t.asking)+len(t.active)+len(t.busy)+len(t.draining) == 0 {
+	if s := *t.slots.at(uint32(t.id)); len(s.timers[call])|len(s.timers[ask])|len(s.timers[resume]) > 0 || t.farAt <= now {
+		t.ring(s)
+	}
+	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining) == 0 {
 		return
 	}
 	t.due = max(t.due, now+t.reach)
+	if len(t.asking) > 0 {
+		t.route()
+	}
+	if t.cold && !t.dense {
+		t.prefetchActive()
+	}
+	if t.booksim {
+		t.stepBookSim()
+	} else {
+		t.stepIdeal()
+	}
+	if len(t.asking) > 0 { // they have lost, or a tail has woken them
+		s := t.slots[t.post(1, t.id)]
+		s.timers[ask] = append(s.timers[ask], t.takeAsking()...)
+	}
+	if len(t.draining) > 0 {
+		t.drain()
+	}
+}
+
+// route settles the new heads whose way does not depend on other packets.
+func (t *tile) route() {
 	if t.routing > 1 {
 		t.awaitRouting()
 	}
@@ -125,28 +150,12 @@ func (t *tile) step(now int64) {
 	}
 	if steering := t.guide.Steering(); steering != nil {
 		t.steer(steering)
+	} else if t.cold && !t.dense && t.undecided == nil {
+		t.prefetchChannels()
+		t.asking = slices.DeleteFunc(t.asking, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
 	}
 	if t.cool && !t.dense {
 		t.prefetchWanted()
-	}
-	if t.cold && !t.dense && !t.whole {
-		t.prefetchActive()
-	}
-	switch {
-	case t.whole:
-		t.allocateOldestFirst()
-	case t.booksim:
-		t.stepBookSim()
-	default:
-		t.allocateOldestFirst()
-		t.shareOutputs()
-	}
-	if len(t.asking) > 0 { // they have lost, or a tail has woken them
-		s := t.slots[t.post(1, t.id)]
-		s.timers[ask] = append(s.timers[ask], t.takeAsking()...)
-	}
-	if len(t.draining) > 0 {
-		t.drain()
 	}
 }
 
@@ -160,7 +169,9 @@ func (t *tile) receive(s *slot) {
 	} else {
 		t.receiveFlits(s.flits)
 		t.receiveCredits(s.credits)
-		t.receiveHeads(s.heads)
+		if len(s.heads) > 0 {
+			t.receiveHeads(s.heads)
+		}
 	}
 	s.flits, s.credits, s.refunds, s.heads = s.flits[:0], s.credits[:0], s.refunds[:0], s.heads[:0]
 }
@@ -187,13 +198,13 @@ func (t *tile) receiveCredits(credits []outID) {
 }
 
 func (t *tile) receiveHeads(heads []head) {
-	if len(heads) == 0 {
-		return
-	}
 	t.due = max(t.due, t.now+t.routing)
 	s := *t.slots.at(t.headPost)
 	n := len(s.timers[ask])
-	routed := list(slices.Grow(s.timers[ask], len(heads)))
+	if n+len(heads) > cap(s.timers[ask]) {
+		s.timers[ask] = slices.Grow(s.timers[ask], len(heads))
+	}
+	routed := list(s.timers[ask])
 	for _, h := range heads {
 		vc := t.ins.at(h.vc)
 		vc.flits += h.flits
@@ -203,7 +214,7 @@ func (t *tile) receiveHeads(heads []head) {
 		n += atFront
 		t.lines.at(h.vc).enqueue(h.packet)
 	}
-	s.timers[ask] = routed[:n]
+	s.timers[ask] = s.timers[ask][:n]
 }
 
 // ring ends the timers of this tick.
