@@ -76,6 +76,13 @@ func TestSingleAttemptsLoseWhatTheoryPredicts(t *testing.T) {
 	rig.Near(t, "given up", float64(result.GivenUp), 8*30_000*math.Pow(7.0/8, 8), 0.01)
 }
 
+func TestAPacketCreatedWhileItsPortSendsWaitsItsTurn(t *testing.T) {
+	result := newRig(t, "omega ports=16 traffic.arrivals=closed-loop traffic.outstanding=2 traffic.think_ticks=40").Measure(0, 5000)
+	if result.Delivered == 0 || result.GivenUp != 0 {
+		t.Errorf("%d packets arrived and %d were given up, without a limit on attempts", result.Delivered, result.GivenUp)
+	}
+}
+
 func TestARouteThatMeetsItselfIsCutShort(t *testing.T) {
 	// From port 0 to port 0 the probe passes router 0 four times. The circuit keeps one of the three loops.
 	records, _ := newRig(t, "shuffle-exchange ports=16").Play([]traffic.Packet{{Flits: 1}})

@@ -18,6 +18,7 @@ type call struct {
 	loss        int32  // optical, so far
 	attempts    int32  // this one included
 	path        []hold // what the probe has reserved
+	sentAt      int64  // when the port has sent its last packet; a script may wake it before that
 	busy        bool   // the port has an event to come
 	queued      bool   // it has, or waits for, the right of way
 }
@@ -94,7 +95,7 @@ func (e *engine) step(now int64) {
 	for woken := e.ports.Wake(now); ; woken = e.ports.Roused() {
 		for _, port := range woken {
 			if !e.calls[port].busy {
-				e.schedule(port, now)
+				e.schedule(port, max(now, e.calls[port].sentAt))
 			}
 		}
 		ports := e.agenda.Round()
@@ -268,7 +269,7 @@ func (e *engine) connect(port int32, start int64) {
 	}
 	c.Parcel.Loss = max(c.Parcel.Loss, c.loss)
 	e.ports.Deliver(c.Parcel, arrival, routers, c.attempts)
-	c.Parcel = nil
+	c.Parcel, c.sentAt = nil, end
 	if c.busy = e.ports.Expects(port, end); c.busy {
 		e.agenda.Add(end, port)
 	}
