@@ -10,9 +10,12 @@ import (
 // paceCollector suits the garbage collector to the units, until the function that it returns is called.
 // By itself, the collector lets the heap grow by as much as is in use.
 func (r *Runner) paceCollector(units []Unit) (restore func()) {
-	// That is too much for large networks, whose engines are cheap to scan.
+	// That is too much for large networks and for the backlog of a trace, which are cheap to scan.
 	const large, percent = 4 << 20, 25
-	isLarge := func(u Unit) bool { return r.Experiment.Curves[u.Curve].Bytes >= large }
+	isLarge := func(u Unit) bool {
+		curve := r.Experiment.Curves[u.Curve]
+		return curve.Bytes >= large || curve.Job.Traffic.Profile().Finite
+	}
 	if r.Options.OwnsProcess && os.Getenv("GOGC") == "" && len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
 		before := debug.SetGCPercent(percent)
 		return func() {

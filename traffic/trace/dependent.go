@@ -23,8 +23,6 @@ type dependent struct {
 	highestEnded int32
 	lastEnd      int64    // tick
 	released     []uint64 // by the arrivals of that tick: the row, above its place in held
-	// The sources of those, and the ones that have several, as bits by their number modulo 64.
-	releasing, shared uint64
 }
 
 var (
@@ -33,8 +31,9 @@ var (
 )
 
 type heldPacket struct {
-	traffic.Packet
-	missing int32 // packets that it still waits for
+	src, dst, flits int32
+	row             uint32
+	missing         int32 // packets that it still waits for
 }
 
 type rowSet []uint64
@@ -80,14 +79,13 @@ func (d *dependent) Due() int64 {
 }
 
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	if d.shared != 0 {
-		slices.Sort(d.released) // a source's packets leave in the file's order
-	}
+	slices.Sort(d.released) // into the file's order
 	for _, key := range d.released {
-		senders = d.create(&d.held.at(int32(key)).Packet, d.lastEnd, senders)
+		h := d.held.at(int32(key))
+		senders = d.create(&traffic.Packet{Src: h.src, Dst: h.dst, Flits: h.flits, Tag: h.row}, d.lastEnd, senders)
 		d.held.free(int32(key))
 	}
-	d.released, d.releasing, d.shared = d.released[:0], 0, 0
+	d.released = d.released[:0]
 	for tick := d.nextRow(); tick <= now && d.batch.err == nil; tick = d.nextRow() {
 		p := &d.batch.packets[d.next]
 		if !d.hold(p) {
@@ -123,7 +121,7 @@ func (d *dependent) hold(p *traffic.Packet) bool {
 			continue
 		}
 		if held == none {
-			held = d.held.add(heldPacket{Packet: *p})
+			held = d.held.add(heldPacket{src: p.Src, dst: p.Dst, flits: p.Flits, row: p.Tag})
 		}
 		d.held.at(held).missing++
 		d.waiters.add(uint32(earlier), held)
@@ -141,9 +139,7 @@ func (d *dependent) Ended(rows []uint32, at int64) {
 	for _, place := range d.woken {
 		h := d.held.at(place)
 		if h.missing--; h.missing == 0 {
-			d.released = append(d.released, uint64(h.Tag)<<32|uint64(place))
-			source := uint64(1) << (h.Src & 63)
-			d.releasing, d.shared = d.releasing|source, d.shared|d.releasing&source
+			d.released = append(d.released, uint64(h.row)<<32|uint64(place))
 		}
 	}
 }
