@@ -1,7 +1,5 @@
 package buffered
 
-import "math"
-
 // BookSim's allocators are separable: requests meet an arbiter on one side, and those that win
 // there meet one on the other. An arbiter's position moves only when its choice wins both.
 
@@ -47,19 +45,18 @@ func (t *tile) collectBids() {
 
 // nextFree returns the first VC from a position on that a head could be granted, or none.
 func (t *tile) nextFree(vc *inVC, next outID, need int32) outID {
-	const numbers = math.MaxInt32 // turns are counted in a circle that leaves none out
-	turn := outID(none)
-	for out, end := vc.out, vc.out+outID(vc.choices); out < end; out++ {
-		turn = min(turn, (out-next)&numbers|t.outs.at(out).barred(need))
+	first, n := vc.out, outID(vc.choices)
+	i := (next - first) & -outID(one(next-first < n))
+	for range n {
+		if t.outs.at(first + i).grantable(need) {
+			return first + i
+		}
+		i = (i + 1) & -outID(one(i+1 < n))
 	}
-	if turn == none {
-		return none
-	}
-	return (next + turn) & numbers
+	return none
 }
 
-// barred returns all ones if a VC cannot be granted, and else 0.
-func (o *outVC) barred(need int32) outID { return outID((^int32(o.holder) | (o.credits - need)) >> 31) }
+func (o *outVC) grantable(need int32) bool { return ^int32(o.holder)|(o.credits-need) >= 0 }
 
 // bid has a VC prefer the head whose turn is sooner. It keeps the head's number, from 1.
 func (t *tile) bid(id inID, out outID) {
@@ -82,7 +79,8 @@ func (t *tile) won(id inID, out outID) bool {
 func (t *tile) grantVCs() {
 	var winners list
 	if t.vcAllocator.outputFirst {
-		winners = t.grantOutputFirst(t.bidders)
+		alone, rivals := t.setApart(t.bidders)
+		winners = t.grantOutputFirst(rivals, t.grantInputFirst(alone))
 	} else {
 		winners = t.grantInputFirst(t.bidders)
 	}
@@ -93,6 +91,21 @@ func (t *tile) grantVCs() {
 			t.list(id)
 		}
 	}
+}
+
+// setApart returns the bidders that have an output to themselves, and the others. Every allocator gives the first their choice.
+func (t *tile) setApart(bidders list) (alone, rivals list) {
+	many, outputs := t.newSeats(2), t.arbiters[outputSide]
+	for _, id := range bidders {
+		a := outputs.at(t.ins.at(id).channel())
+		a.seat = many - uint64(one(a.seat < many-1))
+	}
+	n := 0
+	for i, id := range bidders {
+		*t.heads.at(i - n), *bidders.at(n) = id, id
+		n += one(outputs.at(t.ins.at(id).channel()).seat == many)
+	}
+	return t.heads[:len(bidders)-n], bidders[:n]
 }
 
 func (t *tile) grantInputFirst(bidders list) list {
@@ -115,13 +128,13 @@ func (t *tile) grantInputFirst(bidders list) list {
 	return bidders[:n]
 }
 
-func (t *tile) grantOutputFirst(bidders list) list {
-	winners := t.heads[:0]
+// grantOutputFirst adds its winners to a list.
+func (t *tile) grantOutputFirst(bidders, winners list) list {
 	for iteration := range t.vcAllocator.iterations {
 		for _, id := range bidders {
 			vc, need := t.ins.at(id), t.need(id)
 			for out, end := vc.out, vc.out+outID(vc.choices); out < end; out++ {
-				if t.outs.at(out).barred(need) == 0 {
+				if t.outs.at(out).grantable(need) {
 					t.bid(id, out)
 				}
 			}

@@ -62,7 +62,7 @@ func (t *tile) unmatched(winners list) list {
 // speculate lists each head that could be granted a VC with a credit.
 func (t *tile) speculate() {
 	for _, id := range t.bidders {
-		if vc := t.ins.at(id); t.roomiestFree(vc.out, vc.choices).room() >= max(1, t.need(id)) {
+		if vc := t.ins.at(id); t.roomiest(vc.channel(), vc.out, vc.choices).room() >= max(1, t.need(id)) {
 			t.active.add(id)
 		}
 	}

@@ -29,7 +29,12 @@ func (t *tile) bidForVCs() list {
 		if vc.phase != settled && !t.aim(id) {
 			continue
 		}
-		most := t.roomiestFree(vc.out, vc.choices)
+		var most roomy
+		if vc.choices <= fewVCs {
+			most = t.roomiestFree(vc.out, vc.choices)
+		} else {
+			most = t.roomiest(vc.channel(), vc.out, vc.choices)
+		}
 		if most.room() == 0 {
 			t.wait(id)
 			continue
@@ -95,5 +100,14 @@ func (t *tile) roomiest(channel uint32, first outID, n uint8) roomy {
 	if t.whole {
 		return t.roomiestWhole(channel, first, n)
 	}
-	return t.roomiestFree(first, n)
+	var most roomy
+	for i := uint8(0); i < n && most.room() < t.buffer; i += fewVCs {
+		if group := t.roomiestFree(first+outID(i), min(fewVCs, n-i)); group > 0 {
+			most = max(most, group-roomy(i))
+		}
+	}
+	return most
 }
+
+// fewVCs is so many that to compare them all is quicker than to stop at an empty one.
+const fewVCs = 2

@@ -104,7 +104,7 @@ func (t *tile) prefetchWanted() {
 	channels := t.late[:0]
 	for _, id := range t.asking {
 		if vc := t.ins.at(id); vc.phase == settled {
-			sum += t.outs.at(vc.out).credits + t.outs.at(vc.out+outID(vc.choices-1)).credits
+			sum += t.outs.at(vc.out).credits + t.outs.at(vc.out+outID(min(fewVCs, vc.choices)-1)).credits
 			if channels.add(vc.channel()); t.whole {
 				sum += int32(*t.rampEnds.at(vc.out))
 			}
