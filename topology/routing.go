@@ -76,7 +76,7 @@ type Steering interface {
 // Fanning is implemented by routings whose steps from a router are often a range of outputs, each
 // on branch 0 and any virtual channel, with no State and no Escape. Engines use it as a short cut.
 type Fanning interface {
-	// Fan returns a count of 0 where Hops must be asked.
+	// Fan returns a count of 0 where Hops must be asked. The Selection is not Weighted.
 	Fan(router, dst int) (first, count int)
 }
 

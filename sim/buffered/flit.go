@@ -90,8 +90,8 @@ func (t *tile) sendTails(tails list) {
 		vc, l := t.ins.at(id), t.lines.at(id)
 		o := t.outs.at(vc.out)
 		o.holder, o.alarm, vc.status = none, 0, ordinary
-		if *t.queueOf.at(vc.channel()) != 0 || t.undecided != nil {
-			t.offer(vc.channel(), o)
+		if *t.queueOf.at(vc.channel()) != 0 || t.awaited != nil && *t.awaited.at(vc.channel()) {
+			t.offer(vc.channel(), vc.out)
 		}
 		if o.down == none {
 			t.deliver(l.dequeue(), o, t.now)

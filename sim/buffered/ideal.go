@@ -54,6 +54,7 @@ func (t *tile) bidForVCs() list {
 func (t *tile) takeAsking() list {
 	asking := t.asking
 	t.asking = t.asking[:0]
+	t.round++
 	return asking
 }
 

@@ -40,13 +40,14 @@ type layout struct {
 	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
 	isPort    table[uint32, bool]   // it leaves a source or leads to a sink, and so carries one flit a period; nil if the period is 1
-	full      []bool                // an adaptive head has found no wormhole VC to be had, and none has been offered since
+	awaited   table[uint32, bool]   // an undecided head may be waiting for it
 	sent      []int64               // the flits of the packets whose heads have passed; nil unless they are to be counted
 
 	arbiters [2]table[uint32, arbiter] // by side; nil where there are none
 	// By node, the heads that wait for any of several outputs. Nil if the routing gives no choice.
 	undecided [][]chooser
-	stages    []stages // by router; nil if no stage takes more than a tick
+	classes   []vcClass // as shareOut gives them
+	stages    []stages  // by router; nil if no stage takes more than a tick
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
@@ -66,6 +67,7 @@ func newLayout(m *model, g grain) *layout {
 	f := fabric.New(m.network)
 	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.Period > 1 || m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
+	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits().Classes)
 	l.addInputs()
 	widest := l.addOutputs()
 	l.cut(g)
@@ -74,7 +76,7 @@ func newLayout(m *model, g grain) *layout {
 	}
 	l.addSwitches(widest)
 	if m.network.Routing.Traits().Selection != topology.Single || m.network.FinalRouting().Traits().Selection != topology.Single {
-		l.undecided, l.full = make([][]chooser, f.Routers+f.Sources), make([]bool, len(f.Channels))
+		l.undecided, l.awaited = make([][]chooser, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}
 	if max(l.routing, l.allocation, l.crossing) > 1 {
 		l.stages = make([]stages, f.Routers)

@@ -3,8 +3,6 @@ package buffered
 import (
 	"cmp"
 	"slices"
-
-	"dualnet/sim/internal/fabric"
 )
 
 // queue is heads that sleep until an output may have a VC for them. An output has one only while it needs it.
@@ -20,14 +18,6 @@ type waiter struct {
 	vc   inID
 	rank uint64
 }
-
-// chooser is a head that sleeps until any of several outputs may have a VC for it.
-type chooser struct {
-	vc      inID
-	outputs uint64 // a channelBit for each
-}
-
-func channelBit(channel uint32) uint64 { return 1 << (channel & 63) }
 
 // queue returns an output's queue, which may be new.
 func (t *tile) queue(channel uint32) *queue {
@@ -78,36 +68,6 @@ func (t *tile) wait(id inID) {
 	}
 }
 
-// waitForAny is wait for a head that may take any of several steps.
-func (t *tile) waitForAny(id inID, steps []fabric.Step, needs [2]int32) {
-	t.ins[id].phase = flexible
-	first, sure, outputs := int64(never), false, uint64(0)
-	for i := range steps {
-		step := &steps[i]
-		channel, need := uint32(step.Channel), needs[one(step.Escape)]
-		outputs |= channelBit(channel)
-		if !t.whole {
-			if !t.full[channel] {
-				out, n := t.permitted(step)
-				t.watch(channel, out, n, need)
-				t.full[channel] = need == t.least && outID(n) == t.firstVC(channel+1)-t.firstVC(channel)
-			}
-		} else if freeAt := t.busyUntil[channel]; freeAt > t.now {
-			first, sure = min(first, freeAt), true
-		} else if !sure || first > t.now+1 {
-			out, n := t.permitted(step)
-			view := t.watch(channel, out, n, need)
-			first, sure = min(first, view.first), sure || view.sure
-		}
-	}
-	if sure {
-		t.retry(id, first)
-	} else {
-		choosers := &t.undecided[t.node(id)]
-		*choosers = append(*choosers, chooser{id, outputs})
-	}
-}
-
 // retry has a head ask again at a tick, or when faults change its route.
 func (t *tile) retry(id inID, tick int64) { t.setTimer(min(tick, t.detourAt), id, ask) }
 
@@ -131,11 +91,11 @@ func (t *tile) watch(channel uint32, first outID, n uint8, need int32) outlook {
 }
 
 // offer tells the heads that wait for it of a wormhole VC that has been released.
-func (t *tile) offer(channel uint32, o *outVC) {
-	if o.credits < t.least {
+func (t *tile) offer(channel uint32, out outID) {
+	if o := t.outs.at(out); o.credits < t.least {
 		o.alarm = t.least
 	} else {
-		t.wake(channel)
+		t.wake(channel, out)
 	}
 }
 
@@ -146,8 +106,8 @@ func (t *tile) relay(channel uint32) {
 	}
 }
 
-// wake has the heads that may now get one of an output's VCs ask again.
-func (t *tile) wake(channel uint32) {
+// wake has the heads that may now get a VC, or another of its output, ask again.
+func (t *tile) wake(channel uint32, out outID) {
 	switch {
 	case t.queueOf[channel] == 0:
 	case t.inOrder(channel):
@@ -155,23 +115,9 @@ func (t *tile) wake(channel uint32) {
 	default:
 		t.wakeAll(channel)
 	}
-	if t.undecided != nil {
-		t.full[channel] = false
-		t.wakeChoosers(t.fabric.Channels[channel].Node, channelBit(channel))
+	if t.awaited != nil && t.awaited[channel] {
+		t.wakeChoosers(channel, out)
 	}
-}
-
-// wakeChoosers wakes those of a node's undecided heads that could take one of these outputs.
-func (t *tile) wakeChoosers(node int32, outputs uint64) {
-	kept := t.undecided[node][:0]
-	for _, c := range t.undecided[node] {
-		if c.outputs&outputs != 0 {
-			t.asking.add(c.vc)
-		} else {
-			kept = append(kept, c)
-		}
-	}
-	t.undecided[node] = kept
 }
 
 func (t *tile) wakeOldest(channel uint32) {

@@ -1,7 +1,6 @@
 package buffered
 
 import (
-	"math"
 	"slices"
 
 	"dualnet/sim/internal/fabric"
@@ -32,12 +31,61 @@ func (t *tile) settle(vc *inVC, channel uint32) {
 	vc.out, vc.ends[outputSide], vc.choices, vc.phase = t.firstVC(channel), channel, uint8(t.vcs), settled
 }
 
+// prefetchTables reads what the routing will for the heads that have not settled.
+func (t *tile) prefetchTables() {
+	for _, id := range t.asking {
+		if t.ins.at(id).phase != settled {
+			t.guide.Expect(t.node(id), t.front(id).trip())
+		}
+	}
+	t.guide.Touch()
+}
+
+// lookAhead settles the new heads that have one step, and reads the VCs among which the others will choose.
+func (t *tile) lookAhead() {
+	t.foreseen = t.foreseen[:0]
+	for _, id := range t.asking {
+		vc := t.ins.at(id)
+		if vc.phase != unrouted || vc.isSource() {
+			continue
+		}
+		var steps []fabric.Step
+		p := t.front(id)
+		if t.guide.Escapes() {
+			steps = t.guide.Usual(t.node(id), p.trip())
+		}
+		if len(steps) == 0 {
+			if steps = t.guide.Steps(t.node(id), p.trip()); len(steps) == 1 {
+				vc.left = p.Flits
+				t.point(vc, p, &steps[0], settled)
+				continue
+			}
+		}
+		for i := range steps {
+			t.foreseen = append(t.foreseen, t.link(&steps[i]))
+		}
+	}
+	for _, link := range t.foreseen {
+		t.fetched += t.outs.at(link).credits + t.outs.at(link+outID(t.vcs-1)).credits
+	}
+}
+
 // aim points a head that has not settled at the VCs that it asks for in this tick. If it asks
 // for none, it has been dropped or put to sleep.
 func (t *tile) aim(id inID) bool {
-	vc, p := t.ins.at(id), t.front(id)
+	vc, p, node := t.ins.at(id), t.front(id), t.node(id)
 	vc.left = p.Flits
-	steps := t.guide.Steps(t.node(id), p.trip())
+	switch {
+	case t.guide.Fanned():
+		if first, count := t.guide.Fan(node, p.trip()); count > 0 {
+			return t.aimInFan(id, fan{uint32(first), uint32(count), t.usualNeed(vc)})
+		}
+	case t.guide.Escapes():
+		if t.adapt(vc, p, t.guide.Usual(node, p.trip()), t.needs(vc, true)) {
+			return true
+		}
+	}
+	steps := t.guide.Steps(node, p.trip())
 	switch len(steps) {
 	case 0:
 		t.drop(id)
@@ -46,43 +94,35 @@ func (t *tile) aim(id inID) bool {
 		t.point(vc, p, &steps[0], settled)
 		return true
 	}
-	stream := draws(t.seed, p.rank, t.now)
 	escapes := hasEscape(steps)
-	switch selection := t.guide.Traits.Selection; {
+	switch selection, needs := t.guide.Traits.Selection, t.needs(vc, escapes); {
 	case selection == topology.Random && !escapes:
-		t.point(vc, p, &steps[stream.IntN(len(steps))], settled)
+		t.point(vc, p, &steps[t.drawOnce(p, len(steps))], settled)
 	case selection == topology.Weighted && !escapes:
 		t.point(vc, p, t.lightest(steps), settled)
-	default:
-		return t.adapt(id, steps, escapes, &stream)
+	case !t.adapt(vc, p, steps, needs):
+		t.sleep(id, new(t.watchAll(steps, needs)))
+		return false
 	}
 	return true
 }
 
-// need returns the credits that a VC must have to be granted to a head that asks for it.
-func (t *tile) need(id inID) int32 {
-	if vc := t.ins.at(id); vc.phase != flexible {
-		return t.usualNeed(vc)
+func (t *tile) aimInFan(id inID, f fan) bool {
+	p := t.front(id)
+	if f.count > 1 {
+		if t.guide.Traits.Selection == topology.Adaptive {
+			return t.adaptInFan(id, f)
+		}
+		f.first += uint32(t.drawOnce(p, int(f.count)))
 	}
-	return t.front(id).need
+	t.settle(t.ins.at(id), f.first)
+	p.nextState = 0
+	return true
 }
 
-func (t *tile) usualNeed(vc *inVC) int32 {
-	if t.whole {
-		return vc.left
-	}
-	return max(t.least, int32(one(vc.isSource())))
-}
-
-// needs returns the credits that a head needs for an ordinary step, and for an escape. A packet
-// that could escape takes another VC only if it will not have to wait there with its tail
-// hanging out, as Duato's condition requires.
-func (t *tile) needs(vc *inVC, escapes bool) [2]int32 {
-	usual := t.usualNeed(vc)
-	if escapes {
-		return [2]int32{max(usual, min(vc.left, t.buffer)), usual}
-	}
-	return [2]int32{usual, usual}
+func (t *tile) drawOnce(p *packet, n int) int {
+	stream := draws(t.seed, p.rank, t.now)
+	return stream.IntN(n)
 }
 
 func hasEscape(steps []fabric.Step) bool {
@@ -97,12 +137,21 @@ func draws(seed random.Stream, rank uint64, now int64) random.Stream {
 
 // permitted returns the first and the number of the VCs that a step may use.
 func (t *tile) permitted(step *fabric.Step) (outID, uint8) {
-	first := t.link(step)
-	if step.Class == topology.AnyClass {
-		return first, uint8(t.vcs)
+	class := t.classes[int(step.Class)-topology.AnyClass]
+	return t.link(step) + outID(class.first), class.size
+}
+
+// vcClass is a part of a link's VCs.
+type vcClass struct{ first, size uint8 }
+
+// shareOut returns all of a link's VCs, and then those of each class.
+func shareOut(vcs, classes int) []vcClass {
+	shares := []vcClass{{0, uint8(vcs)}}
+	for class := range classes {
+		first, end := class*vcs/classes, (class+1)*vcs/classes
+		shares = append(shares, vcClass{uint8(first), uint8(end - first)})
 	}
-	class, classes, vcs := outID(step.Class), outID(t.guide.Traits.Classes), outID(t.vcs)
-	return first + class*vcs/classes, uint8((class+1)*vcs/classes - class*vcs/classes)
+	return shares
 }
 
 func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
@@ -114,61 +163,11 @@ func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
 func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
 	least := int64(never)
 	for i := range steps {
-		if cost := (t.queued(&steps[i]) + 1) * int64(steps[i].Weight); cost < least {
+		if cost := (t.queued(t.link(&steps[i])) + 1) * int64(steps[i].Weight); cost < least {
 			best, least = &steps[i], cost
 		}
 	}
 	return best
-}
-
-// queued returns the flits for which a step's link has spent credits.
-func (t *tile) queued(step *fabric.Step) (flits int64) {
-	first := t.link(step)
-	for out := first; out < first+outID(t.vcs); out++ {
-		room := t.outs.at(out).credits
-		if t.whole {
-			room = t.room(out)
-		}
-		flits += int64(t.buffer - room)
-	}
-	return flits
-}
-
-// canGrant reports whether a step has a VC with so many credits to grant.
-func (t *tile) canGrant(step *fabric.Step, need int32) bool {
-	first, n := t.permitted(step)
-	most := t.roomiest(uint32(step.Channel), first, n)
-	return most > 0 && most.room() >= need
-}
-
-// adapt takes the cheapest step that has a VC to grant, and an escape step only if no other has.
-func (t *tile) adapt(id inID, steps []fabric.Step, escapes bool, stream *random.Stream) bool {
-	var best *fabric.Step
-	vc, least, ties := &t.ins[id], int64(never), 0
-	needs := t.needs(vc, escapes)
-	for i := range steps {
-		step := &steps[i]
-		if t.full[step.Channel] || t.whole && t.busyUntil[step.Channel] > t.now {
-			continue
-		}
-		cost := t.guide.Cost(step, t.queued(step))
-		if cost > least || !t.canGrant(step, needs[one(step.Escape)]) {
-			continue
-		}
-		if cost < least {
-			best, least, ties = step, cost, 1
-		} else if ties++; stream.IntN(ties) == 0 {
-			best = step
-		}
-	}
-	if best == nil {
-		t.waitForAny(id, steps, needs)
-		return false
-	}
-	p := t.front(id)
-	t.point(vc, p, best, flexible)
-	p.need = needs[one(best.Escape)]
-	return true
 }
 
 // detour changes to the routing that avoids the faults. Every head that holds no VC is routed again.
@@ -181,7 +180,7 @@ func (t *tile) detour() {
 			t.wakeAll(vc.channel())
 			vc.phase = unrouted
 		case flexible:
-			t.wakeChoosers(t.node(id), math.MaxUint64)
+			t.wakeEveryChooser(t.node(id))
 			vc.phase = unrouted
 		}
 	}

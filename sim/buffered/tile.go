@@ -72,6 +72,10 @@ type tile struct {
 	draining []inID
 	seats    uint64 // given so far in contests for the switch
 
+	round    uint64   // of bids
+	surveys  []survey // of a few routers
+	foreseen []outID  // the links that lookAhead reads
+
 	queues      []queue
 	spareQueues []uint32
 
@@ -91,6 +95,9 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 		if e.outlets != nil {
 			t.busy = make([]uint32, 0, room)
 		}
+	}
+	if e.undecided != nil {
+		t.surveys = make([]survey, surveysKept)
 	}
 	for _, sender := range e.workers {
 		t.posts = append(t.posts, sender.wheel)
@@ -148,11 +155,16 @@ func (t *tile) route() {
 	if t.cold {
 		t.prefetchFronts(t.asking)
 	}
+	if t.guide.Tabulated() {
+		t.prefetchTables()
+	}
 	if steering := t.guide.Steering(); steering != nil {
 		t.steer(steering)
 	} else if t.cold && !t.dense && t.undecided == nil {
 		t.prefetchChannels()
 		t.asking = slices.DeleteFunc(t.asking, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
+	} else if t.cool && !t.dense && t.undecided != nil && !t.guide.Fanned() {
+		t.lookAhead()
 	}
 	if t.cool && !t.dense {
 		t.prefetchWanted()
@@ -257,7 +269,7 @@ func (t *tile) credited(out outID) {
 	if o.holder != none {
 		t.list(o.holder)
 	} else {
-		t.wake(t.channelOf(out))
+		t.wake(t.channelOf(out), out)
 	}
 }
 

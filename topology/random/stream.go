@@ -25,6 +25,9 @@ func (s Stream) Fork(index uint64) Stream {
 	return Stream(Mix(uint64(s) ^ Mix((index+1)*goldenGamma)))
 }
 
+// After returns the stream as it will be after so many draws.
+func (s Stream) After(draws int) Stream { return s + Stream(draws)*goldenGamma }
+
 // Mix scrambles x one to one.
 func Mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
