@@ -85,10 +85,13 @@ func (t *tile) grantVCs() {
 		winners = t.grantInputFirst(t.bidders)
 	}
 	for _, id := range winners {
-		if t.allocation > 1 {
+		switch vc := t.ins.at(id); {
+		case t.allocation > 1:
 			t.setTimer(t.now+t.allocation, id, resume)
-		} else {
+		case t.outs.at(vc.out).credits == 0:
 			t.list(id)
+		case vc.status != crossing:
+			t.active.add(id)
 		}
 	}
 }

@@ -48,6 +48,9 @@ type layout struct {
 	undecided [][]chooser
 	classes   []vcClass // as shareOut gives them
 	stages    []stages  // by router; nil if no stage takes more than a tick
+	// In a small network, by router and then sink, the outputs that a Steering has named so far, from 1.
+	steered table[uint32, uint16]
+	sinks   int32
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
@@ -80,6 +83,10 @@ func newLayout(m *model, g grain) *layout {
 	}
 	if max(l.routing, l.allocation, l.crossing) > 1 {
 		l.stages = make([]stages, f.Routers)
+	}
+	const mostSteered = 1 << 15
+	if sinks := m.network.Wiring.Size().Sinks; m.network.Faults == nil && int(f.Routers)*sinks <= mostSteered && len(f.Channels) <= mostSteered {
+		l.steered, l.sinks = make([]uint16, int(f.Routers)*sinks), int32(sinks)
 	}
 	if l.crossing > 1 {
 		l.lags = make([]int32, len(l.outs))

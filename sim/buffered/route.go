@@ -18,9 +18,16 @@ func (t *tile) steer(steering topology.Steering) {
 		}
 		p, node := t.front(id), t.node(id)
 		channel := uint32(*firstChannel.at(uint32(node)))
-		vc.left = p.Flits
-		if !vc.isSource() {
+		switch vc.left = p.Flits; {
+		case vc.isSource():
+		case t.steered == nil:
 			channel += uint32(steering.Output(int(node), int(p.Dst)))
+		default:
+			known := t.steered.at(uint32(node*t.sinks + p.Dst))
+			if *known == 0 {
+				*known = uint16(steering.Output(int(node), int(p.Dst)) + 1)
+			}
+			channel += uint32(*known) - 1
 		}
 		t.settle(vc, channel)
 	}
