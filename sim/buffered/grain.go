@@ -10,8 +10,7 @@ type grain struct {
 	tileVCs   int  // input VCs in a tile
 	workerVCs int  // the fewest that are worth a goroutine
 	staged    bool // each tile keeps to one stage, if the network has stages
-	cool      bool // the network does not fit in the cache
-	cold      bool // nor in the next one
+	cold      bool // the network is so much larger than the cache that prefetching pays
 	dense     bool // and so much of it is busy that a tile is best read whole
 }
 
@@ -20,7 +19,7 @@ type grain struct {
 func (m *model) grainAt(load float64) grain {
 	const (
 		fewFlits, tileFlits, workerFlits = 8, 160, 2500 // in a tick
-		coolVCs, coldVCs                 = 1 << 13, 1 << 15
+		tiledVCs, coldVCs                = 1 << 13, 1 << 15
 		remoteVCs                        = 1 << 18 // so many that they come from main memory
 		denseVCs                         = 12      // for each flit in a tick
 	)
@@ -28,10 +27,10 @@ func (m *model) grainAt(load float64) grain {
 	flits := m.flitsInTick(load)
 	vcsPerFlit := vcs / flits
 	g := grain{tileVCs: int(vcs), workerVCs: 1 + int(min(vcs, workerFlits*vcsPerFlit))}
-	if vcs < coolVCs || flits < fewFlits {
+	if vcs < tiledVCs || flits < fewFlits {
 		return g
 	}
-	g.staged, g.cool, g.cold = true, true, vcs >= coldVCs
+	g.staged, g.cold = true, vcs >= coldVCs
 	g.tileVCs = int(min(vcs, float64(1+one(g.cold))*tileFlits*vcsPerFlit)) // a cold one needs long lists to prefetch
 	g.dense = g.cold && m.network.Wiring.Size().Layered && vcsPerFlit < denseVCs || vcs >= remoteVCs && vcsPerFlit < 2*denseVCs
 	return g

@@ -113,7 +113,7 @@ func TestMatchesPlainEngine(t *testing.T) {
 		var fast *engine
 		want := logOf(t, p, load, ticks, func(env sim.Env) func(int64) error { slow = newPlain(p, env); return slow.Advance })
 		got := logOf(t, p, load, ticks, func(env sim.Env) func(int64) error {
-			fast = newEngine(p.model, env, grain{tileVCs: 1 << r.IntN(10), workerVCs: 1, staged: r.IntN(3) > 0, cool: true, cold: true, dense: r.IntN(2) == 0})
+			fast = newEngine(p.model, env, grain{tileVCs: 1 << r.IntN(10), workerVCs: 1, staged: r.IntN(3) > 0, cold: true, dense: r.IntN(2) == 0})
 			return fast.Advance
 		})
 		for i := range min(len(got), len(want)) {
@@ -139,7 +139,7 @@ func TestResultDoesNotDependOnTilesOrWorkers(t *testing.T) {
 		if want.Status == sim.Deadlocked && p.setup.Network.Faults == nil && p.setup.Network.Routing.Traits().DeadlockFree {
 			t.Errorf("deadlock: %+v", want.Deadlock)
 		}
-		job.Model, job.Workers = regrained{p.model, grain{tileVCs: 1 << r.IntN(5), workerVCs: 1, staged: r.IntN(3) > 0, cool: true, cold: true, dense: r.IntN(2) == 0}}, 1+r.IntN(4)
+		job.Model, job.Workers = regrained{p.model, grain{tileVCs: 1 << r.IntN(5), workerVCs: 1, staged: r.IntN(3) > 0, cold: true, dense: r.IntN(2) == 0}}, 1+r.IntN(4)
 		if got, err := sim.Run(context.Background(), job); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%d workers: %v\n got %+v\nwant %+v", job.Workers, err, got.Work, want.Work)
 		}

@@ -49,12 +49,8 @@ func touch[I ~uint32, T any](values table[I, T], indices []I) (sum int32) {
 }
 
 // prefetchArrivals reads the packets that arrive and, unless the whole tile has been read, what the events come to.
-// Buffers that heads come to have lain idle, so they are the first to leave the cache.
 func (t *tile) prefetchArrivals(s *slot) {
-	var sum int32
-	if t.cold {
-		sum = sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
-	}
+	sum := sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
 	for _, h := range s.heads {
 		sum += h.packet.Flits
 	}
@@ -72,9 +68,7 @@ func (t *tile) prefetchArrivals(s *slot) {
 	for _, r := range s.refunds {
 		sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
 	}
-	if t.fetched += sum; t.cold {
-		t.fetched += touch(t.ins, s.flits) + touch(t.outs, s.credits)
-	}
+	t.fetched += sum + touch(t.ins, s.flits) + touch(t.outs, s.credits)
 }
 
 // prefetchFronts reads the front packets of some buffers, which may have waited there since an earlier visit.
@@ -98,7 +92,7 @@ func (t *tile) prefetchChannels() {
 	t.fetched += touch(t.fabric.Channels, channels) + touch(t.firstVCs, channels)
 }
 
-// prefetchWanted reads the VCs that heads ask for and, in a cold network, their outputs.
+// prefetchWanted reads the VCs that heads ask for, and their outputs.
 func (t *tile) prefetchWanted() {
 	var sum int32
 	channels := t.late[:0]
@@ -110,9 +104,8 @@ func (t *tile) prefetchWanted() {
 			}
 		}
 	}
-	if t.fetched += sum; t.cold {
-		t.prefetchOutputs(channels)
-	}
+	t.fetched += sum
+	t.prefetchOutputs(channels)
 }
 
 // prefetchActive reads what the switch needs.

@@ -166,13 +166,13 @@ func (t *tile) route() {
 	} else if t.cool && !t.dense && t.undecided != nil && !t.guide.Fanned() {
 		t.lookAhead()
 	}
-	if t.cool && !t.dense {
+	if t.cold && !t.dense {
 		t.prefetchWanted()
 	}
 }
 
 func (t *tile) receive(s *slot) {
-	if t.cool {
+	if t.cold {
 		t.prefetchArrivals(s)
 	}
 	if t.whole {
