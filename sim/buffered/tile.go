@@ -163,7 +163,7 @@ func (t *tile) route() {
 	} else if t.cold && !t.dense && t.undecided == nil {
 		t.prefetchChannels()
 		t.asking = slices.DeleteFunc(t.asking, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
-	} else if t.cool && !t.dense && t.undecided != nil && !t.guide.Fanned() {
+	} else if t.cold && !t.dense && t.undecided != nil && !t.guide.Fanned() {
 		t.lookAhead()
 	}
 	if t.cold && !t.dense {
