@@ -24,8 +24,12 @@ func (r *Runner) paceCollector(units []Unit) (restore func()) {
 		}
 	}
 	// It is too little for many small points. Pages that are never touched take no memory but count as used.
-	const ballastEach, mostBallast = 128 << 10, 80 << 20
-	ballast := make([]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16))
+	// They come in pieces, since all of one that overlaps memory used before is cleared, and so touched.
+	const ballastEach, mostBallast, piece = 128 << 10, 80 << 20, 2 << 20
+	ballast := make([][]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16)/piece)
+	for i := range ballast {
+		ballast[i] = make([]byte, piece)
+	}
 	return func() {
 		runtime.KeepAlive(ballast)
 		if len(units) <= fewUnits {
