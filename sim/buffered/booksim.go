@@ -12,6 +12,11 @@ func (t *tile) stepBookSim() {
 	} else {
 		t.grantVCs()
 	}
+	if t.careful {
+		for _, id := range winners {
+			t.takeCare(id)
+		}
+	}
 	t.sendFlits(winners)
 }
 

@@ -84,3 +84,22 @@ func (t *tile) grantSpeculatively(winners list) list {
 	}
 	return kept
 }
+
+// takeCare does what only some settings of a BookSim router need for a flit.
+func (t *tile) takeCare(id inID) {
+	vc := &t.ins[id]
+	o := &t.outs[vc.out]
+	var lag int32
+	if t.crossing > 1 && !vc.isSource() {
+		lag = t.awaitCrossing(id, vc.channel())
+		o.post += uint32(lag-t.lags[vc.out]) << t.tileBits
+		t.lags[vc.out] = lag
+	}
+	if o.down == none { // a sink returns each credit at once
+		length := t.flight(o) - int64(lag) - t.traversal
+		_, credit := t.delays(length, false, true)
+		s := t.slots[o.post+uint32(credit)<<t.tileBits]
+		s.credits = append(s.credits, vc.out)
+		o.credits--
+	}
+}

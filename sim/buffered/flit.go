@@ -14,11 +14,6 @@ func (t *tile) forward(p *packet, o *outVC, flits int32) {
 
 // sendFlits moves one flit of each VC through the switch, and lists those that can send another.
 func (t *tile) sendFlits(winners list) {
-	if t.careful {
-		for _, id := range winners {
-			t.takeCare(id)
-		}
-	}
 	heads, tails := t.moveFlits(winners)
 	if heads > 0 {
 		t.sendHeads(t.heads[:heads])
@@ -68,7 +63,7 @@ func (t *tile) moveFlits(winners list) (heads, tails int) {
 }
 
 func (t *tile) sendHeads(heads list) {
-	if t.cold {
+	if t.crowded {
 		t.prefetchFronts(heads)
 	}
 	for _, id := range heads {
@@ -104,33 +99,5 @@ func (t *tile) sendTails(tails list) {
 			s := *t.slots.at(t.nextHeadPost)
 			s.timers[ask] = append(s.timers[ask], id)
 		}
-	}
-}
-
-// takeCare does what only some settings need for a flit.
-func (t *tile) takeCare(id inID) {
-	vc := &t.ins[id]
-	o := &t.outs[vc.out]
-	if !t.booksim {
-		if vc.left > 1 {
-			t.freeAt[id] = t.now + t.Period
-		}
-		if t.isPort[vc.channel()] {
-			t.busyUntil[vc.channel()] = t.now + t.Period
-		}
-		return
-	}
-	var lag int32
-	if t.crossing > 1 && !vc.isSource() {
-		lag = t.awaitCrossing(id, vc.channel())
-		o.post += uint32(lag-t.lags[vc.out]) << t.tileBits
-		t.lags[vc.out] = lag
-	}
-	if o.down == none { // a sink returns each credit at once
-		length := t.flight(o) - int64(lag) - t.traversal
-		_, credit := t.delays(length, false, true)
-		s := t.slots[o.post+uint32(credit)<<t.tileBits]
-		s.credits = append(s.credits, vc.out)
-		o.credits--
 	}
 }

@@ -11,6 +11,7 @@ type grain struct {
 	workerVCs int  // the fewest that are worth a goroutine
 	staged    bool // each tile keeps to one stage, if the network has stages
 	cold      bool // the network is so much larger than the cache that prefetching pays
+	crowded   bool // even the buffers that were busy a tick ago have left the cache
 	dense     bool // and so much of it is busy that a tile is best read whole
 }
 
@@ -18,10 +19,10 @@ type grain struct {
 // a visit, and so few that they stay in the nearest cache while it is stepped.
 func (m *model) grainAt(load float64) grain {
 	const (
-		fewFlits, tileFlits, workerFlits = 8, 160, 2500 // in a tick
-		tiledVCs, coldVCs                = 1 << 13, 1 << 15
-		remoteVCs                        = 1 << 18 // so many that they come from main memory
-		denseVCs                         = 12      // for each flit in a tick
+		fewFlits, tileFlits, crowdFlits, workerFlits = 8, 160, 500, 2500 // in a tick
+		tiledVCs, coldVCs                            = 1 << 13, 1 << 15
+		remoteVCs                                    = 1 << 18 // so many that they come from main memory
+		denseVCs                                     = 12      // for each flit in a tick
 	)
 	vcs := float64(m.census.Inputs*int64(m.vcs)) + float64(m.network.Wiring.Size().Sources)
 	flits := m.flitsInTick(load)
@@ -32,6 +33,7 @@ func (m *model) grainAt(load float64) grain {
 	}
 	g.staged, g.cold = true, vcs >= coldVCs
 	g.tileVCs = int(min(vcs, float64(1+one(g.cold))*tileFlits*vcsPerFlit)) // a cold one needs long lists to prefetch
+	g.crowded = g.cold && flits >= crowdFlits
 	g.dense = g.cold && m.network.Wiring.Size().Layered && vcsPerFlit < denseVCs || vcs >= remoteVCs && vcsPerFlit < 2*denseVCs
 	return g
 }

@@ -13,7 +13,7 @@ func (t *tile) stepIdeal() {
 		}
 	}
 	if len(t.active)|len(t.busy) > 0 {
-		t.shareOutputs()
+		t.sendFlits(t.shareOutputs())
 	}
 }
 

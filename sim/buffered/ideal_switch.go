@@ -14,16 +14,14 @@ const outletVCs = 64
 
 // shareOutputs is the ideal router's switch: each output sends a flit from the next of its VCs that has one ready.
 // At an outlet the others stay ready, and cost nothing until their turn.
-func (t *tile) shareOutputs() {
+func (t *tile) shareOutputs() list {
 	if t.outlets == nil {
-		t.sendFlits(t.contestOutputs())
-		return
+		return t.contestOutputs()
 	}
-	t.busy = t.busy[:t.markReady()]
-	t.active = t.active[:0]
-	winners := t.winners[:len(t.busy)]
+	busy := t.markReady()
+	t.active, t.busy = t.active[:0], t.busy[:busy]
 	t.busy = t.busy[:t.takeTurns()]
-	t.sendFlits(winners)
+	return t.winners[:busy]
 }
 
 // markReady hands the active VCs to their outlets, and returns the number of those that are then busy.
@@ -57,28 +55,38 @@ func (t *tile) takeTurns() (n int) {
 
 // contestOutputs serves the networks that have no outlets, since their flits are paced or their outputs have too many VCs.
 func (t *tile) contestOutputs() list {
+	rivals := t.takeActive()
 	if t.Period > 1 {
-		t.pace()
+		rivals = t.pace(rivals)
 	}
-	winners := t.contest(t.takeActive(), outputSide)
+	winners, next := t.contest(rivals, outputSide), t.now+t.Period
 	for _, id := range winners {
 		vc := t.ins.at(id)
-		t.arbiters[outputSide].at(vc.channel()).next = uint32(vc.out) + 1
+		if t.arbiters[outputSide].at(vc.channel()).next = uint32(vc.out) + 1; t.Period == 1 {
+			continue
+		}
+		*t.freeAt.at(id) = next * int64(one(vc.left > 1)) // the next packet need not wait
+		if *t.isPort.at(vc.channel()) {
+			t.busyUntil[vc.channel()] = next
+		}
 	}
 	return winners
 }
 
-// pace takes off the list the VCs that have sent a flit within a period, or whose port has.
-func (t *tile) pace() {
-	for _, id := range t.takeActive() {
+// pace sets aside the VCs that have sent a flit within a period, or whose port has.
+func (t *tile) pace(rivals list) list {
+	n := 0
+	for _, id := range rivals {
 		freeAt := *t.freeAt.at(id)
-		if channel := t.ins.at(id).channel(); t.isPort[channel] {
+		if channel := t.ins.at(id).channel(); *t.isPort.at(channel) {
 			freeAt = max(freeAt, t.busyUntil[channel])
 		}
 		if freeAt > t.now {
 			t.setTimer(freeAt, id, resume)
 		} else {
-			t.active.add(id)
+			*rivals.at(n) = id
+			n++
 		}
 	}
+	return rivals[:n]
 }

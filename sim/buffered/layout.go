@@ -54,7 +54,9 @@ type layout struct {
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
-	// careful is true if flits are paced or delayed in the switch, or if a sink's credits can hold up a flit or a grant.
+	// oneWay is true if every packet passes one router, and leaves it by one set of VCs.
+	oneWay bool
+	// careful is true if flits are delayed in the switch, or if a sink's credits can hold up a flit or a grant.
 	careful bool
 
 	tileOf     []int32 // by node
@@ -68,7 +70,7 @@ type layout struct {
 
 func newLayout(m *model, g grain) *layout {
 	f := fabric.New(m.network)
-	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.Period > 1 || m.crossing > 1}
+	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
 	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits().Classes)
 	l.addInputs()
@@ -78,6 +80,7 @@ func newLayout(m *model, g grain) *layout {
 		l.connect(channel)
 	}
 	l.addSwitches(widest)
+	l.oneWay = f.RouterChannels() == 1 && widest == l.vcs && m.network.Faults == nil && m.network.Routing.Traits().Classes <= 1
 	if m.network.Routing.Traits().Selection != topology.Single || m.network.FinalRouting().Traits().Selection != topology.Single {
 		l.undecided, l.awaited = make([][]chooser, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}
@@ -91,7 +94,7 @@ func newLayout(m *model, g grain) *layout {
 	if l.crossing > 1 {
 		l.lags = make([]int32, len(l.outs))
 	}
-	if l.whole || l.careful {
+	if l.whole || l.Period > 1 || l.crossing > 1 {
 		l.busyUntil = fabric.Allocate[int64](len(f.Channels))
 	}
 	if l.whole {
@@ -145,7 +148,7 @@ func (l *layout) addOutputs() (widest int32) {
 	f := l.fabric
 	widest = l.vcs
 	if len(f.Links) > len(f.Channels) {
-		l.firstVCs = make([]outID, len(f.Channels)+1)
+		l.firstVCs = fabric.Allocate[outID](len(f.Channels) + 1)
 		for i, c := range f.Channels {
 			links, vcs := f.Links[c.FirstLink:][:c.Branches], l.vcs
 			if slices.ContainsFunc(links, func(link fabric.Link) bool { return link.Router != topology.ToSink || link.Length != links[0].Length }) {

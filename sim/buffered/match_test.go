@@ -27,7 +27,7 @@ func randomNetwork(r *rand.Rand) string {
 		"torus dims=4x3 link_length=2", "torus dims=4x3 routing=dor-halves", "ring ports=6", "ring ports=6 routing=shortest",
 		"ccc ports=24", "chordal-ring ports=10", "hyperx dims=3x3 routing=ugal", "hyperx dims=3x3 routing=valiant",
 		"dual p=2", "dual p=3 lanes=2", "dual p=2 stages=2", "dual p=3 base=graph", "dual p=2 period=40", "dual p=3 element=bus",
-		"dual p=2 stages=2 ports_per_node=2", "dual p=3 ports_per_node=3",
+		"omega ports=32", "dual p=2 stages=2 ports_per_node=2", "dual p=3 ports_per_node=3",
 	) + anyOf(r, "", "", "", "faults.random_channels=2", "faults.random_channels=3 faults.from_tick=60", "faults.random_switches=1 faults.from_tick=45")
 }
 
@@ -58,20 +58,33 @@ type regrained struct {
 
 func (m regrained) Start(env sim.Env) sim.Engine { return newEngine(m.model, env, m.grain) }
 
-// logOf drives an engine in uneven steps, and returns the packets that have ended by a tick.
-func logOf(t *testing.T, p *planned, load float64, until int64, start func(sim.Env) func(int64) error) (log []sim.Record) {
+// randomGrain has tiles of fewer than 2^bits VCs.
+func randomGrain(r *rand.Rand, bits int) grain {
+	return grain{tileVCs: 1 << r.IntN(bits), workerVCs: 1, staged: r.IntN(3) > 0, cold: r.IntN(3) > 0, crowded: r.IntN(2) > 0, dense: r.IntN(2) > 0}
+}
+
+func envOf(t *testing.T, p *planned, load float64, log func(sim.Record), workers int) sim.Env {
 	t.Helper()
 	workload, err := p.traffic.Start(load, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	terminals := sim.NewTerminals(workload, p.setup.Traffic.Sources, p.setup.Flow, func(r sim.Record) { log = append(log, r) })
-	advance := start(sim.Env{Terminals: terminals, Seed: 7, Workers: 1, CountChannels: true})
+	return sim.Env{Terminals: sim.NewTerminals(workload, p.setup.Traffic.Sources, p.setup.Flow, log), Seed: 7, Workers: workers, CountChannels: true}
+}
+
+func advanceUnevenly(t *testing.T, advance func(int64) error, until int64) {
+	t.Helper()
 	for _, tick := range []int64{1, 45, 46, until} {
 		if err := advance(tick); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+// logOf drives an engine, and returns the packets that have ended by a tick.
+func logOf(t *testing.T, p *planned, load float64, until int64, start func(sim.Env) func(int64) error) (log []sim.Record) {
+	t.Helper()
+	advanceUnevenly(t, start(envOf(t, p, load, func(r sim.Record) { log = append(log, r) }, 1)), until)
 	// With link_ticks 0, a record can be logged a tick late.
 	slices.SortStableFunc(log, func(a, b sim.Record) int {
 		return cmp.Or(cmp.Compare(a.Arrived, b.Arrived), cmp.Compare(a.Sink, b.Sink), cmp.Compare(a.Packet.Src, b.Packet.Src), cmp.Compare(a.Packet.Created, b.Packet.Created))
@@ -113,7 +126,7 @@ func TestMatchesPlainEngine(t *testing.T) {
 		var fast *engine
 		want := logOf(t, p, load, ticks, func(env sim.Env) func(int64) error { slow = newPlain(p, env); return slow.Advance })
 		got := logOf(t, p, load, ticks, func(env sim.Env) func(int64) error {
-			fast = newEngine(p.model, env, grain{tileVCs: 1 << r.IntN(10), workerVCs: 1, staged: r.IntN(3) > 0, cold: true, dense: r.IntN(2) == 0})
+			fast = newEngine(p.model, env, randomGrain(r, 10))
 			return fast.Advance
 		})
 		for i := range min(len(got), len(want)) {
@@ -127,6 +140,12 @@ func TestMatchesPlainEngine(t *testing.T) {
 		if got, want := fast.Counters().Channels, slow.channels(); !slices.Equal(got, want) {
 			t.Errorf("flits on channels:\n got %v\nwant %v", got, want)
 		}
+		// Without a log, tiles may run ahead of each other.
+		ahead := newEngine(p.model, envOf(t, p, load, nil, 1+r.IntN(3)), randomGrain(r, 10))
+		advanceUnevenly(t, ahead.Advance, ticks)
+		if got, want := ahead.Counters().Channels, slow.channels(); !slices.Equal(got, want) {
+			t.Errorf("flits on channels, without a log:\n got %v\nwant %v", got, want)
+		}
 	})
 }
 
@@ -139,7 +158,7 @@ func TestResultDoesNotDependOnTilesOrWorkers(t *testing.T) {
 		if want.Status == sim.Deadlocked && p.setup.Network.Faults == nil && p.setup.Network.Routing.Traits().DeadlockFree {
 			t.Errorf("deadlock: %+v", want.Deadlock)
 		}
-		job.Model, job.Workers = regrained{p.model, grain{tileVCs: 1 << r.IntN(5), workerVCs: 1, staged: r.IntN(3) > 0, cold: true, dense: r.IntN(2) == 0}}, 1+r.IntN(4)
+		job.Model, job.Workers = regrained{p.model, randomGrain(r, 5)}, 1+r.IntN(4)
 		if got, err := sim.Run(context.Background(), job); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%d workers: %v\n got %+v\nwant %+v", job.Workers, err, got.Work, want.Work)
 		}

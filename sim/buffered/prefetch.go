@@ -68,7 +68,9 @@ func (t *tile) prefetchArrivals(s *slot) {
 	for _, r := range s.refunds {
 		sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
 	}
-	t.fetched += sum + touch(t.ins, s.flits) + touch(t.outs, s.credits)
+	if t.fetched += sum; t.crowded {
+		t.fetched += touch(t.ins, s.flits) + touch(t.outs, s.credits)
+	}
 }
 
 // prefetchFronts reads the front packets of some buffers, which may have waited there since an earlier visit.
@@ -98,7 +100,8 @@ func (t *tile) prefetchWanted() {
 	channels := t.late[:0]
 	for _, id := range t.asking {
 		if vc := t.ins.at(id); vc.phase == settled {
-			sum += t.outs.at(vc.out).credits + t.outs.at(vc.out+outID(min(fewVCs, vc.choices)-1)).credits
+			sum += t.outs.at(vc.out).credits + int32(t.outs.at(vc.out+outID(min(fewVCs, vc.choices)-1)).holder) // from end to end
+			sum += int32(*t.bestBid(vc.out))
 			if channels.add(vc.channel()); t.whole {
 				sum += int32(*t.rampEnds.at(vc.out))
 			}
@@ -113,7 +116,7 @@ func (t *tile) prefetchActive() {
 	var sum int32
 	for i, id := range t.active {
 		vc := t.ins.at(id)
-		sum, *t.late.at(i) = sum+t.outs.at(vc.out).credits, vc.channel()
+		sum, *t.late.at(i) = sum+t.outs.at(vc.out).credits+int32(t.outs.at(vc.out).holder), vc.channel()
 		if vc.upPost >= byHand {
 			sum += t.outs.at(vc.up).credits
 		}

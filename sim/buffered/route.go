@@ -8,6 +8,19 @@ import (
 	"dualnet/topology/random"
 )
 
+// steering returns the short cut of the routing that is in force, or nil if it has none.
+func (t *tile) steering() topology.Steering {
+	if t.oneWay {
+		return onlyOutput{}
+	}
+	return t.guide.Steering()
+}
+
+// onlyOutput steers a bus.
+type onlyOutput struct{}
+
+func (onlyOutput) Output(int, int) int { return 0 }
+
 // steer routes the new heads by a routing's short cut.
 func (t *tile) steer(steering topology.Steering) {
 	firstChannel := table[uint32, int32](t.fabric.FirstChannel)

@@ -13,7 +13,7 @@ func (t *tile) callSources(s *slot) {
 	} else {
 		t.takePackets(s.timers[call])
 	}
-	steered := t.guide.Steering() != nil
+	steered := t.steering() != nil
 	for _, source := range s.timers[call] {
 		if steered {
 			t.settle(t.ins.at(source), uint32(t.fabric.RouterChannels()+t.port(source)))

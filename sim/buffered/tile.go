@@ -130,7 +130,7 @@ func (t *tile) step(now int64) {
 	if len(t.asking) > 0 {
 		t.route()
 	}
-	if t.cold && !t.dense {
+	if t.crowded && !t.dense {
 		t.prefetchActive()
 	}
 	if t.booksim {
@@ -158,7 +158,7 @@ func (t *tile) route() {
 	if t.guide.Tabulated() {
 		t.prefetchTables()
 	}
-	if steering := t.guide.Steering(); steering != nil {
+	if steering := t.steering(); steering != nil {
 		t.steer(steering)
 	} else if t.cold && !t.dense && t.undecided == nil {
 		t.prefetchChannels()

@@ -44,8 +44,8 @@ func New(network *topology.Network) *Fabric {
 		Network: network, Routers: int32(size.Routers), Sources: int32(size.Sources), Layered: size.Layered,
 		FirstChannel: make([]int32, 1, size.Routers+size.Sources+1),
 		FirstInput:   make([]int32, 1, size.Routers+1),
-		Channels:     make([]Channel, 0, census.Channels),
-		Links:        make([]Link, 0, census.Links),
+		Channels:     Allocate[Channel](int(census.Channels))[:0],
+		Links:        Allocate[Link](int(census.Links))[:0],
 	}
 	for node := range f.Routers + f.Sources {
 		f.add(node)
