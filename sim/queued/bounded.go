@@ -15,16 +15,16 @@ import (
 // span is the part of a packet in one bounded queue.
 type span struct {
 	onward     *packet // itself in the next router; nil before a sink, or if it has no route there
-	nextPlace  int64   // those of onward, kept here to spare a cache miss
-	nextQueue  int32   // none if there is no onward
+	place      int64   // flits that joined the queue before it
+	nextPlace  int64   // that of onward, kept here to spare a cache miss
+	resume     int64   // when its last burst ends
 	feeder     int32   // the queue from which its flits come
 	queue      int32   // none if it has merged with another request
-	place      int64   // flits that joined the queue before it
+	nextQueue  int32   // that of onward, or none
 	here, sent int32   // flits
 	length     int32   // of the link by which it came
 	chosen     bool    // its way on is settled
 	awaits     bool    // a request that merges with it is still on its way
-	host       *packet // the request that it has merged with
 }
 
 const none = -1
@@ -34,8 +34,6 @@ type room struct {
 	joined     int64   // flits that have taken places
 	credited   int64   // flits whose room the senders know to be coming back
 	creditedAt int64   // when the last of these, which follow one a period, has come back
-	resume     int64   // when the front packet's last burst ends
-	left       int64   // flits that have begun to leave
 	blocked    *packet // the first that lacks room for some flit
 }
 
@@ -79,10 +77,7 @@ func (e *engine) burst(at int32) int32 {
 	if !s.chosen {
 		e.lookAhead(p)
 	}
-	flits, start := int64(s.here-s.sent), e.now
-	if s.sent > 0 {
-		start = max(start, e.rooms[at].resume)
-	}
+	flits, start := int64(s.here-s.sent), max(e.now, s.resume)
 	if s.nextQueue != none {
 		r := &e.rooms[s.nextQueue]
 		space, needed := e.space(p, r.credited)
@@ -133,7 +128,7 @@ func (e *engine) lookAhead(p *packet) {
 	s.onward, p.cargo = next, nil
 	if e.banks != nil {
 		if host := e.combine(next, at); host != nil {
-			next.span.queue, next.span.host, host.span.awaits = none, host, true
+			next.span.queue, next.cargo.host, host.span.awaits = none, host, true
 			return
 		}
 	}
@@ -174,13 +169,12 @@ func (e *engine) chooseBounded(p *packet, link *fabric.Link) *fabric.Step {
 
 // sendBurst starts so many flits of a queue's front packet on its channel, which is free.
 func (e *engine) sendBurst(at, flits int32) {
-	q, r := &e.queues[at], &e.rooms[at]
+	q := &e.queues[at]
 	p := q.front
 	s, link := p.span, &e.fabric.Links[p.link]
 	e.transmit(q.channel, p, flits)
 	s.sent += flits
-	r.left += int64(flits)
-	r.resume = e.now + int64(flits)*e.timing.Period
+	s.resume = e.now + int64(flits)*e.timing.Period
 	if q.channel < e.firstSource {
 		e.agenda.Add(e.now+int64(s.length)*e.timing.Link, event{kind: credit, index: at, flits: flits})
 	}
@@ -213,7 +207,7 @@ func (e *engine) land(p *packet, flits int32) {
 			e.offer(s.queue)
 		}
 	case s.here == p.flits:
-		host := s.host.span
+		host := p.cargo.host.span
 		host.awaits, p.span = false, nil
 		e.spans.Put(s)
 		e.offer(host.queue)

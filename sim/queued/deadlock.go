@@ -25,11 +25,12 @@ func (e *engine) Deadlock() []sim.Wait {
 // awaited returns the queue that must send more before this one's front can move, or none.
 func (e *engine) awaited(at int32) int32 {
 	p := e.queues[at].front
-	if p == nil || p.span.onward == nil || p.span.onward.span.queue == none {
+	if p == nil || !p.span.chosen || p.span.nextQueue == none {
 		return none
 	}
-	onward := p.span.onward.span.queue
-	if space, needed := e.space(p, e.rooms[onward].left); space >= needed {
+	onward := p.span.nextQueue
+	front := e.queues[onward].front.span
+	if space, needed := e.space(p, front.place+int64(front.sent)); space >= needed {
 		return none
 	}
 	return onward

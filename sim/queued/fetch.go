@@ -1,6 +1,9 @@
 package queued
 
-import "dualnet/sim/internal/fabric"
+import (
+	"dualnet/sim/internal/fabric"
+	"dualnet/topology"
+)
 
 // In a network too large for the processor's cache, handling events one by one would wait for each
 // miss in turn. These loops only read what a batch of events will need. Each follows one more
@@ -38,6 +41,8 @@ func (e *engine) fetch(events []event) {
 	for _, ev := range events {
 		if ev.packet != nil {
 			sum += int64(ev.packet.hops)
+		} else if ev.kind == freed {
+			sum += e.channels[ev.index].waiting + e.outputs.free[ev.index]
 		}
 	}
 	f.sum += sum
@@ -68,7 +73,6 @@ func (e *engine) fetchBounded(events []event) {
 	f.channels = f.channels[:0]
 	for _, at := range f.queues {
 		f.channels = append(f.channels, e.queues[at].channel)
-		sum += e.rooms[at].resume
 	}
 	f.sum += sum
 	e.fetchChannels(f.channels)
@@ -106,11 +110,28 @@ func (e *engine) fetchRoutes(stops []stop) {
 		if e.voq && c < e.firstSource {
 			at += stops[i].input
 		}
-		if sum += int64(e.queues[at].length); e.rooms != nil {
+		if sum += e.queues[at].touch(); e.rooms != nil {
 			sum += e.rooms[at].joined
 		}
 	}
+	if e.voq && e.rooms == nil {
+		for i, c := range f.channels {
+			if router := stops[i].node; c < e.firstSource {
+				r, output := &e.switches.routers[router], c-e.fabric.FirstChannel[router]
+				sum += int64(r.requestsOf(output)[stops[i].input>>6]) + int64(r.outputs.ports[output].requests)
+			}
+		}
+	}
 	f.sum += sum
+}
+
+// touch reads both ends of a queue's record, which may lie in two cache lines.
+func (q *queue) touch() int64 {
+	length := int64(q.length)
+	if q.front == nil {
+		length++
+	}
+	return length
 }
 
 // fetchChannels reads what a packet needs to ask for a channel.
@@ -159,19 +180,23 @@ func (e *engine) fetchMatched() {
 		firstOutput := e.fabric.FirstChannel[r.router]
 		for _, m := range s.matches[first:r.end] {
 			f.queues = append(f.queues, e.channels[firstOutput+m.output].firstQueue+m.input)
-			sum += int64(e.fabric.Links[firstOutput+m.output].Input)
 		}
 		first = r.end
 	}
 	for _, at := range f.queues {
-		sum += int64(e.queues[at].length)
+		sum += e.queues[at].touch()
 	}
 	for _, at := range f.queues {
 		sum += int64(e.queues[at].front.hops)
 	}
+	for _, at := range f.queues {
+		if p := e.queues[at].front; e.fabric.Links[p.link].Router == topology.ToSink {
+			sum += int64(p.parcel.Hops) + p.parcel.Packet.Created
+		}
+	}
 	if e.rooms != nil {
 		for _, at := range f.queues {
-			sum += e.rooms[at].resume + int64(e.queues[at].front.span.here)
+			sum += int64(e.queues[at].front.span.here)
 		}
 		for _, at := range f.queues {
 			sum += e.rooms[max(0, e.queues[at].front.span.nextQueue)].credited

@@ -18,7 +18,8 @@ type cargo struct {
 	expected int64 // the word that the last receiver of a path must end with
 	checked  bool  // the path leads to that receiver, and has missed none
 
-	trail []turn // a request's links so far
+	trail []turn  // a request's links so far
+	host  *packet // the request that it has merged with, in a bounded queue
 }
 
 // member is one sink of a multicast.

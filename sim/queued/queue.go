@@ -112,9 +112,12 @@ func (e *engine) route(p *packet, node int32) {
 	case e.overload.setsAside(&e.queues[at]):
 		e.discard(p, e.ports.SetAside)
 	case e.banks != nil && e.combine(p, at) != nil:
+	case e.voq && c < e.firstSource:
+		e.push(at, p)
+		e.setRequest(c, p.input, true)
 	default:
 		e.push(at, p)
-		e.offer(at)
+		e.serve(c)
 	}
 }
 

@@ -157,7 +157,7 @@ func (m *model) operand(port int32) int64 {
 
 // Facts implements sim.Model.
 func (m *model) Facts() sim.Facts {
-	const queueBytes, roomBytes, channelBytes, packetBytes = 24, 40, 64, 160
+	const queueBytes, roomBytes, channelBytes, packetBytes = 24, 32, 64, 160
 	queues, size := float64(m.queues()), float64(m.settings.BufferFlits)
 	facts := sim.Facts{BufferedFlits: sim.Unbounded, Capacity: m.Capacity(), Slot: 1}
 	bytes, packets := queues*queueBytes, float64(m.budget())

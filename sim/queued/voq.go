@@ -54,10 +54,13 @@ func (s *switches) stir(router int32) {
 
 // request tells a router's iSLIP whether a queue can send.
 func (e *engine) request(at int32) {
-	q := &e.queues[at]
-	wanted := e.canSend(at)
-	router := e.fabric.Channels[q.channel].Node
-	e.switches.routers[router].setRequest(at-e.channels[q.channel].firstQueue, q.channel-e.fabric.FirstChannel[router], wanted)
+	c := e.queues[at].channel
+	e.setRequest(c, at-e.channels[c].firstQueue, e.canSend(at))
+}
+
+func (e *engine) setRequest(c, input int32, wanted bool) {
+	router := e.fabric.Channels[c].Node
+	e.switches.routers[router].setRequest(input, c-e.fabric.FirstChannel[router], wanted)
 	if wanted {
 		e.switches.stir(router)
 	}

@@ -147,14 +147,21 @@ func (c *chart) touch(stops []topology.Stop, second uint32) int {
 func (c *chart) best(vertex, sink int, first int32) (best uint64) {
 	place, end := uint(c.places[sink]), min(c.first[vertex+1], first+64)
 	p, target := &c.pages[place/pageSize], place%pageSize
-	p.filled.Do(func() { c.fill(p) })
-	if p.marks != nil {
-		for i, mark := range p.marks[first:end] {
-			best |= (mark >> target & 1) << (i & 63)
+	if !p.marked.Load() {
+		if p.filled.Do(func() { c.fill(p) }); p.marks == nil {
+			return c.descents(p.distances[int(target)*c.vertices():], vertex, first, end)
 		}
-		return best
 	}
-	distances, lengths := p.distances[int(target)*c.vertices():], c.length[first:end]
+	marks := p.marks[first:end]
+	for i := len(marks) - 1; i >= 0; i-- {
+		best = best<<1 | marks[i]>>target&1
+	}
+	return best
+}
+
+// descents is best, given the distances to the target.
+func (c *chart) descents(distances []int32, vertex int, first, end int32) (best uint64) {
+	lengths := c.length[first:end]
 	for i, to := range c.to[first:end] {
 		if distances[to]+lengths[i] == distances[vertex] {
 			best |= 1 << (i & 63)
