@@ -122,13 +122,10 @@ func (e *engine) chooseFree(steps []fabric.Step) *fabric.Step {
 		}
 		return &steps[0]
 	}
-	free := steps[:0]
-	for i := range steps {
-		if e.used[steps[i].Channel] <= e.now {
-			free = append(free, steps[i])
-		}
+	if e.guide.Traits.Selection != topology.Random {
+		return e.guide.Choose(steps, &e.stream, e.load)
 	}
-	return e.choose(free)
+	return e.choose(slices.DeleteFunc(steps, func(step fabric.Step) bool { return e.load(&step) != 0 }))
 }
 
 func (e *engine) choose(steps []fabric.Step) *fabric.Step {

@@ -18,12 +18,14 @@ func (t Trip) wide() topology.Trip {
 }
 
 // Step is a topology.Hop, with its channel and link numbered as in a Fabric.
+// Its fields are in another order, or the compiler would merge their copies into one wide read,
+// which stalls the processor just after narrow writes.
 type Step struct {
-	Channel, Link int32
 	State         uint32
-	Class         int8
-	Escape        bool
+	Channel, Link int32
 	Weight        uint16
+	Escape        bool
+	Class         int8
 }
 
 // Guide asks the routing that is in force for steps. Each goroutine needs its own.
@@ -220,7 +222,6 @@ func (g *Guide) number(node int32) []Step {
 	}
 	first, steps := g.fabric.FirstChannel[node], g.steps[:len(g.hops)]
 	for i := range steps {
-		// Field by field, since reading a whole value just after its parts were written stalls the processor.
 		hop, step := &g.hops[i], &steps[i]
 		step.Channel = first + hop.Output
 		step.Link = g.firstLink(step.Channel) + hop.Branch
@@ -242,24 +243,20 @@ const Barred = math.MaxInt64
 // Choose returns the step that the routing's Selection prefers, given the flits that wait for
 // each, or nil if it ends at a Barred one. An escape step is taken only if all others are Barred.
 func (g *Guide) Choose(steps []Step, stream *random.Stream, load func(*Step) int64) *Step {
-	var best *Step
-	least, ties := int64(Barred), 0
+	best, least, ties := 0, int64(Barred), 0
 	for i := range steps {
-		step := &steps[i]
-		cost := g.cost(step, load)
-		switch {
+		switch cost := g.cost(&steps[i], load); {
 		case cost < least:
-			best, least, ties = step, cost, 1
+			best, least, ties = i, cost, 1
 		case cost == least && cost != Barred && g.Traits.Selection != topology.Weighted:
-			if ties++; stream.IntN(ties) == 0 {
-				best = step
-			}
+			ties++
+			best += (i - best) & ((stream.IntN(ties) - 1) >> 63) // i if the draw is 0, without a branch
 		}
 	}
-	if best != nil && g.Traits.Selection == topology.Random && load(best) == Barred {
+	if least == Barred || g.Traits.Selection == topology.Random && load(&steps[best]) == Barred {
 		return nil
 	}
-	return best
+	return &steps[best]
 }
 
 func (g *Guide) cost(step *Step, load func(*Step) int64) int64 {
