@@ -50,7 +50,7 @@ func TestDeadlockIsReportedIfAndOnlyIfItLasts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		e := newEngine(p.model, sim.Env{Terminals: sim.NewTerminals(workload, p.setup.Traffic.Sources, p.setup.Flow, nil), Workers: 1, CountChannels: true}, p.model.grainAt(0.8))
+		e := newEngine(p.model, sim.Env{Terminals: sim.NewTerminals(workload, p.setup.Traffic.Sources, p.setup.Flow, nil), Workers: 1, CountChannels: true}, p.model.grainAt(0.8, 1))
 		advance := func(ticks int64) (moved bool) {
 			before := e.Counters().Channels
 			_ = e.Advance(e.now + ticks) // it has no errors

@@ -2,7 +2,6 @@ package buffered
 
 import (
 	"math/bits"
-	"slices"
 	"sync"
 
 	"dualnet/sim"
@@ -41,45 +40,33 @@ type worker struct {
 type scratch struct {
 	asking                  list // heads that ask for a VC in this tick
 	bidders, winners, heads list
-	late                    table[int, uint32]   // places of rivals that found a seat taken
-	bestBids                table[outID, uint32] // by output VC of the tile
+	late                    table[int, uint32] // places of rivals that found a seat taken
+	bestBids                []uint32           // by output VC of the tile
 }
 
 func newEngine(m *model, env sim.Env, g grain) *engine {
-	g.staged = g.staged && env.Terminals.Divisible()
-	e := &engine{layout: newLayout(m, g), grain: g, schedule: inStep(1)}
+	if !env.Terminals.Divisible() { // each tick's arrivals may make the next one's packets
+		g.staged, g.goroutines = false, 1
+	}
+	e := &engine{layout: newLayout(m, g), grain: g}
+	e.schedule = e.bestSchedule(env.Terminals.Divisible())
 	if env.CountChannels {
 		e.sent = make([]int64, len(e.fabric.Channels))
-	}
-	tiles, workers := len(e.tileStarts)-1, 1
-	if env.Terminals.Divisible() && tiles > 1 {
-		const longestPass = 4
-		flit, credit := min(e.quickestFlit, longestPass), min(e.quickestCredit, longestPass)
-		if stages := int(slices.Max(e.tileStages)) + 1; stages > 1 {
-			e.schedule = walking(stages, flit, credit)
-		} else {
-			e.schedule = inStep(min(flit, credit))
-		}
-		workers = max(1, min(env.Workers, tiles, len(e.ins)/g.workerVCs))
-	}
-	if env.Terminals.Divisible() && tiles == 1 && e.Parts == 1 {
-		const window = 8 // which saves work in each tick
-		e.window = window
 	}
 	// Timers that do not fit on the wheel go on a slower calendar.
 	const longestTimer = 32
 	timers := min(longestTimer, int64(m.Tail(float64(m.profile.LongestPacket)))+e.Period)
 	e.span = 1 << bits.Len64(uint64(max(e.reach+e.pass, e.window, e.allocation+1, timers+1)-1))
 
-	owner := func(src int32) int { return int(e.tileOf[e.fabric.Routers+src*e.Parts]) % workers }
-	for _, station := range env.Terminals.Split(workers, owner) {
+	workers := max(1, min(env.Workers, g.goroutines, len(e.tileStages)))
+	owners := e.deal(workers)
+	for _, station := range env.Terminals.Split(workers, func(src int32) int { return owners[e.tileOf[e.fabric.Routers+src*e.Parts]] }) {
 		e.workers = append(e.workers, newWorker(e, station))
 	}
 	seed := random.New(env.Seed, "routers")
-	for id := range tiles {
-		w := e.workers[id%workers]
-		t := newTile(e, w, id, seed)
-		turn := &w.turns[e.tileStages[id]%2]
+	for id, owner := range owners {
+		t := newTile(e, e.workers[owner], id, seed)
+		turn := &t.turns[e.turnOf(id)]
 		e.tiles, *turn = append(e.tiles, t), append(*turn, t)
 	}
 	return e
@@ -98,7 +85,7 @@ func newWorker(e *engine, station *sim.Station) *worker {
 			late: make([]uint32, 0, room), bestBids: fabric.Allocate[uint32](outs),
 		},
 	}
-	if e.Parts > 1 || e.Lanes > 1 {
+	if e.parcelled() {
 		w.ports = fabric.NewPorts(e.fabric, e.Timing, station)
 	}
 	w.ahead = make([]*slot, 2*len(w.wheel))
@@ -115,7 +102,7 @@ func (e *engine) Advance(until int64) error {
 		for round := e.now - e.maxLead; round < until; {
 			e.runSources(w, round, until)
 			e.runTiles(w, 0, round, until)
-			if e.turns() > 1 {
+			if len(e.leads) > 1 {
 				meeting.earliest(never)
 				e.runTiles(w, 1, round, until)
 			}

@@ -1,40 +1,60 @@
 package buffered
 
 import (
+	"math"
+
 	"dualnet/topology"
 	"dualnet/topology/random"
 )
 
-// grain says how finely a run is divided. No result depends on it.
+// grain says how finely a run is divided, and how its memory is fetched. No result depends on it.
 type grain struct {
-	tileVCs   int  // input VCs in a tile
-	workerVCs int  // the fewest that are worth a goroutine
-	staged    bool // each tile keeps to one stage, if the network has stages
-	cold      bool // the network is so much larger than the cache that prefetching pays
-	crowded   bool // even the buffers that were busy a tick ago have left the cache
-	dense     bool // and so much of it is busy that a tile is best read whole
+	tileVCs    int  // input VCs in a tile
+	goroutines int  // the most that are worth having
+	staged     bool // each tile keeps to one stage, if the network has stages
+
+	cold    bool // the network is so much larger than the cache that prefetching pays
+	crowded bool // even the buffers that were busy a tick ago have left the cache
+	dense   bool // so much of it is busy that a tile is best read whole
 }
+
+// The sizes at which a grain changes, found by measurement.
+const (
+	tiledVCs  = 1 << 13
+	coldVCs   = 1 << 15
+	remoteVCs = 1 << 18 // so many that they come from main memory
+	denseVCs  = 12      // for each flit in a tick
+
+	// Flits that pass a router in one tick.
+	fewFlits    = 8
+	tileFlits   = 160
+	crowdFlits  = 500
+	workerFlits = 750
+
+	workerTiles = 16 // so that the shares are even
+)
 
 // grainAt returns the best grain for a load. A tile should have enough flits in a tick to be worth
 // a visit, and so few that they stay in the nearest cache while it is stepped.
-func (m *model) grainAt(load float64) grain {
-	const (
-		fewFlits, tileFlits, crowdFlits, workerFlits = 8, 160, 500, 2500 // in a tick
-		tiledVCs, coldVCs                            = 1 << 13, 1 << 15
-		remoteVCs                                    = 1 << 18 // so many that they come from main memory
-		denseVCs                                     = 12      // for each flit in a tick
-	)
-	vcs := float64(m.census.Inputs*int64(m.vcs)) + float64(m.network.Wiring.Size().Sources)
-	flits := m.flitsInTick(load)
-	vcsPerFlit := vcs / flits
-	g := grain{tileVCs: int(vcs), workerVCs: 1 + int(min(vcs, workerFlits*vcsPerFlit))}
-	if vcs < tiledVCs || flits < fewFlits {
-		return g
+func (m *model) grainAt(load float64, workers int) grain {
+	size := m.network.Wiring.Size()
+	vcs := float64(m.census.Inputs*int64(m.vcs)) + float64(size.Sources)
+	whole := grain{tileVCs: int(vcs), goroutines: 1}
+	if vcs < tiledVCs {
+		return whole
 	}
-	g.staged, g.cold = true, vcs >= coldVCs
-	g.tileVCs = int(min(vcs, float64(1+one(g.cold))*tileFlits*vcsPerFlit)) // a cold one needs long lists to prefetch
+	flits := m.flitsInTick(load)
+	if flits < fewFlits {
+		return whole
+	}
+	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: true, cold: vcs >= coldVCs}
 	g.crowded = g.cold && flits >= crowdFlits
-	g.dense = g.cold && m.network.Wiring.Size().Layered && vcsPerFlit < denseVCs || vcs >= remoteVCs && vcsPerFlit < 2*denseVCs
+	g.dense = g.cold && size.Layered && vcs < denseVCs*flits || vcs >= remoteVCs && vcs < 2*denseVCs*flits
+	tiles := max(1, flits/tileFlits/float64(1+one(g.cold))) // a cold one needs long lists to prefetch
+	if g.goroutines > 1 {
+		tiles = max(tiles, float64(workerTiles*g.goroutines))
+	}
+	g.tileVCs = int(math.Ceil(vcs / tiles))
 	return g
 }
 

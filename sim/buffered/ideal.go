@@ -59,7 +59,8 @@ func (t *tile) takeAsking() list {
 }
 
 // bestBid returns where an output VC keeps the place, from 1, of its best bidder. Between contests it is 0.
-func (t *tile) bestBid(out outID) *uint32 { return t.bestBids.at(out - t.own.outs.first) }
+// The index is checked, in case a routing names an output that the router lacks.
+func (t *tile) bestBid(out outID) *uint32 { return &t.bestBids[out-t.own.outs.first] }
 
 // outbid keeps the older of two bidders. The other asks again.
 func (t *tile) outbid(place uint32, id inID) {

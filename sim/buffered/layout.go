@@ -1,7 +1,6 @@
 package buffered
 
 import (
-	"math/bits"
 	"slices"
 
 	"dualnet/sim/internal/fabric"
@@ -49,7 +48,7 @@ type layout struct {
 	classes   []vcClass // as shareOut gives them
 	stages    []stages  // by router; nil if no stage takes more than a tick
 	// In a small network, by router and then sink, the outputs that a Steering has named so far, from 1.
-	steered table[uint32, uint16]
+	steered []uint16
 	sinks   int32
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
@@ -84,12 +83,19 @@ func newLayout(m *model, g grain) *layout {
 	if m.network.Routing.Traits().Selection != topology.Single || m.network.FinalRouting().Traits().Selection != topology.Single {
 		l.undecided, l.awaited = make([][]chooser, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}
+	const mostSteered = 1 << 15
+	if sinks := m.network.Wiring.Size().Sinks; m.network.Faults == nil && max(int(f.Routers)*sinks, len(f.Channels)) <= mostSteered {
+		l.steered, l.sinks = make([]uint16, int(f.Routers)*sinks), int32(sinks)
+	}
+	l.addTimes()
+	return l
+}
+
+// addTimes makes the tables of ticks that only some settings need.
+func (l *layout) addTimes() {
+	f := l.fabric
 	if max(l.routing, l.allocation, l.crossing) > 1 {
 		l.stages = make([]stages, f.Routers)
-	}
-	const mostSteered = 1 << 15
-	if sinks := m.network.Wiring.Size().Sinks; m.network.Faults == nil && int(f.Routers)*sinks <= mostSteered && len(f.Channels) <= mostSteered {
-		l.steered, l.sinks = make([]uint16, int(f.Routers)*sinks), int32(sinks)
 	}
 	if l.crossing > 1 {
 		l.lags = make([]int32, len(l.outs))
@@ -112,7 +118,6 @@ func newLayout(m *model, g grain) *layout {
 	if l.whole && l.Period > 1 {
 		l.tails = make([]int64, len(l.outs))
 	}
-	return l
 }
 
 func (l *layout) addInputs() {
@@ -185,42 +190,6 @@ func (l *layout) addSwitches(widest int32) {
 	}
 }
 
-// cut assigns nodes to tiles.
-func (l *layout) cut(g grain) {
-	f := l.fabric
-	longest := int32(1)
-	for _, link := range f.Links {
-		longest = max(longest, link.Length)
-	}
-	l.reach = l.reachOf(int64(longest))
-
-	// Each tile has a wheel as long as the longest delay, so long delays make tiles larger.
-	tileVCs := max(g.tileVCs, int(int64(len(l.ins))*l.reach/mostSlots)+1)
-	if l.Parts > 1 {
-		tileVCs = len(l.ins) // the ports of a node act together
-	}
-	l.tileOf, l.tileStarts = make([]int32, f.Routers+f.Sources), []inID{0}
-	var stages []int32
-	if g.staged && tileVCs < len(l.ins) {
-		stages = stagesOf(f)
-	}
-	if stages == nil {
-		stages = make([]int32, len(l.tileOf))
-	}
-	l.tileStages = []int32{stages[0]}
-	var tile int32
-	var id inID
-	for node, stage := range stages {
-		if int(id-l.tileStarts[tile]) >= tileVCs || stage != l.tileStages[tile] {
-			tile, l.tileStarts, l.tileStages = tile+1, append(l.tileStarts, id), append(l.tileStages, stage)
-		}
-		l.tileOf[node] = tile
-		inputs, vcs := l.shape(int32(node))
-		id += inID(inputs * vcs)
-	}
-	l.tileStarts, l.tileBits = append(l.tileStarts, id), uint(bits.Len32(uint32(tile)))
-}
-
 func (l *layout) connect(channel uint32) {
 	f := l.fabric
 	c, out := f.Channels[channel], l.firstVC(channel)
@@ -273,27 +242,6 @@ func (l *layout) channelOf(out outID) uint32 {
 }
 
 func (l *layout) node(id inID) int32 { return *l.nodeOf.at(l.ins.at(id).input()) }
-
-// span is the numbers from first up to end.
-type span[I ~uint32] struct{ first, end I }
-
-func (s span[I]) size() int { return int(s.end - s.first) }
-
-// share is what belongs to a tile's nodes.
-type share struct {
-	ins              span[inID]
-	outs             span[outID]
-	inputs, channels span[uint32]
-}
-
-func (l *layout) share(tile int) share {
-	first, last := l.tileStarts[tile], l.tileStarts[tile+1]-1
-	channels := span[uint32]{uint32(l.fabric.FirstChannel[l.node(first)]), uint32(l.fabric.FirstChannel[l.node(last)+1])}
-	return share{
-		ins: span[inID]{first, last + 1}, outs: span[outID]{l.firstVC(channels.first), l.firstVC(channels.end)},
-		inputs: span[uint32]{l.ins[first].input(), l.ins[last].input() + 1}, channels: channels,
-	}
-}
 
 // port returns a source's number.
 func (l *layout) port(source inID) int32 { return int32(source - l.firstSource) }

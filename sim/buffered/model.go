@@ -97,6 +97,9 @@ func (r *rules) reachOf(length int64) int64 {
 // tail returns the ticks from a packet's first flit to its last, if nothing holds it up.
 func (r *rules) tail(flits int32) int64 { return int64(flits-1) * r.Period }
 
+// parcelled reports whether packets are shared among ports or lanes.
+func (r *rules) parcelled() bool { return r.Parts > 1 || r.Lanes > 1 }
+
 type model struct {
 	rules
 	network *topology.Network
@@ -123,10 +126,13 @@ func (m *model) Facts() sim.Facts {
 // bytes estimates the memory of a run at overload, when the buffers on every port's path are full.
 func (m *model) bytes() float64 {
 	const (
-		packetBytes = float64(unsafe.Sizeof(packet{}) + unsafe.Sizeof(fabric.Parcel{}))
-		usualPath   = 16 // buffers that one port's packets fill
-		usualDepth  = 64 // packets in a buffer; deeper ones fill only under long overload
+		usualPath  = 16 // buffers that one port's packets fill
+		usualDepth = 64 // packets in a buffer; deeper ones fill only under long overload
 	)
+	packetBytes := float64(unsafe.Sizeof(packet{}) + unsafe.Sizeof(head{}))
+	if m.parcelled() {
+		packetBytes += float64(unsafe.Sizeof(fabric.Parcel{}))
+	}
 	sources, vcs := float64(m.network.Wiring.Size().Sources), float64(m.vcs)
 	inputs, links := float64(m.census.Inputs)+sources, float64(m.census.Links)
 	const inBytes, endBytes = unsafe.Sizeof(inVC{}) + unsafe.Sizeof(line{}) + 16, unsafe.Sizeof(arbiter{}) + 8 // with times and places in lists
@@ -156,4 +162,6 @@ func (m *model) LoneLatency(routers, links, flits float64) float64 {
 }
 
 // Start implements [sim.Model].
-func (m *model) Start(env sim.Env) sim.Engine { return newEngine(m, env, m.grainAt(env.Load)) }
+func (m *model) Start(env sim.Env) sim.Engine {
+	return newEngine(m, env, m.grainAt(env.Load, env.Workers))
+}

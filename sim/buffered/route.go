@@ -36,7 +36,7 @@ func (t *tile) steer(steering topology.Steering) {
 		case t.steered == nil:
 			channel += uint32(steering.Output(int(node), int(p.Dst)))
 		default:
-			known := t.steered.at(uint32(node*t.sinks + p.Dst))
+			known := &t.steered[node*t.sinks+p.Dst]
 			if *known == 0 {
 				*known = uint16(steering.Output(int(node), int(p.Dst)) + 1)
 			}

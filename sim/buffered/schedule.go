@@ -1,10 +1,6 @@
 package buffered
 
-import (
-	"slices"
-
-	"dualnet/sim/internal/fabric"
-)
+import "slices"
 
 // schedule says for how many ticks a tile is stepped at a time. The more, the less often its state is fetched.
 //
@@ -18,8 +14,35 @@ type schedule struct {
 	maxLead int64
 }
 
-// turns returns the number of groups of stages that take turns in a round.
-func (s *schedule) turns() int { return min(2, len(s.leads)) }
+// bestSchedule returns the longest visits that the delays allow, if tiles may run ahead of the terminals.
+func (l *layout) bestSchedule(mayRunAhead bool) schedule {
+	const longestPass, loneWindow = 4, 8
+	flit, credit := min(l.quickestFlit, longestPass), min(l.quickestCredit, longestPass)
+	switch stages := int(slices.Max(l.tileStages)) + 1; {
+	case !mayRunAhead || l.Parts > 1:
+		return inStep(1)
+	case len(l.tileStages) == 1: // it passes nothing, and a window only saves the work of each round
+		return schedule{window: loneWindow, pass: 1, leads: []int64{0}}
+	case stages > 1:
+		return walking(stages, flit, credit)
+	}
+	return inStep(min(flit, credit))
+}
+
+// turnOf returns 0 for a tile that goes first in a round, and 1 for one that goes second.
+func (l *layout) turnOf(tile int) int32 { return l.tileStages[tile] % 2 }
+
+// deal returns each tile's worker, so that in each turn they have about the same work.
+func (l *layout) deal(workers int) []int {
+	owners, work := make([]int, len(l.tileStages)), [2][]int{make([]int, workers), make([]int, workers)}
+	for tile := range owners {
+		const sourceWork = 2 // in VCs
+		own, loads := l.share(tile).ins, work[l.turnOf(tile)]
+		owners[tile] = slices.Index(loads, slices.Min(loads))
+		loads[owners[tile]] += own.size() * (1 + (sourceWork-1)*one(own.first >= l.firstSource))
+	}
+	return owners
+}
 
 func inStep(window int64) schedule { return schedule{window: window, pass: window, leads: []int64{0}} }
 
@@ -36,22 +59,4 @@ func walking(stages int, flit, credit int64) schedule {
 		leads[stage] -= least
 	}
 	return schedule{window: flit + credit, pass: max(flit, credit), leads: leads, maxLead: slices.Max(leads)}
-}
-
-// stagesOf returns each node's stage, or nil unless the routers are numbered stage by stage, and every link leads to the next.
-func stagesOf(f *fabric.Fabric) []int32 {
-	if !f.Layered {
-		return nil
-	}
-	stages := make([]int32, f.Routers+f.Sources)
-	for router := range f.Routers {
-		stages[router] = int32(f.Network.Wiring.Node(f.Name(router)).Stage) + 1
-	}
-	skips := func(link fabric.Link) bool {
-		return link.Router >= 0 && stages[link.Router] != stages[f.Channels[link.Channel].Node]+1
-	}
-	if !slices.IsSorted(stages[:f.Routers]) || slices.ContainsFunc(f.Links, skips) {
-		return nil
-	}
-	return stages
 }
