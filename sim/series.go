@@ -29,7 +29,7 @@ func (r *run) survey() *series {
 	all := s.whole()
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
 	s.crossing = r.job.Model.LoneLatency(routers, routers+1, r.profile.MeanPacket) + overheads
-	s.packetTime = r.profile.MeanPacket / r.facts.Capacity
+	s.packetTime, r.surveyed = r.profile.MeanPacket/r.facts.Capacity, s
 	return s
 }
 
