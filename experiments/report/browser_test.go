@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -24,11 +25,11 @@ func open(t testing.TB, s *study.Study, script string) string {
 		t.Skip("chromium is not on PATH")
 	}
 	check(t, err)
-	page, err := newPage(s, []byte(results)).html()
-	check(t, err)
+	var page bytes.Buffer
+	check(t, newPage(s, []byte(results)).html(&page))
 	dir := t.TempDir()
 	path := filepath.Join(dir, PageName)
-	check(t, os.WriteFile(path, append(page, "<script>"+script+"</script>"...), 0o666))
+	check(t, os.WriteFile(path, append(page.Bytes(), "<script>"+script+"</script>"...), 0o666))
 
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",

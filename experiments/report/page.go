@@ -1,11 +1,12 @@
 package report
 
 import (
-	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"html"
+	"io"
 	"strings"
 
 	"dualnet/experiments/figure"
@@ -85,14 +86,13 @@ func summary(s *study.Study) string {
 }
 
 // html fills in the skeleton. It does without html/template, which would cost every run megabytes of program.
-func (p *page) html() ([]byte, error) {
-	data, err := json.Marshal(p) // it escapes <, so no name can end the script
-	if err != nil {
-		return nil, err
-	}
+func (p *page) html(w io.Writer) error {
 	blanks := strings.NewReplacer(
 		"{{Name}}", html.EscapeString(p.Name), "{{Summary}}", html.EscapeString(p.Summary), "{{Config}}", html.EscapeString(p.Config),
 		"{{Style}}", style, "{{Script}}", chartScript+detailScript+pageScript)
 	before, after, _ := strings.Cut(skeleton, "{{Data}}")
-	return bytes.Join([][]byte{[]byte(blanks.Replace(before)), data, []byte(blanks.Replace(after))}, nil), nil
+	_, errBefore := io.WriteString(w, blanks.Replace(before))
+	errData := json.NewEncoder(w).Encode(p) // it escapes <, so no name can end the script
+	_, errAfter := io.WriteString(w, blanks.Replace(after))
+	return cmp.Or(errBefore, errData, errAfter)
 }

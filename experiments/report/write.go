@@ -4,7 +4,9 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -54,7 +56,18 @@ func worthDrawing(traffics []traffic) []traffic {
 // file is one file of the folder, not yet made.
 type file struct {
 	name string
-	make func(*figure.Renderer) ([]byte, error)
+	fill func(io.Writer, *figure.Renderer) error
+}
+
+// holding returns a file whose content is made whole.
+func holding(name string, content func(*figure.Renderer) ([]byte, error)) file {
+	return file{name, func(w io.Writer, r *figure.Renderer) error {
+		data, err := content(r)
+		if err == nil {
+			_, err = w.Write(data)
+		}
+		return err
+	}}
 }
 
 // Write puts the figures and the report into dir, which holds the study's results.csv.
@@ -64,10 +77,11 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 		return Written{}, err
 	}
 	p := newPage(s, results)
-	files := []file{
-		{PageName, func(*figure.Renderer) ([]byte, error) { return p.html() }},
-		{rankingCSV, func(*figure.Renderer) ([]byte, error) { return p.Ranking.csv(), nil }},
-		{rankingLaTeX, func(*figure.Renderer) ([]byte, error) { return p.Ranking.latex(), nil }},
+	files := []file{{PageName, func(w io.Writer, _ *figure.Renderer) error { return p.html(w) }}}
+	for _, d := range p.Downloads {
+		if d.Name == rankingCSV || d.Name == rankingLaTeX {
+			files = append(files, holding(d.Name, func(*figure.Renderer) ([]byte, error) { return d.Data, nil }))
+		}
 	}
 	var written Written
 	drawn := p.Traffics
@@ -81,7 +95,7 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 	for _, traffic := range drawn {
 		for _, f := range traffic.Figures {
 			for _, format := range figure.Formats() {
-				files = append(files, file{f.Name + "." + string(format), func(r *figure.Renderer) ([]byte, error) { return r.Render(&f, format) }})
+				files = append(files, holding(f.Name+"."+string(format), func(r *figure.Renderer) ([]byte, error) { return r.Render(&f, format) }))
 			}
 		}
 	}
@@ -113,9 +127,12 @@ func (f file) write(ctx context.Context, dir string, renderer *figure.Renderer) 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	data, err := f.make(renderer)
+	out, err := os.Create(filepath.Join(dir, f.name))
 	if err != nil {
+		return err
+	}
+	if err := errors.Join(f.fill(out, renderer), out.Close()); err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
-	return os.WriteFile(filepath.Join(dir, f.name), data, 0o666)
+	return nil
 }
