@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -22,6 +23,7 @@ type move struct {
 // page. A page is filled when it is first needed.
 type chart struct {
 	states int32
+	widest int     // the most moves of a vertex
 	first  []int32 // by vertex: where its moves begin; with one more at the end
 	to     []int32 // by move
 	length []int32
@@ -35,13 +37,14 @@ type chart struct {
 
 const pageSize = 64
 
-// page has marks or distances, whichever take less memory.
+// page has marks or lists, whichever take less memory. Lists do where routers have many links.
 type page struct {
-	filled    sync.Once
-	marked    atomic.Bool // it is filled, with marks
-	targets   []int32     // routers
-	marks     []uint64    // by move: the targets to which it is on a shortest path
-	distances []int32     // by target, then vertex
+	filled  sync.Once
+	ready   atomic.Bool
+	targets []int32  // routers
+	marks   []uint64 // by move: the targets to which it is on a shortest path
+	starts  []uint32 // by vertex, then target: where its list begins; with one more at the end
+	lists   []uint16 // moves, counted from the vertex's first; with one more at the end
 }
 
 // newChart takes each vertex's moves. Router r has the vertices from r·states on.
@@ -59,7 +62,7 @@ func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move)
 			}
 			c.to, c.length, c.kind = append(c.to, m.to), append(c.length, m.length), append(c.kind, kind)
 		}
-		c.first = append(c.first, int32(len(c.to)))
+		c.first, c.widest = append(c.first, int32(len(c.to))), max(c.widest, len(moves))
 	}
 	c.paginate(g)
 	c.inward = sync.OnceValue(c.reverse)
@@ -104,66 +107,112 @@ func (c *chart) paginate(g *Graph) {
 
 func (c *chart) vertices() int { return len(c.first) - 1 }
 
+// pageOf returns a sink's page, filled, and the number of its router there.
+func (c *chart) pageOf(sink int) (p *page, target uint) {
+	place := uint(c.places[sink])
+	if p = &c.pages[place/pageSize]; !p.ready.Load() {
+		c.fill(p)
+	}
+	return p, place % pageSize
+}
+
+func (c *chart) fill(p *page) {
+	p.filled.Do(func() {
+		p.marks = c.search(p.targets)
+		c.shorten(p)
+		p.ready.Store(true)
+	})
+}
+
+// shorten turns a page's marks into lists, if those are smaller.
+func (c *chart) shorten(p *page) {
+	cells, steps := pageSize*c.vertices(), 0
+	for _, mark := range p.marks {
+		steps += bits.OnesCount64(mark)
+	}
+	if 4*cells+2*steps >= 8*len(p.marks) || c.widest > math.MaxUint16 {
+		return
+	}
+	p.starts, p.lists = make([]uint32, cells+1), make([]uint16, steps+1)
+	for vertex := range c.vertices() {
+		marks, starts := p.marks[c.first[vertex]:c.first[vertex+1]], p.starts[vertex*pageSize:][:pageSize+1]
+		var next [pageSize]uint32 // each list's length, and then where it goes on
+		for _, mark := range marks {
+			for ; mark != 0; mark &= mark - 1 {
+				next[bits.TrailingZeros64(mark)]++
+			}
+		}
+		for target, length := range next {
+			next[target], starts[target+1] = starts[target], starts[target]+length
+		}
+		for move, mark := range marks {
+			for ; mark != 0; mark &= mark - 1 {
+				place := &next[bits.TrailingZeros64(mark)]
+				p.lists[*place] = uint16(move)
+				*place++
+			}
+		}
+	}
+	p.marks = nil
+}
+
+func (p *page) list(vertex int, target uint) []uint16 {
+	cell := vertex*pageSize + int(target)
+	return p.lists[p.starts[cell]:p.starts[cell+1]]
+}
+
 // toward appends the hop of each move from a vertex that is on a shortest path to a sink's
 // router, with class added to its own.
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
-	for first := c.first[vertex]; first < c.first[vertex+1]; first += 64 {
-		for best := c.best(vertex, sink, first); best != 0; best &= best - 1 {
-			hop := &c.hops[c.kind[int(first)+bits.TrailingZeros64(best)]]
-			hops = append(hops, *hop)
-			hops[len(hops)-1].Class = hop.Class + class
+	p, target := c.pageOf(sink)
+	first, end := int(c.first[vertex]), int(c.first[vertex+1])
+	if p.starts != nil {
+		for _, move := range p.list(vertex, target) {
+			hops = c.appendHop(hops, first+int(move), class)
+		}
+		return hops
+	}
+	for ; first < end; first += 64 {
+		var best uint64 // gathered without a branch, which would be hard to predict
+		for marks, i := p.marks[first:end], min(64, end-first)-1; i >= 0; i-- {
+			best = best<<1 | marks[i]>>(target%64)&1
+		}
+		for ; best != 0; best &= best - 1 {
+			hops = c.appendHop(hops, first+bits.TrailingZeros64(best), class)
 		}
 	}
 	return hops
 }
 
-// leads reports whether toward has any hop.
-func (c *chart) leads(vertex, sink int) bool {
-	for first := c.first[vertex]; first < c.first[vertex+1]; first += 64 {
-		if c.best(vertex, sink, first) != 0 {
-			return true
-		}
-	}
-	return false
+func (c *chart) appendHop(hops []topology.Hop, move int, class int8) []topology.Hop {
+	hop := &c.hops[c.kind[move]]
+	hops = append(hops, *hop)
+	hops[len(hops)-1].Class = hop.Class + class
+	return hops
 }
 
-// touch reads the marks that some packets will need, except on pages that are not yet filled.
+// leads reports whether toward has any hop.
+func (c *chart) leads(vertex, sink int) bool {
+	p, target := c.pageOf(sink)
+	if p.starts != nil {
+		return len(p.list(vertex, target)) > 0
+	}
+	return slices.ContainsFunc(p.marks[c.first[vertex]:c.first[vertex+1]], func(mark uint64) bool { return mark>>target&1 != 0 })
+}
+
+// touch reads what toward will for some packets, except on pages that are not yet filled.
 // A packet is at its router's second vertex if its State has a bit of second.
 func (c *chart) touch(stops []topology.Stop, second uint32) int {
 	var sum uint64
 	for _, stop := range stops {
-		vertex := stop.Router*c.states + int32(min(1, stop.State&second))
-		p, first, end := &c.pages[uint32(c.places[stop.Dst])/pageSize], c.first[vertex], c.first[vertex+1]
-		if p.marked.Load() && first < end {
+		vertex, place := stop.Router*c.states+int32(min(1, stop.State&second)), uint32(c.places[stop.Dst])
+		switch p, first, end := &c.pages[place/pageSize], c.first[vertex], c.first[vertex+1]; {
+		case !p.ready.Load() || first == end:
+		case p.starts == nil:
 			sum += p.marks[first] + p.marks[end-1] + uint64(c.kind[first])
+		default:
+			sum += uint64(p.lists[p.starts[uint32(vertex)*pageSize+place%pageSize]])
 		}
 	}
 	return int(sum)
-}
-
-// best has a bit for each of a vertex's next 64 moves that is on a shortest path.
-func (c *chart) best(vertex, sink int, first int32) (best uint64) {
-	place, end := uint(c.places[sink]), min(c.first[vertex+1], first+64)
-	p, target := &c.pages[place/pageSize], place%pageSize
-	if !p.marked.Load() {
-		if p.filled.Do(func() { c.fill(p) }); p.marks == nil {
-			return c.descents(p.distances[int(target)*c.vertices():], vertex, first, end)
-		}
-	}
-	marks := p.marks[first:end]
-	for i := len(marks) - 1; i >= 0; i-- {
-		best = best<<1 | marks[i]>>target&1
-	}
-	return best
-}
-
-// descents is best, given the distances to the target.
-func (c *chart) descents(distances []int32, vertex int, first, end int32) (best uint64) {
-	lengths := c.length[first:end]
-	for i, to := range c.to[first:end] {
-		if distances[to]+lengths[i] == distances[vertex] {
-			best |= 1 << (i & 63)
-		}
-	}
-	return best
 }

@@ -44,7 +44,7 @@ func distancesTo(g *Graph, target int) []int32 {
 
 func TestChartsHaveExactlyTheShortestPaths(t *testing.T) {
 	draw := rand.New(rand.NewPCG(1, 2))
-	for _, degree := range []int{1, 3, 20, 70} { // the last has distances in place of marks
+	for _, degree := range []int{1, 3, 20, 100} { // the last has lists in place of marks
 		for _, longest := range []int32{1, 4, 10_000} {
 			g := randomGraph(draw, 150, degree, longest)
 			shortest, upDown := NewShortest(g), NewUpDown(g)

@@ -42,31 +42,22 @@ func (c *chart) reverse() *inward {
 	return in
 }
 
-// fill is Dijkstra's algorithm, backwards from all of a page's targets at once.
-func (c *chart) fill(p *page) {
-	const unreached = -1 << 30
+// search returns the marks of a page. It is Dijkstra's algorithm, backwards from all targets at once.
+func (c *chart) search(targets []int32) []uint64 {
 	in, vertices := c.inward(), c.vertices()
 	s := &sweep{
 		inward: in, marks: make([]uint64, len(c.to)), known: make([]uint64, vertices), fresh: make([]uint64, vertices),
 		front: make([]int32, 0, vertices+1), waiting: make([][]offer, 1<<bits.Len32(uint32(in.longest))),
 	}
-	if len(c.to) <= pageSize/2*vertices {
-		p.marks = s.marks
-	} else {
-		p.distances = slices.Repeat([]int32{unreached}, len(p.targets)*vertices)
-	}
-	for i, router := range p.targets {
+	for i, router := range targets {
 		for vertex := router * c.states; vertex < (router+1)*c.states; vertex++ {
 			s.fresh[vertex], s.front = 1<<i, append(s.front, vertex)
 		}
 	}
 	for more := true; more; more = s.advance() {
-		if p.distances != nil {
-			s.note(p.distances)
-		}
 		s.settle()
 	}
-	p.marked.Store(p.marks != nil)
+	return s.marks
 }
 
 // sweep is one search. Its words have a bit for each target.
@@ -84,14 +75,6 @@ type sweep struct {
 type offer struct {
 	first, end int32
 	targets    uint64
-}
-
-func (s *sweep) note(distances []int32) {
-	for _, vertex := range s.front {
-		for targets := s.fresh[vertex]; targets != 0; targets &= targets - 1 {
-			distances[bits.TrailingZeros64(targets)*len(s.fresh)+int(vertex)] = s.distance
-		}
-	}
 }
 
 // settle makes the fresh targets known, and offers them to the vertices before.
