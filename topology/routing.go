@@ -73,12 +73,22 @@ type Steering interface {
 	Output(router, dst int) int
 }
 
-// Fanning is implemented by routings whose steps from a router are often a range of outputs, each
-// on branch 0 and any virtual channel, with no State and no Escape. Engines use it as a short cut.
+// Fanning is implemented by routings whose steps from a router are often a Fan. Engines use it as
+// a short cut. Their Selection is not Weighted.
 type Fanning interface {
-	// Fan returns a count of 0 where Hops must be asked. The Selection is not Weighted.
-	Fan(router, dst int) (first, count int)
+	// Fan returns a Count of 0 where Hops must be asked. Engines draw differently then, so
+	// the answer must not depend on earlier calls.
+	Fan(router, dst int) Fan
 }
+
+// Fan is steps by a range of outputs, each on branch 0 and any virtual channel, with no State and no Escape.
+type Fan struct {
+	First, Count int
+	Gaps         uint64 // bit i leaves out output First+i; at least one output is left
+}
+
+// Has reports whether the i-th output of the range is permitted.
+func (f Fan) Has(i int) bool { return f.Gaps>>uint(i)&1 == 0 }
 
 // Escaping is implemented by Adaptive routings that have escape steps, which are seldom needed.
 type Escaping interface {

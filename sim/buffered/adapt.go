@@ -2,6 +2,7 @@ package buffered
 
 import (
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology"
 	"dualnet/topology/random"
 )
 
@@ -83,15 +84,10 @@ func (t *tile) adapt(vc *inVC, p *packet, steps []fabric.Step, needs [2]int32) b
 	return true
 }
 
-// fan is a range of channels among which heads may choose freely, and the credits that they need.
-type fan struct {
-	first, count uint32
-	need         int32
-}
-
 // survey is what adapt would find in a fan. It holds for every head in one round of bids.
 type survey struct {
-	fan
+	fan    topology.Fan
+	need   int32
 	round  uint64
 	best   []uint32 // the cheapest channels with a VC to grant
 	wasted int      // the draws that adapt makes among dearer ones, before it comes to these
@@ -101,11 +97,12 @@ type survey struct {
 const surveysKept = 16 // by a tile
 
 // adaptInFan is adapt, with the same outcome, for steps that are a fan. If the head cannot bid, it sleeps.
-func (t *tile) adaptInFan(id inID, f fan) bool {
+func (t *tile) adaptInFan(id inID, fan topology.Fan) bool {
 	vc, p, s := t.ins.at(id), t.front(id), &t.surveys[uint32(t.node(id))%surveysKept]
-	if s.round != t.round || s.fan != f {
-		if t.survey(s, f); len(s.best) == 0 {
-			s.vigil = t.watchAll(t.guide.Steps(t.node(id), p.trip()), [2]int32{f.need, f.need})
+	if need := t.usualNeed(vc); s.round != t.round || s.fan != fan || s.need != need {
+		s.round, s.fan, s.need = t.round, fan, need
+		if t.survey(s); len(s.best) == 0 {
+			s.vigil = t.watchAll(t.guide.Steps(t.node(id), p.trip()), [2]int32{need, need})
 		}
 	}
 	ties := len(s.best)
@@ -121,24 +118,28 @@ func (t *tile) adaptInFan(id inID, f fan) bool {
 		}
 	}
 	t.settle(vc, s.best[ties-1])
-	vc.phase, p.nextState, p.need = flexible, 0, f.need
+	vc.phase, p.nextState, p.need = flexible, 0, s.need
 	return true
 }
 
-func (t *tile) survey(s *survey, f fan) {
-	if cap(s.best) <= int(f.count) {
-		s.best = make([]uint32, f.count+1)
+func (t *tile) survey(s *survey) {
+	if cap(s.best) <= s.fan.Count {
+		s.best = make([]uint32, s.fan.Count+1)
 	}
-	best, least, ties, wasted := s.best[:f.count+1], int64(fabric.Barred-1), 0, 0
-	for channel := f.first; channel < f.first+f.count; channel++ {
+	best, least, ties, wasted := s.best[:s.fan.Count+1], int64(fabric.Barred-1), 0, 0
+	for i := range s.fan.Count {
+		if !s.fan.Has(i) {
+			continue
+		}
+		channel := uint32(s.fan.First + i)
 		link := t.firstVC(channel)
-		cost := t.queued(link) | t.barring(channel, link, uint8(t.vcs), f.need)
+		cost := t.queued(link) | t.barring(channel, link, uint8(t.vcs), s.need)
 		better := -one(cost < least)
 		wasted, ties, least = wasted+max(0, ties-1)&better, ties&^better, min(least, cost)
 		best[ties] = channel
 		ties += one(cost == least)
 	}
-	s.fan, s.round, s.best, s.wasted = f, t.round, best[:ties], wasted
+	s.best, s.wasted = best[:ties], wasted
 }
 
 // chooser is a head that sleeps until any of several VCs can be granted to it.

@@ -97,8 +97,13 @@ func (t *tile) aim(id inID) bool {
 	vc.left = p.Flits
 	switch {
 	case t.guide.Fanned():
-		if first, count := t.guide.Fan(node, p.trip()); count > 0 {
-			return t.aimInFan(id, fan{uint32(first), uint32(count), t.usualNeed(vc)})
+		switch fan := t.guide.Fan(node, p.trip()); {
+		case fan.Count > 1 && t.guide.Traits.Selection == topology.Adaptive:
+			return t.adaptInFan(id, fan)
+		case fan.Count > 0 && fan.Gaps == 0:
+			t.settle(vc, uint32(fan.First+t.drawOnce(p, fan.Count)))
+			p.nextState = 0
+			return true
 		}
 	case t.guide.Escapes():
 		if t.adapt(vc, p, t.guide.Usual(node, p.trip()), t.needs(vc, true)) {
@@ -127,20 +132,10 @@ func (t *tile) aim(id inID) bool {
 	return true
 }
 
-func (t *tile) aimInFan(id inID, f fan) bool {
-	p := t.front(id)
-	if f.count > 1 {
-		if t.guide.Traits.Selection == topology.Adaptive {
-			return t.adaptInFan(id, f)
-		}
-		f.first += uint32(t.drawOnce(p, int(f.count)))
-	}
-	t.settle(t.ins.at(id), f.first)
-	p.nextState = 0
-	return true
-}
-
 func (t *tile) drawOnce(p *packet, n int) int {
+	if n == 1 {
+		return 0
+	}
 	stream := draws(t.seed, p.rank, t.now)
 	return stream.IntN(n)
 }

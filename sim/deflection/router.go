@@ -125,7 +125,13 @@ func (e *engine) chooseFree(steps []fabric.Step) *fabric.Step {
 	if e.guide.Traits.Selection != topology.Random {
 		return e.guide.Choose(steps, &e.stream, e.load)
 	}
-	return e.choose(slices.DeleteFunc(steps, func(step fabric.Step) bool { return e.load(&step) != 0 }))
+	free := steps[:0]
+	for i := range steps {
+		if e.load(&steps[i]) == 0 {
+			free = append(free, steps[i])
+		}
+	}
+	return e.choose(free)
 }
 
 func (e *engine) choose(steps []fabric.Step) *fabric.Step {

@@ -93,12 +93,14 @@ func (t *tracer) checkChoice(at topology.Node, trip topology.Trip, hops []topolo
 		}
 	}
 	if fanning, ok := t.routing.(topology.Fanning); ok && !at.IsSource() {
-		var fan []topology.Hop
-		first, count := fanning.Fan(int(at), trip.Dst)
-		for output := first; output < first+count; output++ {
-			fan = append(fan, topology.Hop{Output: int32(output), Class: topology.AnyClass})
+		var listed []topology.Hop
+		fan := fanning.Fan(int(at), trip.Dst)
+		for i := range fan.Count {
+			if fan.Has(i) {
+				listed = topology.AppendHop(listed, fan.First+i, topology.AnyClass, 0)
+			}
 		}
-		if count > 0 && !slices.Equal(fan, hops) {
+		if fan.Count > 0 && !slices.Equal(listed, hops) {
 			t.Fatalf("%+v at %d has the fan %v, and the hops %v", trip, at, fan, hops)
 		}
 	}

@@ -1,8 +1,6 @@
 package fault
 
 import (
-	"sync"
-
 	"dualnet/topology"
 	"dualnet/topology/internal/graph"
 )
@@ -15,9 +13,8 @@ type damage struct {
 	// link leaves. It spares most steps the look-up in faults.
 	suspect [1 << 10]uint64
 
-	surveyed sync.Once
-	outlets  []outlets // by router; nil in a large network
-	hurt     []int     // the routers with a blocked link, if there are outlets
+	outlets []outlets // by router; nil in a large network
+	hurt    []int     // the routers with a blocked link, if there are outlets
 }
 
 // outlets is where a router's links lead: to a router, to topology.ToSink, or nowhere if blocked.
@@ -49,11 +46,9 @@ func (d *damage) blocks(l topology.Link, end topology.End) bool {
 }
 
 // survey fills in outlets and hurt. It must come before any use of these.
-func (d *damage) survey() { d.surveyed.Do(d.followAll) }
-
-func (d *damage) followAll() {
+func (d *damage) survey() {
 	const mostLinks = 1 << 21
-	if !graph.Fits(d.wiring, mostLinks) {
+	if d.outlets != nil || !graph.Fits(d.wiring, mostLinks) {
 		return
 	}
 	d.outlets = make([]outlets, d.wiring.Size().Routers)

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,10 +14,11 @@ import (
 // free of deadlock is so too, unless it loses escape steps; staged networks need none.
 type survivors struct {
 	*damage
-	whole topology.Routing
+	whole    topology.Routing
+	prepared sync.Once
 	// verdicts has two bits for each sink and router, which remember what leadsOn found.
 	// It is nil if that depends on the source, or if they are too many.
-	verdicts func() []atomic.Uint32
+	verdicts []atomic.Uint32
 	routers  int
 	// sinks has a verdict for each sink, which says whether no router is a dead end on the way to it.
 	// It is nil if that would take long to find.
@@ -32,50 +34,81 @@ const (
 )
 
 func newSurvivors(network *topology.Network, d *damage) *survivors {
-	const mostVerdicts = 1 << 29
-	size := network.Wiring.Size()
-	s := &survivors{damage: d, whole: network.Routing, routers: size.Routers}
-	if s.IgnoresSource() && size.Routers <= mostVerdicts/size.Sinks {
-		s.verdicts = sync.OnceValue(func() []atomic.Uint32 {
-			return make([]atomic.Uint32, size.Routers*size.Sinks/verdictsInWord+1)
-		})
-	}
-	const mostSinks = 1 << 20
+	s := &survivors{damage: d, whole: network.Routing, routers: network.Wiring.Size().Routers}
 	s.fanning, _ = s.whole.(topology.Fanning)
 	if steered, ok := s.whole.(topology.Steered); ok {
 		s.fanning = narrowFan{steered.Steering}
 	}
-	if s.fanning != nil && size.Sinks <= mostSinks {
+	return s
+}
+
+// prepare makes the tables, which a network that is only described does not need.
+func (s *survivors) prepare() {
+	const mostVerdicts, mostSinks = 1 << 29, 1 << 20
+	size := s.wiring.Size()
+	s.survey()
+	if s.IgnoresSource() && size.Routers <= mostVerdicts/size.Sinks {
+		s.verdicts = make([]atomic.Uint32, size.Routers*size.Sinks/verdictsInWord+1)
+	}
+	if s.fanning != nil && s.outlets != nil && size.Sinks <= mostSinks {
 		s.sinks = make([]atomic.Uint32, size.Sinks)
 	}
-	return s
 }
 
 // narrowFan makes a Fanning of a Steering.
 type narrowFan struct{ topology.Steering }
 
-func (n narrowFan) Fan(router, dst int) (first, count int) { return n.Output(router, dst), 1 }
+func (n narrowFan) Fan(router, dst int) topology.Fan {
+	return topology.Fan{First: n.Output(router, dst), Count: 1}
+}
 
-// Fan implements topology.Fanning, where the faults take nothing from a fan.
-func (s *survivors) Fan(router, dst int) (first, count int) {
-	if !s.hasNoDeadEnd(dst) || s.outlets[router].hurt {
-		return 0, 0
+// Fan implements topology.Fanning.
+func (s *survivors) Fan(router, dst int) topology.Fan {
+	simple := s.hasNoDeadEnd(dst)
+	if s.sinks == nil {
+		return topology.Fan{}
 	}
-	return s.fanning.Fan(router, dst)
+	fan, o := s.fanning.Fan(router, dst), &s.outlets[router]
+	if simple && !o.hurt {
+		return fan
+	}
+	if fan.Count > 64 || !simple && s.verdicts == nil {
+		return topology.Fan{}
+	}
+	for i, end := range o.ends[fan.First:][:fan.Count] {
+		if end == blocked || !simple && !s.fansOn(end, dst) {
+			fan.Gaps |= 1 << i
+		}
+	}
+	if bits.OnesCount64(fan.Gaps) == fan.Count {
+		return topology.Fan{}
+	}
+	return fan
+}
+
+// fansOn is works for one of the outlets' ends.
+func (s *survivors) fansOn(end int32, sink int) bool {
+	if end < 0 {
+		return end == topology.ToSink
+	}
+	return s.remembered(int(end), sink, func() bool {
+		fan := s.fanning.Fan(int(end), sink)
+		return slices.ContainsFunc(s.outlets[end].ends[fan.First:][:fan.Count], func(next int32) bool { return s.fansOn(next, sink) })
+	})
 }
 
 // hasNoDeadEnd reports whether every open link of a path to a sink is known to lead on to it. That
 // holds if each hurt router on such a path keeps a step, as with few faults it does for most sinks.
+// It comes before any other use of the tables.
 func (s *survivors) hasNoDeadEnd(sink int) bool {
 	const mostHurt = 1 << 10
-	if s.sinks == nil {
+	if s.prepared.Do(s.prepare); s.sinks == nil {
 		return false
 	}
 	verdict := s.sinks[sink].Load()
 	if verdict == 0 {
-		s.survey()
 		verdict = searched
-		if s.outlets != nil && len(s.hurt) <= mostHurt && !slices.ContainsFunc(s.hurt, func(router int) bool { return s.strands(router, sink) }) {
+		if len(s.hurt) <= mostHurt && !slices.ContainsFunc(s.hurt, func(router int) bool { return s.strands(router, sink) }) {
 			verdict |= leading
 		}
 		s.sinks[sink].Store(verdict)
@@ -87,15 +120,14 @@ func (s *survivors) hasNoDeadEnd(sink int) bool {
 func (s *survivors) strands(router, sink int) bool {
 	end := topology.End{Router: router}
 	for end.Router >= 0 {
-		first, count := s.fanning.Fan(end.Router, sink)
-		ends := s.outlets[end.Router].ends
-		if first < 0 || first+count > len(ends) { // a routing may answer anything off its paths
+		fan, ends := s.fanning.Fan(end.Router, sink), s.outlets[end.Router].ends
+		if fan.First < 0 || fan.First+fan.Count > len(ends) { // a routing may answer anything off its paths
 			return false
 		}
-		if end.Router == router && slices.ContainsFunc(ends[first:first+count], func(end int32) bool { return end != blocked }) {
+		if end.Router == router && slices.ContainsFunc(ends[fan.First:][:fan.Count], func(end int32) bool { return end != blocked }) {
 			return false
 		}
-		end = s.wiring.Follow(topology.Link{From: topology.Node(end.Router), Output: first})
+		end = s.wiring.Follow(topology.Link{From: topology.Node(end.Router), Output: fan.First})
 	}
 	return end.Input == sink
 }
@@ -105,7 +137,6 @@ func (s *survivors) Traits() topology.Traits { return s.whole.Traits() }
 func (s *survivors) IgnoresSource() bool { return analysis.IgnoresSource(s.whole) }
 
 func (s *survivors) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	s.survey()
 	kept, simple := len(hops), s.hasNoDeadEnd(trip.Dst)
 	hops = s.whole.Hops(at, trip, hops)
 	for i, end := kept, len(hops); i < end; i++ {
@@ -126,11 +157,16 @@ func (s *survivors) works(router int, trip topology.Trip, state uint32, scratch 
 	if trip.State = state; s.verdicts == nil || state != 0 {
 		return s.leadsOn(router, trip, scratch)
 	}
-	i := uint(trip.Dst*s.routers + router)
-	word, shift := &s.verdicts()[i/verdictsInWord], 2*(i%verdictsInWord)
+	return s.remembered(router, trip.Dst, func() bool { return s.leadsOn(router, trip, scratch) })
+}
+
+// remembered returns whether a path leads from a router to a sink, and searches only the first time.
+func (s *survivors) remembered(router, sink int, search func() bool) bool {
+	i := uint(sink*s.routers + router)
+	word, shift := &s.verdicts[i/verdictsInWord], 2*(i%verdictsInWord)
 	verdict := word.Load() >> shift
 	if verdict&searched == 0 {
-		if verdict = searched; s.leadsOn(router, trip, scratch) {
+		if verdict = searched; search() {
 			verdict |= leading
 		}
 		word.Or(verdict << shift)

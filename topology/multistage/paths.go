@@ -50,20 +50,20 @@ func (p *anyPath) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop
 	if at.IsSource() {
 		return through(hops, 0)
 	}
-	first, count := p.Fan(int(at), trip.Dst)
-	for choice := range count {
-		hops = through(hops, first+choice)
+	fan := p.Fan(int(at), trip.Dst)
+	for choice := range fan.Count {
+		hops = through(hops, fan.First+choice)
 	}
 	return hops
 }
 
 // Fan implements topology.Fanning.
-func (p *anyPath) Fan(router, dst int) (first, count int) {
+func (p *anyPath) Fan(router, dst int) topology.Fan {
 	next := p.wiring.step(router, dst)
 	if next.free {
-		return next.output, p.choices
+		return topology.Fan{First: next.output, Count: p.choices}
 	}
-	return next.output, 1
+	return topology.Fan{First: next.output, Count: 1}
 }
 
 // IgnoresSource lets analysis work sink by sink.

@@ -44,11 +44,11 @@ func (g *Guide) use(routing topology.Routing) {
 // permitted returns a trip's hops from a node, in a slice that the next call may reuse.
 func (g *Guide) permitted(at topology.Node, trip topology.Trip) []topology.Hop {
 	if g.fanning != nil && !at.IsSource() {
-		if first, count := g.fanning.Fan(int(at), trip.Dst); count > 0 {
-			for len(g.outputs) < first+count {
+		if fan := g.fanning.Fan(int(at), trip.Dst); fan.Count > 0 && fan.Gaps == 0 {
+			for len(g.outputs) < fan.First+fan.Count {
 				g.outputs = append(g.outputs, topology.Hop{Output: int32(len(g.outputs))})
 			}
-			return g.outputs[first : first+count]
+			return g.outputs[fan.First:][:fan.Count]
 		}
 	}
 	g.listed = g.Routing.Hops(at, trip, g.listed[:0])

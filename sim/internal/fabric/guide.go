@@ -131,14 +131,13 @@ func (g *Guide) Touch() {
 	g.stops = g.stops[:0]
 }
 
-// Fan returns the permitted steps from a node as a range of channels, if they are as
-// topology.Fanning describes. Otherwise the count is 0.
-func (g *Guide) Fan(node int32, trip Trip) (channel, count int32) {
-	if g.fanning == nil || node >= g.fabric.Routers {
-		return 0, 0
+// Fan is that of topology.Fanning, in channels. It is for a guide that is Fanned.
+func (g *Guide) Fan(node int32, trip Trip) (fan topology.Fan) {
+	if node < g.fabric.Routers {
+		fan = g.fanning.Fan(int(node), int(trip.Dst))
+		fan.First += int(g.fabric.FirstChannel[node])
 	}
-	first, outputs := g.fanning.Fan(int(node), int(trip.Dst))
-	return g.fabric.FirstChannel[node] + int32(first), int32(outputs)
+	return fan
 }
 
 // Select is Choose among a node's Steps, except that a step without a rival may be Barred.
@@ -170,45 +169,51 @@ func (g *Guide) Usual(node int32, trip Trip) []Step {
 	return g.number(node)
 }
 
-// Fanned reports whether Draw is worth calling.
+// Fanned reports whether Fan and Draw are worth calling.
 func (g *Guide) Fanned() bool { return g.fanning != nil }
 
-// Draw chooses in a wide fan without a look at each step. It draws until it finds one with no
-// load, which Choose would prefer and find equally often, or any if the Selection is Random.
-// It returns the step of a fan of one as it is, and otherwise nil: Choose must then decide.
+// Draw is Select by way of a fan, or else returns nil, and Choose must decide. In a wide fan it does
+// not look at each step. It draws until it finds one with no load, which Choose would prefer and
+// find equally often, or any if the Selection is Random.
 func (g *Guide) Draw(node int32, trip Trip, stream *random.Stream, load func(*Step) int64) *Step {
 	const wide = 16
-	first, count := g.Fan(node, trip)
-	if count == 1 {
-		return &g.spread(first, 1)[0]
-	} else if count < wide {
+	fan := g.Fan(node, trip)
+	switch {
+	case fan.Count == 1:
+		return &g.spread(fan)[0]
+	case fan.Count < wide && g.Traits.Selection == topology.Adaptive:
+		return g.Choose(g.spread(fan), stream, load)
+	case fan.Count < wide:
 		return nil
 	}
-	for step, tries := &g.only[0], count/2; tries > 0; tries-- {
-		step.Channel = first + int32(stream.IntN(int(count)))
-		if step.Link = g.firstLink(step.Channel); g.Traits.Selection == topology.Random || load(step) == 0 {
+	for step, tries := &g.only[0], fan.Count/2; tries > 0; tries-- {
+		i := stream.IntN(fan.Count)
+		step.Channel = int32(fan.First + i)
+		if step.Link = g.firstLink(step.Channel); fan.Has(i) && (g.Traits.Selection == topology.Random || load(step) == 0) {
 			return step
 		}
 	}
 	return nil
 }
 
-func (g *Guide) spread(first, count int32) []Step {
-	for len(g.fan) < int(count) {
+func (g *Guide) spread(fan topology.Fan) []Step {
+	for len(g.fan) < fan.Count {
 		g.fan = append(g.fan, Step{Class: topology.AnyClass})
 	}
-	steps := g.fan[:count]
-	for i := range steps {
-		channel := first + int32(i)
-		steps[i].Channel, steps[i].Link = channel, g.firstLink(channel)
+	steps, n := g.fan, 0
+	for i := range fan.Count {
+		channel := int32(fan.First + i)
+		if steps[n].Channel, steps[n].Link = channel, g.firstLink(channel); fan.Has(i) {
+			n++
+		}
 	}
-	return steps
+	return steps[:n]
 }
 
 func (g *Guide) ask(node int32, trip Trip) []Step {
 	if g.Fanned() {
-		if first, count := g.Fan(node, trip); count > 0 {
-			return g.spread(first, count)
+		if fan := g.Fan(node, trip); fan.Count > 0 {
+			return g.spread(fan)
 		}
 	}
 	g.hops = g.routing.Hops(g.fabric.Name(node), trip.wide(), g.hops[:0])
