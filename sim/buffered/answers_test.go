@@ -11,8 +11,9 @@ import (
 	"dualnet/topology/setting"
 )
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
+func near(t *testing.T, what string, got, want float64) {
 	t.Helper()
+	const tolerance = 0.01
 	if math.Abs(got-want) > tolerance*want {
 		t.Errorf("%s = %.4f, want %.4f within %g%%", what, got, want, 100*tolerance)
 	}
@@ -87,7 +88,7 @@ func TestThroughputAtOverload(t *testing.T) {
 		{oneFlow + "router=booksim packet_flits=4 routing_ticks=0", 3000, 0.8},
 		{"omega ports=4 pattern=identity vcs=1 router=booksim packet_flits=4 wait_for_tail_credit=true", 5000, 4.0 / 11},
 	} {
-		near(t, c.words, run(t, plan(t, c.words).job(1, 500, c.ticks)).Accepted, c.want, 0.01)
+		near(t, c.words, run(t, plan(t, c.words).job(1, 500, c.ticks)).Accepted, c.want)
 	}
 }
 
@@ -95,14 +96,14 @@ func TestWaitOfConflictFreePermutation(t *testing.T) {
 	const load, flits = 0.5, 4
 	for _, switching := range []string{"wormhole", "cut-through", "store-and-forward"} {
 		latency := run(t, plan(t, "omega ports=4 pattern=identity packet_flits=4 switching="+switching).job(load, 100, 400_000)).Latency
-		near(t, switching, latency.SourceWait, load*(flits-1)/(2*(1-load)), 0.01)
+		near(t, switching, latency.SourceWait, load*(flits-1)/(2*(1-load)))
 	}
 }
 
 func TestHotspotNeitherCollapsesNorStarves(t *testing.T) {
 	for _, words := range []string{"omega ports=16", "omega ports=16 switching=cut-through", "mesh dims=4x4", "crossbar ports=16"} {
 		result := run(t, plan(t, words+" pattern=hotspot hot_fraction=0.6 packet_flits=2").job(0.3, 2000, 100_000))
-		near(t, words, result.Accepted, 1/(1+0.6*15), 0.01)
+		near(t, words, result.Accepted, 1/(1+0.6*15))
 		for src, source := range result.Sources {
 			if float64(source.Accepted) < result.Accepted/3 {
 				t.Errorf("%s: source %d gets %v, and the mean is %v", words, src, source.Accepted, result.Accepted)
@@ -124,7 +125,7 @@ func TestMeshKeepsToItsBound(t *testing.T) {
 		for i := range side {
 			middle += (carried(3, i, east) + carried(4, i, west) + carried(i, 3, north) + carried(i, 4, south)) / (4 * side)
 		}
-		near(t, "the bound", result.Accepted/middle, 0.5, 0.01)
+		near(t, "the bound", result.Accepted/middle, 0.5)
 		if busiest := slices.Max(result.ChannelLoads); busiest > 1 || load > 0.5 && (middle < 0.9 || result.Accepted > 0.5) {
 			t.Errorf("load %v: accepted %v, with %v across the middle and %v on the busiest channel", load, result.Accepted, middle, busiest)
 		}
@@ -143,7 +144,7 @@ func TestUnreachablePacketsAreDropped(t *testing.T) {
 	// Of 800,000 packets, the share has a standard error of 0.3%.
 	for _, words := range []string{"faults.from_tick=300", "switching=cut-through faults.from_tick=300"} {
 		result := run(t, plan(t, "omega ports=8 packet_flits=1 faults.random_channels=1 "+words).job(0.4, 500, 250_000))
-		near(t, words, float64(result.Unreachable)/float64(result.Unreachable+result.Delivered), 8.0/64, 0.01)
+		near(t, words, float64(result.Unreachable)/float64(result.Unreachable+result.Delivered), 8.0/64)
 	}
 	if result := run(t, plan(t, "benes ports=8 faults.random_channels=1").job(0.3, 0, 3000)); result.Unreachable > 0 {
 		t.Errorf("a Benes network lost %d packets to one fault", result.Unreachable)
@@ -205,4 +206,9 @@ func TestIgnores(t *testing.T) {
 			t.Errorf("%s with %q: reason %q", c.key, c.words, reason)
 		}
 	}
+}
+
+func TestALargeGraphCarriesALightLoad(t *testing.T) {
+	result := run(t, plan(t, "chordal-ring ports=520 packet_flits=1").job(0.03, 200, 1000))
+	near(t, "accepted", result.Accepted, result.Offered)
 }

@@ -51,7 +51,7 @@ func (t *table) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) 
 			return append(hops, t.lists[list]...)
 		}
 	}
-	return t.shortestPaths.first(at, trip, hops)
+	return t.first(at, trip, hops)
 }
 
 // Touch implements topology.Tabulated.

@@ -36,7 +36,7 @@ type Guide struct {
 	routing  topology.Routing
 	steering topology.Steering  // nil if the routing has no such short cut
 	steered  bool               // it holds for sources too
-	fanning  topology.Fanning   // likewise
+	fanning  topology.Fanning   // nil if it has none
 	escaping topology.Escaping  // likewise
 	tables   topology.Tabulated // nil unless the routing has tables too large for the cache
 	fan      []Step             // the steps of the last fan

@@ -24,7 +24,7 @@ func Direct() []string {
 	return []string{
 		"mesh dims=4x4", "mesh dims=4x4 routing=adaptive", "mesh dims=4x3 routing=west-first", "torus dims=4x4 link_length=3",
 		"torus dims=5x3 routing=adaptive", "ring ports=7 direction=one-way", "hypercube ports=16 routing=valiant", "ccc ports=24", "tree ports=15",
-		"chordal-ring ports=12", "complete ports=6", "hyperx dims=3x3 concentration=2", "dragonfly p=1 routing=ugal global_length=4",
+		"chordal-ring ports=12", "chordal-ring ports=520 traffic.active_ports=40", "complete ports=6", "hyperx dims=3x3 concentration=2", "dragonfly p=1 routing=ugal global_length=4",
 		"nested levels=hypercube/4,ring/3", "custom edges=a-b,b-c,c-d/3,d-e,e-a,b-e,a-f,f-c terminals=a,c,d routing=up-down",
 	}
 }
