@@ -106,7 +106,7 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 }
 
 func writeAll(ctx context.Context, dir string, files []file) error {
-	const worthACore = 10 // files, since each core's renderer takes time and memory to start
+	const worthACore = 30 // files, since each core's renderer takes time and memory to start
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for range min(runtime.GOMAXPROCS(0), 1+len(files)/worthACore) {

@@ -11,17 +11,13 @@ import (
 // By itself, the collector lets the heap grow by as much as is in use.
 func (r *Runner) paceCollector(units []Unit) (restore func()) {
 	// That is too much for large networks and for the backlog of a trace, which are cheap to scan.
-	const large, percent = 4 << 20, 25
+	const large = 4 << 20
 	isLarge := func(u Unit) bool {
 		curve := r.Experiment.Curves[u.Curve]
 		return curve.Bytes >= large || curve.Job.Traffic.Profile().Finite
 	}
-	if r.Options.OwnsProcess && os.Getenv("GOGC") == "" && len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
-		before := debug.SetGCPercent(percent)
-		return func() {
-			debug.FreeOSMemory() // so that tables and figures do not come on top of the engines
-			debug.SetGCPercent(before)
-		}
+	if len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
+		return r.collectSooner()
 	}
 	// It is too little for many small points. Pages that are never touched take no memory but count as used.
 	// They come in pieces, since all of one that overlaps memory used before is cleared, and so touched.
@@ -35,6 +31,20 @@ func (r *Runner) paceCollector(units []Unit) (restore func()) {
 		if len(units) <= fewUnits {
 			runtime.GC() // so that the figures take the engines' memory, and not more
 		}
+	}
+}
+
+// collectSooner keeps garbage to a small share of the heap, until the function that it returns is
+// called. That then frees what it can, so that the next part of the run does not come on top.
+func (r *Runner) collectSooner() (restore func()) {
+	if !r.Options.OwnsProcess || os.Getenv("GOGC") != "" {
+		return runtime.GC
+	}
+	const percent = 25
+	before := debug.SetGCPercent(percent)
+	return func() {
+		debug.FreeOSMemory()
+		debug.SetGCPercent(before)
 	}
 }
 

@@ -24,6 +24,9 @@ func (r *Runner) Finish(ctx context.Context) (*study.Study, error) {
 	if err != nil || r.Options.Dir == "" {
 		return result, err
 	}
+	if len(result.Curves) <= fewUnits { // figures then make most of the garbage
+		defer r.collectSooner()()
+	}
 	var notes []string
 	var figuresErr error
 	earlier, err := r.Store.Publish(func(dir string) (err error) {

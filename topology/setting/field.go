@@ -17,12 +17,9 @@ package setting
 
 import (
 	"encoding"
-	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 )
 
 // Path is a file name. A config makes it relative to the config file, and a stored result
@@ -53,10 +50,8 @@ type Field struct {
 	File     bool // the value is a Path
 	Required bool
 
-	also      string  // the tag
-	index     []int   // of the field in the struct
-	low, high float64 // Min and Max
-	value     reflect.Value
+	also  string // the tag
+	value reflect.Value
 }
 
 // Fields is the settings of a struct, in the order of declaration.
@@ -66,50 +61,67 @@ type Fields []Field
 // interface that holds one.
 func Of[T any](settings T) Fields {
 	group := reflect.ValueOf(settings).Elem()
-	fields := slices.Clone(declaredIn(group.Type()))
-	for i := range fields {
-		fields[i].value = group.FieldByIndex(fields[i].index)
-	}
-	return fields
+	return appendFields(make(Fields, 0, group.NumField()), group, "")
 }
 
-// declarations holds the Fields of each type of struct, without values, since a sweep asks for them many thousands of times.
-var declarations sync.Map //nolint:gochecknoglobals // a type's entry never changes
-
-func declaredIn(group reflect.Type) Fields {
-	fields, ok := declarations.Load(group)
-	if !ok {
-		fields, _ = declarations.LoadOrStore(group, appendFields(nil, group, "", nil))
-	}
-	return fields.(Fields)
-}
-
-func appendFields(fields Fields, group reflect.Type, prefix string, within []int) Fields {
-	for declared := range group.Fields() {
-		key, index := declared.Tag.Get("key"), slices.Concat(within, declared.Index)
+func appendFields(fields Fields, group reflect.Value, prefix string) Fields {
+	for i := range group.NumField() {
+		declared, value := group.Type().Field(i), group.Field(i)
+		tags := readTags(declared.Tag)
+		key := tags.key
 		switch {
-		case declared.Anonymous && declared.Type.Kind() == reflect.Struct:
-			fields = appendFields(fields, declared.Type, prefix, index)
+		case declared.Anonymous && value.Kind() == reflect.Struct:
+			fields = appendFields(fields, value, prefix)
 		case key == "":
-		case declared.Type.Kind() == reflect.Struct && !parsesItself(declared.Type):
-			fields = appendFields(fields, declared.Type, prefix+key+".", index)
+		case value.Kind() == reflect.Struct && !parsesItself(value.Type()):
+			fields = appendFields(fields, value, prefix+key+".")
 		default:
-			fields = append(fields, newField(prefix+key, declared, index))
+			fields = append(fields, newField(prefix+key, tags, value))
 		}
 	}
 	return fields
 }
 
-func newField(key string, declared reflect.StructField, index []int) Field {
-	tag, item := declared.Tag.Get, declared.Type
-	f := Field{
-		Key: key, Help: tag("help"), Default: tag("default"), Derived: tag("derived"), Min: tag("min"), Max: tag("max"),
-		Required: tag("required") == "true", also: tag("also"), index: index,
+// tags is what a field's tag says.
+type tags struct{ key, help, preset, derived, min, max, choices, also, required string }
+
+// readTags reads a tag in one pass. StructTag.Get would scan the long help text once for each
+// name, and a sweep reads every tag thousands of times.
+func readTags(tag reflect.StructTag) (t tags) {
+	for rest := string(tag); rest != ""; {
+		var name, text string
+		name, rest, _ = strings.Cut(rest, `:"`)
+		text, rest, _ = strings.Cut(rest, `"`) // so a tag's text holds no quotation mark
+		switch strings.TrimSpace(name) {
+		case "key":
+			t.key = text
+		case "help":
+			t.help = text
+		case "default":
+			t.preset = text
+		case "derived":
+			t.derived = text
+		case "min":
+			t.min = text
+		case "max":
+			t.max = text
+		case "choices":
+			t.choices = text
+		case "also":
+			t.also = text
+		case "required":
+			t.required = text
+		}
 	}
-	f.low, f.high = bound(f.Min, math.Inf(-1)), bound(f.Max, math.Inf(1))
-	if choices := tag("choices"); choices != "" {
-		f.Choices = slices.Clip(strings.Split(choices, "|"))
+	return t
+}
+
+func newField(key string, t tags, value reflect.Value) Field {
+	f := Field{Key: key, Help: t.help, Default: t.preset, Derived: t.derived, Min: t.min, Max: t.max, Required: t.required == "true", also: t.also, value: value}
+	if t.choices != "" {
+		f.Choices = strings.Split(t.choices, "|")
 	}
+	item := value.Type()
 	f.List = item.Kind() == reflect.Slice && !parsesItself(item)
 	if f.List || item.Kind() == reflect.Pointer {
 		item = item.Elem()
@@ -130,25 +142,17 @@ func newField(key string, declared reflect.StructField, index []int) Field {
 	return f
 }
 
-func bound(text string, otherwise float64) float64 {
-	if x, err := strconv.ParseFloat(text, 64); err == nil {
-		return x
-	}
-	return otherwise
-}
-
 func parsesItself(t reflect.Type) bool {
 	return t.PkgPath() != "" && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
 // Find returns the field with the given key.
 func (fields Fields) Find(key string) (Field, bool) {
-	for i := range fields {
-		if fields[i].Key == key {
-			return fields[i], true
-		}
+	i := slices.IndexFunc(fields, func(f Field) bool { return f.Key == key })
+	if i < 0 {
+		return Field{}, false
 	}
-	return Field{}, false
+	return fields[i], true
 }
 
 // Keys returns the key of each field.
@@ -162,10 +166,9 @@ func (fields Fields) Keys() []string {
 
 // Complete gives each field that is not set its default, and checks those that are set.
 func Complete[T any](settings T) error {
-	group := reflect.ValueOf(settings).Elem()
-	for _, f := range declaredIn(group.Type()) {
+	for _, f := range Of(settings) {
 		var err error
-		switch f.value = group.FieldByIndex(f.index); {
+		switch {
 		case f.Given():
 			err = f.Set(f.Values()...)
 		case f.Required:

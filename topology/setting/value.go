@@ -72,16 +72,13 @@ func (f Field) Values() []string {
 }
 
 func format(item reflect.Value) string {
-	switch {
-	case item.CanFloat():
+	if item.CanFloat() {
 		return strconv.FormatFloat(item.Float(), 'f', -1, 64)
-	case item.Kind() == reflect.Int && item.NumMethod() == 0:
-		return strconv.FormatInt(item.Int(), 10)
 	}
 	return fmt.Sprint(item.Interface()) // a type that parses itself is a fmt.Stringer
 }
 
-func (f *Field) parse(item reflect.Value, text string) error {
+func (f Field) parse(item reflect.Value, text string) error {
 	text = strings.TrimSpace(text)
 	if parser, ok := reflect.TypeAssert[encoding.TextUnmarshaler](item.Addr()); ok {
 		if err := parser.UnmarshalText([]byte(text)); err != nil {
@@ -115,7 +112,7 @@ func (f *Field) parse(item reflect.Value, text string) error {
 }
 
 // choiceNamed returns the choice for which name is another name, or else name.
-func (f *Field) choiceNamed(name string) string {
+func (f Field) choiceNamed(name string) string {
 	for pair := range strings.SplitSeq(f.also, "|") {
 		if other, choice, _ := strings.Cut(pair, "="); other == name {
 			return choice
@@ -124,7 +121,7 @@ func (f *Field) choiceNamed(name string) string {
 	return name
 }
 
-func (f *Field) parseBoolean(item reflect.Value, text string) error {
+func (f Field) parseBoolean(item reflect.Value, text string) error {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on":
 		item.SetBool(true)
@@ -136,7 +133,7 @@ func (f *Field) parseBoolean(item reflect.Value, text string) error {
 	return nil
 }
 
-func (f *Field) parseInteger(item reflect.Value, text string) error {
+func (f Field) parseInteger(item reflect.Value, text string) error {
 	digits := strings.ReplaceAll(text, "_", "")
 	x, err := strconv.ParseFloat(digits, 64)
 	if err != nil || x != math.Trunc(x) {
@@ -164,8 +161,10 @@ func (f *Field) parseInteger(item reflect.Value, text string) error {
 	return nil
 }
 
-func (f *Field) checkRange(x float64, text string) error {
-	if x >= f.low && x <= f.high {
+func (f Field) checkRange(x float64, text string) error {
+	low, lowErr := strconv.ParseFloat(f.Min, 64)
+	high, highErr := strconv.ParseFloat(f.Max, 64)
+	if (lowErr != nil || x >= low) && (highErr != nil || x <= high) {
 		return nil
 	}
 	switch {

@@ -1,7 +1,8 @@
 // Package canvas draws polygons, lines and text into SVG, PDF and PNG files. Lengths are in
 // points, and Y runs upwards from the foot of the page. The same calls give the same bytes.
 //
-// Every run ends by drawing figures, so this is kept to a few milliseconds and megabytes for each.
+// It goes to gg and fpdf directly. The canvases of gonum/plot would bring twelve fonts and
+// text/template into the program, which cost every run megabytes.
 package canvas
 
 import (
@@ -40,7 +41,7 @@ type Line struct {
 	Colour color.RGBA
 	Width  float64
 	Dashes []float64 // lengths that are drawn and left out in turn; none for a solid line
-	// Closed makes it the outline of a marker, which is solid and whose corners run anticlockwise.
+	// Closed makes it the outline of a marker.
 	Closed bool
 }
 
@@ -65,21 +66,15 @@ const (
 // Grey returns a colour from black, 0, to white, 255.
 func Grey(level uint8) color.RGBA { return color.RGBA{R: level, G: level, B: level, A: 255} }
 
-// place returns the unit step along a text of the given width, and the start of its baseline.
-func (l Lettering) place(at Point, width float64) (along, origin Point) {
+// origin returns the start of the baseline of a text of the given width.
+func (l Lettering) origin(at Point, width float64) Point {
 	const halfDigit = 0.35 // of the size
-	if along = (Point{X: 1}); l.Upwards {
-		along = Point{Y: 1}
+	back, down := float64(l.Anchor)*width, halfDigit*l.Size
+	if l.Upwards {
+		return at.Add(Point{down, -back})
 	}
-	return along, at.Sub(along.Scale(float64(l.Anchor) * width)).Sub(along.left().Scale(halfDigit * l.Size))
+	return at.Sub(Point{back, down})
 }
-
-// left returns a step turned by a right angle.
-func (p Point) left() Point { return Point{-p.Y, p.X} }
-
-func (p Point) dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
-
-func (p Point) unit() Point { return p.Scale(1 / p.Length()) }
 
 // appendNumbers appends each number to two decimals, with a space after it.
 func appendNumbers(text []byte, numbers ...float64) []byte {

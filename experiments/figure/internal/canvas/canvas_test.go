@@ -6,8 +6,6 @@ import (
 	"image/color"
 	"image/png"
 	"math"
-	"regexp"
-	"strconv"
 	"testing"
 )
 
@@ -57,20 +55,5 @@ func TestShapesCoverTheirAreas(t *testing.T) {
 	check("its outline", 160, func(c Canvas) { c.Stroke(Line{Colour: Grey(0), Width: 2, Closed: true}, square...) })
 	for _, upwards := range []bool{false, true} { // the letter is a bar of 180 by 1,484 of the font's 2,048 units
 		check("a letter", 180*1484*(40.0/2048)*(40.0/2048), func(c Canvas) { c.Write(Lettering{Colour: Grey(0), Size: 40, Upwards: upwards}, centre, "l") })
-	}
-}
-
-func TestPDFFindsEachOfItsObjects(t *testing.T) {
-	c := newKit(t).PDF(Point{100, 100})
-	c.Write(Lettering{Size: 10}, Point{10, 10}, "σ 日")
-	file, err := c.File()
-	entries := regexp.MustCompile(`(\d{10}) 00000 n`).FindAllSubmatch(file, -1)
-	if err != nil || len(entries) != bytes.Count(file, []byte("endobj\n")) {
-		t.Fatalf("%d objects are listed: %v", len(entries), err)
-	}
-	for i, entry := range entries {
-		if offset, _ := strconv.Atoi(string(entry[1])); !bytes.HasPrefix(file[offset:], fmt.Appendf(nil, "%d 0 obj", i+1)) {
-			t.Errorf("object %d is not at %d", i+1, offset)
-		}
 	}
 }

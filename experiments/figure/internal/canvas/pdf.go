@@ -1,180 +1,80 @@
 package canvas
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
+	"bytes"
 	"image/color"
 	"slices"
+	"time"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"codeberg.org/go-pdf/fpdf"
-	"golang.org/x/image/font/sfnt"
 )
 
 type pdf struct {
-	size    Point
-	kit     *Kit
-	content []byte
-	letters []rune // a letter's code is its place here, from 1
+	kit    *Kit
+	page   *fpdf.Fpdf
+	height float64
 }
 
-// PDF returns a canvas whose file holds its font, and no date.
+// PDF returns a canvas whose file holds its font, and a fixed date.
 // Its text must not go beyond U+FFFF.
 func (k *Kit) PDF(size Point) Canvas {
-	p := &pdf{size: size, kit: k}
-	for letter := ' '; letter <= '~'; letter++ { // so that most files have the same letters
-		p.letters = append(p.letters, letter)
-	}
-	return p
+	page := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: size.X, Ht: size.Y}})
+	page.SetCatalogSort(true)
+	page.SetCreationDate(time.Unix(0, 0).UTC())
+	page.SetModificationDate(time.Unix(0, 0).UTC())
+	page.AddUTF8FontFromBytes("sans", "", slices.Clone(liberationsansregular.TTF)) // fpdf writes to it
+	page.SetFont("sans", "", 1)
+	page.AddPage()
+	return &pdf{k, page, size.Y}
 }
 
-// operate adds an operator, after its operands.
-func (p *pdf) operate(operator string, operands ...float64) {
-	p.content = append(append(appendNumbers(p.content, operands...), operator...), '\n')
-}
+// place turns a point upside down, since fpdf measures from the top.
+func (p *pdf) place(at Point) (x, y float64) { return at.X, p.height - at.Y }
 
-func (p *pdf) colour(operator string, c color.RGBA) {
-	p.operate(operator, float64(c.R)/255, float64(c.G)/255, float64(c.B)/255)
-}
+func levels(c color.RGBA) (r, g, b int) { return int(c.R), int(c.G), int(c.B) }
 
-func (p *pdf) path(points []Point, paint string) {
-	p.operate("m", points[0].X, points[0].Y)
+func (p *pdf) trace(points []Point) {
+	p.page.MoveTo(p.place(points[0]))
 	for _, to := range points[1:] {
-		p.operate("l", to.X, to.Y)
+		p.page.LineTo(p.place(to))
 	}
-	p.operate(paint)
 }
 
 func (p *pdf) Fill(colour color.RGBA, corners ...Point) {
-	p.colour("rg", colour)
-	p.path(corners, "f")
+	p.page.SetFillColor(levels(colour))
+	p.trace(corners)
+	p.page.DrawPath("F")
 }
 
 func (p *pdf) Stroke(line Line, points ...Point) {
 	if len(points) < 2 {
 		return
 	}
-	p.colour("RG", line.Colour)
-	p.operate("w [", line.Width)
-	p.operate("] 0 d", line.Dashes...)
-	if line.Closed {
-		p.path(points, "s")
-	} else {
-		p.path(points, "S")
+	p.page.SetDrawColor(levels(line.Colour))
+	p.page.SetLineWidth(line.Width)
+	p.page.SetDashPattern(line.Dashes, 0)
+	if p.trace(points); line.Closed {
+		p.page.ClosePath()
 	}
+	p.page.DrawPath("D")
 }
 
 func (p *pdf) Write(style Lettering, at Point, text string) {
-	if text == "" {
-		return
+	x, y := p.place(style.origin(at, p.kit.Width(text, style.Size)))
+	p.page.SetFillColor(levels(style.Colour))
+	p.page.SetTextColor(levels(style.Colour))
+	p.page.SetFontSize(style.Size)
+	if style.Upwards {
+		p.page.TransformBegin()
+		defer p.page.TransformEnd()
+		p.page.TransformRotate(90, x, y)
 	}
-	var codes []byte
-	for _, letter := range text {
-		if !slices.Contains(p.letters, letter) {
-			p.letters = append(p.letters, letter)
-		}
-		codes = binary.BigEndian.AppendUint16(codes, uint16(1+slices.Index(p.letters, letter)))
-	}
-	along, origin := style.place(at, p.kit.Width(text, style.Size))
-	p.colour("rg", style.Colour)
-	p.operate("BT /Sans")
-	p.operate("Tf", style.Size)
-	p.operate("Tm", along.X, along.Y, along.left().X, along.left().Y, origin.X, origin.Y)
-	p.content = fmt.Appendf(p.content, "<%x> Tj ET\n", codes)
+	p.page.Text(x, y, text)
 }
 
-// subset is the font, cut down to some letters. Its streams are compressed.
-type subset struct {
-	letters          string
-	name             string
-	size             int    // of the program, before compression
-	widths           []byte // by code
-	program          []byte
-	glyphs, meanings []byte // by code
-}
-
-func (k *Kit) cutFont(letters string) (subset, error) {
-	program := fpdf.UTF8CutFont(slices.Clone(liberationsansregular.TTF), letters) // it writes to its input
-	face, err := sfnt.Parse(program)
-	if err != nil {
-		return subset{}, err
-	}
-	var widths, meanings []byte
-	glyphs := []byte{0, 0}
-	for i, letter := range []rune(letters) {
-		index, _ := face.GlyphIndex(&k.buffer, letter) // 0 is the box of an unknown letter
-		glyphs = binary.BigEndian.AppendUint16(glyphs, uint16(index))
-		widths = appendNumbers(widths, 1000*k.glyph(letter).advance)
-		meanings = fmt.Appendf(meanings, "1 beginbfchar <%04x> <%04x> endbfchar\n", i+1, letter)
-	}
-	return subset{
-		letters: letters, name: subsetTag(letters) + "+LiberationSans", size: len(program), widths: widths,
-		program: k.compress(program), glyphs: k.compress(glyphs), meanings: k.compress(fmt.Appendf(nil, unicodeMap, meanings)),
-	}, nil
-}
-
-func (p *pdf) File() (_ []byte, err error) {
-	font := &p.kit.subset
-	if letters := string(p.letters); font.letters != letters {
-		if *font, err = p.kit.cutFont(letters); err != nil {
-			return nil, err
-		}
-	}
-	file := pdfFile{text: []byte("%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")}
-	file.object("/Type /Catalog /Pages 2 0 R")
-	file.object("/Type /Pages /Kids [3 0 R] /Count 1")
-	file.object("/Type /Page /Parent 2 0 R /MediaBox [0 0 %g %g] /Contents 4 0 R /Resources << /Font << /Sans 5 0 R >> >>", p.size.X, p.size.Y)
-	file.stream("", p.kit.compress(p.content))
-	file.object("/Type /Font /Subtype /Type0 /BaseFont /%s /Encoding /Identity-H /DescendantFonts [6 0 R] /ToUnicode 10 0 R", font.name)
-	file.object("/Type /Font /Subtype /CIDFontType2 /BaseFont /%s /CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >> "+
-		"/FontDescriptor 7 0 R /CIDToGIDMap 9 0 R /W [1 [%s]]", font.name, font.widths)
-	file.object("/Type /FontDescriptor /FontName /%s /Flags 4 /FontBBox [-544 -303 1302 980] /ItalicAngle 0 "+
-		"/Ascent 905 /Descent -212 /CapHeight 688 /StemV 87 /FontFile2 8 0 R", font.name)
-	file.stream(fmt.Sprintf("/Length1 %d", font.size), font.program)
-	file.stream("", font.glyphs)
-	file.stream("", font.meanings)
-	return file.end(), nil
-}
-
-// unicodeMap lets a viewer search and copy the text.
-const unicodeMap = `/CIDInit /ProcSet findresource begin 12 dict begin begincmap
-/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
-/CMapName /Adobe-Identity-UCS def /CMapType 2 def
-1 begincodespacerange <0000> <ffff> endcodespacerange
-%sendcmap CMapName currentdict /CMap defineresource pop end end
-`
-
-// subsetTag returns the six capitals that tell one subset of a font from another in a document.
-func subsetTag(letters string) string {
-	digest := sha256.Sum256([]byte(letters))
-	for i := range digest {
-		digest[i] = 'A' + digest[i]%26
-	}
-	return string(digest[:6])
-}
-
-// pdfFile numbers its objects from 1, which must be the catalog.
-type pdfFile struct {
-	text    []byte
-	offsets []int
-}
-
-func (f *pdfFile) add(dictionary string, rest []byte) {
-	f.offsets = append(f.offsets, len(f.text))
-	f.text = fmt.Appendf(f.text, "%d 0 obj\n<< %s >>\n%sendobj\n", len(f.offsets), dictionary, rest)
-}
-
-func (f *pdfFile) object(format string, args ...any) { f.add(fmt.Sprintf(format, args...), nil) }
-
-func (f *pdfFile) stream(entries string, compressed []byte) {
-	f.add(fmt.Sprintf("/Filter /FlateDecode /Length %d %s", len(compressed), entries), fmt.Appendf(nil, "stream\n%s\nendstream\n", compressed))
-}
-
-func (f *pdfFile) end() []byte {
-	text := fmt.Appendf(f.text, "xref\n0 %d\n0000000000 65535 f \n", len(f.offsets)+1)
-	for _, offset := range f.offsets {
-		text = fmt.Appendf(text, "%010d 00000 n \n", offset)
-	}
-	return fmt.Appendf(text, "trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n", len(f.offsets)+1, len(f.text))
+func (p *pdf) File() ([]byte, error) {
+	var file bytes.Buffer
+	err := p.page.Output(&file)
+	return file.Bytes(), err
 }

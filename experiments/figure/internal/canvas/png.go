@@ -1,119 +1,125 @@
 package canvas
 
 import (
+	"bytes"
 	"encoding/binary"
-	"hash/crc32"
 	"image"
 	"image/color"
-	"slices"
+	"image/png"
+	"math"
 
-	"golang.org/x/image/vector"
+	"git.sr.ht/~sbinet/gg"
+	"golang.org/x/image/font/opentype"
 )
 
 const (
 	dpi            = 200
 	pixelsPerPoint = dpi / 72.0
-	tints          = 31 // of each ink
 )
 
-// bitmap has one byte a pixel, which takes a quarter of the memory and of the time to encode.
 type bitmap struct {
-	kit           *Kit
-	palette       color.Palette
-	width, height int
-	rows          []byte // as a PNG file has them: each begins with a 0, for no filter
-
-	shape  vector.Rasterizer
-	masks  map[letterAt]*image.Alpha
-	inks   map[color.RGBA]*blends
-	ink    color.RGBA
-	blends *blends // of that ink
+	kit   *Kit
+	pen   *gg.Context
+	image *image.RGBA
+	err   error
 }
-
-// blends holds, by the cover of an ink and the pixel under it, one more than the pixel that results; 0 until it is needed.
-type blends [tints + 1][256]uint8
 
 // PNG returns a white canvas of 200 dpi.
 func (k *Kit) PNG(size Point) Canvas {
-	b := &k.bitmap
-	b.width, b.height = int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)
-	b.rows = append(b.rows[:0], make([]byte, (1+b.width)*b.height)...)
+	b := &bitmap{kit: k, image: image.NewRGBA(image.Rect(0, 0, int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)))}
+	b.pen = gg.NewContextForRGBA(b.image)
+	b.pen.SetLineCapButt()
+	b.pen.SetColor(color.White)
+	b.pen.Clear()
 	return b
 }
 
-func tintsOf(inks []color.RGBA) color.Palette {
-	palette := color.Palette{Grey(255)}
-	for _, ink := range inks {
-		for cover := range tints {
-			palette = append(palette, mix(Grey(255), ink, cover+1))
-		}
-	}
-	return palette
-}
-
-func mix(under, ink color.RGBA, cover int) color.RGBA {
-	part := func(under, ink uint8) uint8 { return uint8((int(under)*(tints-cover) + int(ink)*cover) / tints) }
-	return color.RGBA{R: part(under.R, ink.R), G: part(under.G, ink.G), B: part(under.B, ink.B), A: 255}
-}
-
 // pixel returns a place in pixels, with Y running down.
-func (b *bitmap) pixel(p Point) Point {
-	return Point{p.X * pixelsPerPoint, float64(b.height) - p.Y*pixelsPerPoint}
+func (b *bitmap) pixel(p Point) (x, y float64) {
+	return p.X * pixelsPerPoint, float64(b.pen.Height()) - p.Y*pixelsPerPoint
 }
 
-func (b *bitmap) row(y int) []byte { return b.rows[y*(1+b.width)+1:][:b.width] }
-
-// dip chooses the ink that blend lays on.
-func (b *bitmap) dip(ink color.RGBA) {
-	if b.inks[ink] == nil {
-		b.inks[ink] = &blends{}
+func (b *bitmap) trace(colour color.RGBA, points []Point) {
+	b.pen.SetColor(colour)
+	for _, p := range points {
+		b.pen.LineTo(b.pixel(p))
 	}
-	b.ink, b.blends = ink, b.inks[ink]
 }
 
-// blend lays so many tints of the ink on a pixel.
-func (b *bitmap) blend(pixel *byte, cover int) {
-	known := &b.blends[cover][*pixel]
-	if *known == 0 {
-		*known = b.nearest(*pixel, cover)
+func (b *bitmap) Fill(colour color.RGBA, corners ...Point) {
+	b.trace(colour, corners)
+	b.pen.Fill()
+}
+
+func (b *bitmap) Stroke(line Line, points ...Point) {
+	dashes := make([]float64, len(line.Dashes))
+	for i, dash := range line.Dashes {
+		dashes[i] = dash * pixelsPerPoint
 	}
-	*pixel = *known - 1
-}
-
-func (b *bitmap) nearest(under byte, cover int) uint8 {
-	return 1 + uint8(b.palette.Index(mix(b.palette[under].(color.RGBA), b.ink, cover)))
-}
-
-// stamp lays the ink on through a mask that is moved by an offset.
-func (b *bitmap) stamp(mask *image.Alpha, offset image.Point) {
-	area := mask.Rect.Add(offset).Intersect(image.Rect(0, 0, b.width, b.height))
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		pixels := b.row(y)[area.Min.X:area.Max.X]
-		for x, alpha := range mask.Pix[mask.PixOffset(area.Min.X-offset.X, y-offset.Y):][:len(pixels)] {
-			if alpha > 0 {
-				b.blend(&pixels[x], (int(alpha)*tints+128)>>8)
-			}
-		}
+	b.pen.SetDash(dashes...)
+	b.pen.SetLineWidth(line.Width * pixelsPerPoint)
+	if b.trace(line.Colour, points); line.Closed {
+		b.pen.ClosePath()
 	}
+	b.pen.Stroke()
+}
+
+func (b *bitmap) Write(style Lettering, at Point, text string) {
+	if b.kit.faces[style.Size] == nil && b.err == nil {
+		b.kit.faces[style.Size], b.err = opentype.NewFace(b.kit.face, &opentype.FaceOptions{Size: style.Size, DPI: dpi})
+	}
+	if b.err != nil {
+		return
+	}
+	x, y := b.pixel(style.origin(at, b.kit.Width(text, style.Size)))
+	b.pen.SetColor(style.Colour)
+	b.pen.SetFontFace(b.kit.faces[style.Size])
+	if style.Upwards {
+		b.pen.RotateAbout(-math.Pi/2, x, y)
+	}
+	b.pen.DrawString(text, x, y)
+	b.pen.Identity()
 }
 
 func (b *bitmap) File() ([]byte, error) {
-	const indexed, inchesPerMetre = 3, 39.37
-	order, file := binary.BigEndian, []byte("\x89PNG\r\n\x1a\n")
-	chunk := func(kind string, data ...byte) {
-		body := slices.Concat([]byte(kind), data)
-		file = order.AppendUint32(append(order.AppendUint32(file, uint32(len(data))), body...), crc32.ChecksumIEEE(body))
+	if b.err != nil {
+		return nil, b.err
 	}
-	pair := func(x, y int) []byte { return order.AppendUint32(order.AppendUint32(nil, uint32(x)), uint32(y)) }
-	var colours []byte
-	for _, tint := range b.palette {
-		c := tint.(color.RGBA)
-		colours = append(colours, c.R, c.G, c.B)
+	var file bytes.Buffer
+	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, b.indexed())
+	return file.Bytes(), err
+}
+
+// indexed reduces the image to the palette. That makes it several times quicker to encode, which
+// is most of the time that a figure takes. It uses the image's memory.
+func (b *bitmap) indexed() *image.Paletted {
+	const white = math.MaxUint32
+	indexes := b.image.Pix[:len(b.image.Pix)/4]
+	for i := range indexes {
+		pixel := binary.LittleEndian.Uint32(b.image.Pix[4*i:])
+		if pixel == white {
+			indexes[i] = 0
+			continue
+		}
+		index, ok := b.kit.nearest[pixel]
+		if !ok {
+			index = uint8(b.kit.palette.Index(color.RGBA{R: uint8(pixel), G: uint8(pixel >> 8), B: uint8(pixel >> 16), A: 255}))
+			b.kit.nearest[pixel] = index
+		}
+		indexes[i] = index
 	}
-	chunk("IHDR", append(pair(b.width, b.height), 8, indexed, 0, 0, 0)...)
-	chunk("pHYs", append(pair(dpi*inchesPerMetre, dpi*inchesPerMetre), 1)...)
-	chunk("PLTE", colours...)
-	chunk("IDAT", b.kit.compress(b.rows)...)
-	chunk("IEND")
-	return file, nil
+	return &image.Paletted{Pix: indexes, Stride: b.image.Rect.Dx(), Rect: b.image.Rect, Palette: b.kit.palette}
+}
+
+// tintsOf returns white, and the tints of some inks on it.
+func tintsOf(inks []color.RGBA) color.Palette {
+	const tints = 31
+	palette := color.Palette{color.White}
+	for _, ink := range inks {
+		for tint := 1; tint <= tints; tint++ {
+			mix := func(level uint8) uint8 { return uint8(255 - (255-int(level))*tint/tints) }
+			palette = append(palette, color.RGBA{R: mix(ink.R), G: mix(ink.G), B: mix(ink.B), A: 255})
+		}
+	}
+	return palette
 }

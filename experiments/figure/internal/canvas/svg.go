@@ -48,7 +48,7 @@ func (s *svg) Write(style Lettering, at Point, text string) {
 	if text == "" {
 		return
 	}
-	_, origin := style.place(at, 0) // the viewer knows the width best
+	origin := style.origin(at, 0) // the viewer knows the width best
 	x, y := origin.X, s.height-origin.Y
 	s.add("<text")
 	if style.Upwards {
