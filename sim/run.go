@@ -60,7 +60,6 @@ type run struct {
 	facts     Facts
 	terminals *Terminals
 	engine    Engine
-	surveyed  *series            // since the engine last advanced, or nil
 	now       int64              // the first tick not yet simulated
 	marks     map[int64]Counters // the engine's counters at each tick where a window may begin or end
 }
@@ -106,11 +105,6 @@ func (r *run) firstGrid() *grid {
 func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 
 func (r *run) close() {
-	if r.surveyed != nil {
-		for _, t := range r.surveyed.tallies {
-			t.release()
-		}
-	}
 	if file, ok := r.terminals.workload.(io.Closer); ok {
 		_ = file.Close() // it was only read
 	}
@@ -141,7 +135,6 @@ func (r *run) step(ctx context.Context, until int64) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	r.surveyed = nil
 	if err := r.engine.Advance(until); err != nil {
 		return &halt{status: Failed, reason: err.Error()}
 	}

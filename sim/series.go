@@ -29,7 +29,7 @@ func (r *run) survey() *series {
 	all := s.whole()
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
 	s.crossing = r.job.Model.LoneLatency(routers, routers+1, r.profile.MeanPacket) + overheads
-	s.packetTime, r.surveyed = r.profile.MeanPacket/r.facts.Capacity, s
+	s.packetTime = r.profile.MeanPacket / r.facts.Capacity
 	return s
 }
 
@@ -37,7 +37,7 @@ func (s *series) sumBins(from, to int) (sum bin) {
 	for _, t := range s.tallies {
 		for first := from - from%epochBins; first < to; first += epochBins {
 			if e := t.epochs[first/epochBins]; e != nil {
-				for i := max(from, first); i < min(to, first+epochBins); i++ {
+				for i := max(from, first); i < min(to, first+len(e.bins)); i++ {
 					sum.add(&e.bins[i-first])
 				}
 			}

@@ -1,10 +1,6 @@
 package sim
 
-import (
-	"sync"
-
-	"dualnet/traffic"
-)
+import "dualnet/traffic"
 
 // tally records one station's packets on a grid.
 type tally struct {
@@ -16,42 +12,24 @@ type tally struct {
 	// The epochs in which the last packet taken was created, and the last one delivered was created
 	// and arrived. They most often serve for the next.
 	taken, born, arrival *epoch
-	unused               *epoch // which covers no tick, and with which those three begin
 }
 
 // epoch is a stretch of bins that are equally wide.
 type epoch struct {
 	from         int64
 	ticks, width uint64
-	*detail      // shared by the epochs that the grid does not keep apart
-	bins         [epochBins]bin
+	*detail            // shared by the epochs that the grid does not keep apart
+	bins         []bin // epochBins of them, or as many as it needs where the grid ends
 }
 
 func (e *epoch) covers(tick int64) bool { return uint64(tick-e.from) < e.ticks }
 
 // bin returns the bin of a tick that the epoch covers.
-func (e *epoch) bin(tick int64) *bin { return &e.bins[uint64(tick-e.from)/e.width%epochBins] }
+func (e *epoch) bin(tick int64) *bin { return &e.bins[uint64(tick-e.from)/e.width] }
 
 func newTally(g *grid, sources int) tally {
-	unused := newEpoch()
-	unused.detail = new(detail)
-	return tally{grid: *g, sources: sources, taken: unused, born: unused, arrival: unused, unused: unused}
-}
-
-// spareEpochs holds empty ones. They would otherwise be half of all that a short run leaves to the collector.
-var spareEpochs = sync.Pool{New: func() any { return new(epoch) }} //nolint:gochecknoglobals // it carries nothing from run to run
-
-func newEpoch() *epoch { return spareEpochs.Get().(*epoch) }
-
-// release ends the use of a tally.
-func (t *tally) release() {
-	for _, e := range append(t.epochs[:], t.unused) {
-		if e != nil {
-			*e = epoch{}
-			spareEpochs.Put(e)
-		}
-	}
-	*t = tally{}
+	unused := &epoch{detail: new(detail)} // it covers no tick
+	return tally{grid: *g, sources: sources, taken: unused, born: unused, arrival: unused}
 }
 
 // epoch returns an epoch by its number.
@@ -60,8 +38,7 @@ func (t *tally) epoch(i int) *epoch {
 		return e
 	}
 	from, to, width := t.grid.extent(i)
-	e := newEpoch()
-	e.from, e.ticks, e.width = from, uint64(to-from), uint64(width)
+	e := &epoch{from: from, ticks: uint64(to - from), width: uint64(width), bins: make([]bin, 1+(to-from-1)/width)}
 	if keeper := t.grid.detailOf(i); keeper != i {
 		e.detail = t.epoch(keeper).detail
 	} else {

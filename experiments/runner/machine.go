@@ -1,14 +1,12 @@
 package runner
 
 import (
-	"bufio"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/cespare/xxhash/v2"
 	"github.com/pbnjay/memory"
 )
 
@@ -39,13 +37,7 @@ func ModelVersion() (string, error) {
 		return "", fmt.Errorf("finding the model's version: %w", err)
 	}
 	defer func() { _ = program.Close() }()
-	start := bufio.NewReaderSize(program, 1<<14)
-	head, _ := start.Peek(start.Size()) // an error comes again below
-	// The linker leaves its own digests of the sources and of the program near the start, unless it is told not to.
-	if id := regexp.MustCompile(`(?:[\w-]{20}/){3}[\w-]{20}`).Find(head); id != nil {
-		return fmt.Sprintf("program-%.8x", sha256.Sum256(id)), nil
-	}
-	digest := sha256.New()
-	_, err = io.Copy(digest, start)
-	return fmt.Sprintf("program-%.8x", digest.Sum(nil)), err
+	digest := xxhash.New() // at several GB/s, since every start pays for it
+	_, err = io.Copy(digest, program)
+	return fmt.Sprintf("program-%016x", digest.Sum64()), err
 }
