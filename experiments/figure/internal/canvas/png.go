@@ -3,10 +3,12 @@ package canvas
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/png"
 	"math"
+	"slices"
 
 	"git.sr.ht/~sbinet/gg"
 	"golang.org/x/image/font/opentype"
@@ -86,8 +88,18 @@ func (b *bitmap) File() ([]byte, error) {
 		return nil, b.err
 	}
 	var file bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, b.indexed())
-	return file.Bytes(), err
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, b.indexed()); err != nil {
+		return nil, err
+	}
+	return withResolution(file.Bytes()), nil
+}
+
+// withResolution adds the chunk that gives a figure its size in a document, which image/png cannot write.
+func withResolution(file []byte) []byte {
+	const afterHeader, perMetre, length = 33, dpi * 39.37, 9
+	order := binary.BigEndian
+	chunk := append(order.AppendUint32(order.AppendUint32([]byte("pHYs"), perMetre), perMetre), 1)
+	return slices.Concat(file[:afterHeader], order.AppendUint32(nil, length), order.AppendUint32(chunk, crc32.ChecksumIEEE(chunk)), file[afterHeader:])
 }
 
 // indexed reduces the image to the palette. That makes it several times quicker to encode, which
