@@ -6,12 +6,15 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/png"
 	"math"
 	"slices"
 
 	"git.sr.ht/~sbinet/gg"
+	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/math/fixed"
 )
 
 const (
@@ -31,8 +34,7 @@ func (k *Kit) PNG(size Point) Canvas {
 	b := &bitmap{kit: k, image: image.NewRGBA(image.Rect(0, 0, int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)))}
 	b.pen = gg.NewContextForRGBA(b.image)
 	b.pen.SetLineCapButt()
-	b.pen.SetColor(color.White)
-	b.pen.Clear()
+	draw.Draw(b.image, b.image.Rect, image.White, image.Point{}, draw.Src)
 	return b
 }
 
@@ -74,11 +76,14 @@ func (b *bitmap) Write(style Lettering, at Point, text string) {
 		return
 	}
 	x, y := b.pixel(style.origin(at, b.kit.Width(text, style.Size)))
+	if !style.Upwards { // this is several times quicker than gg, which resamples each letter
+		dot := fixed.Point26_6{X: fixed.Int26_6(64 * x), Y: fixed.Int26_6(64 * y)}
+		(&font.Drawer{Dst: b.image, Src: image.NewUniform(style.Colour), Face: b.kit.faces[style.Size], Dot: dot}).DrawString(text)
+		return
+	}
 	b.pen.SetColor(style.Colour)
 	b.pen.SetFontFace(b.kit.faces[style.Size])
-	if style.Upwards {
-		b.pen.RotateAbout(-math.Pi/2, x, y)
-	}
+	b.pen.RotateAbout(-math.Pi/2, x, y)
 	b.pen.DrawString(text, x, y)
 	b.pen.Identity()
 }
@@ -106,9 +111,10 @@ func withResolution(file []byte) []byte {
 // is most of the time that a figure takes. It uses the image's memory.
 func (b *bitmap) indexed() *image.Paletted {
 	const white = math.MaxUint32
-	indexes := b.image.Pix[:len(b.image.Pix)/4]
+	pixels := b.image.Pix
+	indexes := pixels[:len(pixels)/4]
 	for i := range indexes {
-		pixel := binary.LittleEndian.Uint32(b.image.Pix[4*i:])
+		pixel := binary.LittleEndian.Uint32(pixels[4*i : 4*i+4])
 		if pixel == white {
 			indexes[i] = 0
 			continue
