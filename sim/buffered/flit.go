@@ -81,6 +81,9 @@ func (t *tile) sendHeads(heads list) {
 
 // sendTails frees the VCs that tails have just taken.
 func (t *tile) sendTails(tails list) {
+	if t.crowded {
+		t.prefetchBehind(tails)
+	}
 	for _, id := range tails {
 		vc, l := t.ins.at(id), t.lines.at(id)
 		o := t.outs.at(vc.out)

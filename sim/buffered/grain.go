@@ -23,7 +23,6 @@ const (
 	tiledVCs  = 1 << 13
 	coldVCs   = 1 << 15
 	remoteVCs = 1 << 18 // so many that they come from main memory
-	denseVCs  = 12      // for each flit in a tick
 
 	// Flits that pass a router in one tick.
 	fewFlits    = 8
@@ -49,13 +48,24 @@ func (m *model) grainAt(load float64, workers int) grain {
 	}
 	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: true, cold: vcs >= coldVCs}
 	g.crowded = g.cold && flits >= crowdFlits
-	g.dense = g.cold && size.Layered && vcs < denseVCs*flits || vcs >= remoteVCs && vcs < 2*denseVCs*flits
+	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
 	tiles := max(1, flits/tileFlits/float64(1+one(g.cold))) // a cold one needs long lists to prefetch
 	if g.goroutines > 1 {
 		tiles = max(tiles, float64(workerTiles*g.goroutines))
 	}
 	g.tileVCs = int(math.Ceil(vcs / tiles))
 	return g
+}
+
+// denseVCs returns the most VCs, for each flit in a tick, at which a tile is best read whole.
+// That grows with the ticks of a visit, and whole packets touch less of a tile.
+func (m *model) denseVCs(remote bool) float64 {
+	const inCache, inMemory = 7, 10
+	ticks, vcs := 1+one(m.booksim)+2*one(m.network.Wiring.Size().Layered), inCache
+	if remote {
+		vcs = inMemory
+	}
+	return float64(ticks*vcs) / float64(1+one(m.whole))
 }
 
 // flitsInTick guesses how many flits pass a router in one tick.

@@ -22,7 +22,7 @@ type layout struct {
 	wholeAt     []int64            // store-and-forward: the tick from which the tail of its last packet could leave
 	inTurns     table[inID, outID] // BookSim: the round-robin position among output VCs
 	firstSource inID
-	nodeOf      table[uint32, int32] // by input
+	homes       table[uint32, home] // by input
 
 	// By output VC.
 	outs     table[outID, outVC]
@@ -125,7 +125,7 @@ func (l *layout) addInputs() {
 	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
 	total := int(l.firstSource) + int(f.Sources)
 	l.ins, l.lines, l.freeAt = fabric.Allocate[inVC](total), fabric.Allocate[line](total), fabric.Allocate[int64](total)
-	l.nodeOf = fabric.Allocate[int32](int(f.FirstInput[f.Routers] + f.Sources))
+	l.homes = fabric.Allocate[home](int(f.FirstInput[f.Routers] + f.Sources))
 	id, input := 0, uint32(0)
 	for node := range f.Routers + f.Sources {
 		inputs, vcs := l.shape(node)
@@ -134,7 +134,7 @@ func (l *layout) addInputs() {
 				l.ins[id].ends[inputSide], l.ins[id].up = input, none
 				id++
 			}
-			l.nodeOf[input] = node
+			l.homes[input] = home{node, uint32(f.FirstChannel[node])}
 			input++
 		}
 	}
@@ -173,7 +173,7 @@ func (l *layout) addSwitches(widest int32) {
 	switch {
 	case l.whole:
 	case l.booksim:
-		inputs := fabric.Allocate[arbiter](len(l.nodeOf))
+		inputs := fabric.Allocate[arbiter](len(l.homes))
 		for input := range inputs {
 			inputs[input].nextVC = uint8(input * int(l.vcs))
 		}
@@ -241,7 +241,7 @@ func (l *layout) channelOf(out outID) uint32 {
 	return uint32(after - 1)
 }
 
-func (l *layout) node(id inID) int32 { return *l.nodeOf.at(l.ins.at(id).input()) }
+func (l *layout) node(id inID) int32 { return l.homes.at(l.ins.at(id).input()).node }
 
 // port returns a source's number.
 func (l *layout) port(source inID) int32 { return int32(source - l.firstSource) }

@@ -29,7 +29,7 @@ func (t *tile) prefetchTile() {
 	own := &t.own
 	t.fetched += sweepPart(t.ins, own.ins) + sweepPart(t.lines, own.ins) + sweepPart(t.inTurns, own.ins) +
 		sweepPart(t.outs, own.outs) + sweepPart(t.outTurns, own.outs) + sweepPart(t.rampEnds, own.outs) +
-		sweepPart(t.nodeOf, own.inputs) + sweepPart(t.arbiters[inputSide], own.inputs) +
+		sweepPart(t.homes, own.inputs) + sweepPart(t.arbiters[inputSide], own.inputs) +
 		sweepPart(t.queueOf, own.channels) + sweepPart(t.outlets, own.channels) + sweepPart(t.busyUntil, own.channels) +
 		sweepPart(t.arbiters[outputSide], own.channels) + sweep(t.queues)
 	if t.whole {
@@ -77,7 +77,30 @@ func (t *tile) prefetchArrivals(s *slot) {
 func (t *tile) prefetchFronts(ids list) {
 	var sum int32
 	for _, id := range ids {
-		sum += t.lines.at(id).last.Flits + t.node(id)
+		sum += t.front(id).Flits + t.node(id)
+	}
+	t.fetched += sum
+}
+
+// prefetchBehind reads the packets that tails leave in their buffers.
+func (t *tile) prefetchBehind(tails list) {
+	sum := touch(t.lines, tails)
+	for _, id := range tails {
+		if last := t.lines.at(id).last; last != nil {
+			sum += last.Flits
+		}
+	}
+	t.fetched += sum
+}
+
+// prefetchSources reads the sources that take packets, and their first VCs.
+func (t *tile) prefetchSources(sources list) {
+	sum := touch(t.ins, sources) + touch(t.lines, sources)
+	for _, source := range sources {
+		out := t.firstVC(uint32(t.fabric.RouterChannels() + t.port(source)))
+		if sum += t.outs.at(out).credits + int32(t.outs.at(out+outID(min(fewVCs, t.vcs)-1)).holder); t.whole {
+			sum += int32(*t.rampEnds.at(out))
+		}
 	}
 	t.fetched += sum
 }
@@ -89,7 +112,7 @@ func (t *tile) prefetchChannels() {
 	}
 	channels := t.late[:0]
 	for _, id := range t.asking {
-		channels.add(uint32(t.fabric.FirstChannel[t.node(id)]))
+		channels.add(t.homes.at(t.ins.at(id).input()).firstChannel)
 	}
 	t.fetched += touch(t.fabric.Channels, channels) + touch(t.firstVCs, channels)
 }

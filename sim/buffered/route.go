@@ -23,14 +23,13 @@ func (onlyOutput) Output(int, int) int { return 0 }
 
 // steer routes the new heads by a routing's short cut.
 func (t *tile) steer(steering topology.Steering) {
-	firstChannel := table[uint32, int32](t.fabric.FirstChannel)
 	for _, id := range t.asking {
 		vc := t.ins.at(id)
 		if vc.phase != unrouted {
 			continue
 		}
-		p, node := t.front(id), t.node(id)
-		channel := uint32(*firstChannel.at(uint32(node)))
+		p, at := t.front(id), t.homes.at(vc.input())
+		node, channel := at.node, at.firstChannel
 		switch vc.left = p.Flits; {
 		case vc.isSource():
 		case t.steered == nil:

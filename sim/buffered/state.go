@@ -101,6 +101,12 @@ func (vc *inVC) input() uint32   { return vc.ends[inputSide] }
 func (vc *inVC) channel() uint32 { return vc.ends[outputSide] }
 func (vc *inVC) chosen() outID   { return vc.out + outID(vc.choice) }
 
+// home is the node that an input belongs to.
+type home struct {
+	node         int32
+	firstChannel uint32
+}
+
 // line is the packets in an input VC. One stays there until its head leaves for another router, or its tail for a sink.
 type line struct {
 	last *packet // the end of a ring

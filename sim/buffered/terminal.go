@@ -8,6 +8,9 @@ import (
 // callSources has the sources whose timers end take their next packets, and send them if they can.
 func (t *tile) callSources(s *slot) {
 	t.due = max(t.due, t.now+t.reach)
+	if t.cold && !t.dense {
+		t.prefetchSources(s.timers[call])
+	}
 	if t.ports != nil {
 		t.takeParts(s)
 	} else {
