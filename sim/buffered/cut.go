@@ -22,12 +22,13 @@ func (l *layout) cut(g grain) {
 		tileVCs = len(l.ins) // the ports of a node act together
 	}
 	l.tileOf, l.tileStarts = make([]int32, f.Routers+f.Sources), []inID{0}
-	var stages []int32
-	if g.staged && tileVCs < len(l.ins) {
-		stages = columnsOf(f)
-	}
-	if stages == nil {
-		stages = make([]int32, len(l.tileOf))
+	stages := make([]int32, len(l.tileOf))
+	switch {
+	case !g.staged || tileVCs >= len(l.ins):
+	case f.Layered:
+		l.stageColumns(stages)
+	case l.stageBands(stages, tileVCs):
+		tileVCs = len(l.ins) // a band is one tile
 	}
 	l.tileStages = []int32{stages[0]}
 	var tile int32
@@ -43,22 +44,58 @@ func (l *layout) cut(g grain) {
 	l.tileStarts, l.tileBits = append(l.tileStarts, id), uint(bits.Len32(uint32(tile)))
 }
 
-// columnsOf returns each node's stage, or nil unless the routers are numbered stage by stage, and every link leads to the next.
-func columnsOf(f *fabric.Fabric) []int32 {
-	if !f.Layered {
-		return nil
-	}
-	stages := make([]int32, f.Routers+f.Sources)
+// stageColumns makes each column of routers a stage, after the sources', if they are numbered
+// column by column and every link leads to the next.
+func (l *layout) stageColumns(stages []int32) {
+	f := l.fabric
 	for router := range f.Routers {
 		stages[router] = int32(f.Network.Wiring.Node(f.Name(router)).Stage) + 1
 	}
-	skips := func(link fabric.Link) bool {
-		return link.Router >= 0 && stages[link.Router] != stages[f.Channels[link.Channel].Node]+1
+	if !slices.IsSorted(stages[:f.Routers]) || !l.allLinks(func(from, to int32) bool { return stages[to] == stages[from]+1 }) {
+		clear(stages)
 	}
-	if !slices.IsSorted(stages[:f.Routers]) || slices.ContainsFunc(f.Links, skips) {
-		return nil
+}
+
+// stageBands cuts a long network, such as a mesh or a torus, into bands with links only to their
+// neighbours. It gives them stages 0 and 1 in turn, and each source the one that its router lacks.
+// It reports false if the bands would be much larger than tiles, or their sources scattered.
+func (l *layout) stageBands(stages []int32, tileVCs int) bool {
+	f := l.fabric
+	routers := int(f.Routers)
+	tile := max(1, routers*tileVCs/max(1, int(l.firstSource))) // in routers
+	width := tile
+	l.allLinks(func(from, to int32) bool {
+		if apart := int(max(from-to, to-from)); from < f.Routers {
+			width = max(width, min(apart, routers-apart))
+		}
+		return width <= 2*tile
+	})
+	bands := routers / width &^ 1
+	inOrder := true
+	for source := range f.Sources - 1 {
+		inOrder = inOrder && f.Entrance(source) <= f.Entrance(source+1)
 	}
-	return stages
+	if width > 2*tile || bands < 2 || !inOrder {
+		return false
+	}
+	for router := range routers {
+		stages[router] = int32(router * bands / routers % 2)
+	}
+	for source := range f.Sources {
+		stages[f.Routers+source] = 1 - stages[max(0, f.Entrance(source))]
+	}
+	if !l.allLinks(func(from, to int32) bool { return from < f.Routers || stages[from] != stages[to] }) {
+		clear(stages)
+		return false
+	}
+	return true
+}
+
+// allLinks reports whether something holds for the nodes at the ends of every link to a router.
+func (l *layout) allLinks(holds func(from, to int32) bool) bool {
+	return !slices.ContainsFunc(l.fabric.Links, func(link fabric.Link) bool {
+		return link.Router >= 0 && !holds(l.fabric.Channels[link.Channel].Node, link.Router)
+	})
 }
 
 // span is the numbers from first up to end.

@@ -29,8 +29,7 @@ type worker struct {
 	wheel  []slot
 	ahead  []*slot // the wheel twice over, so that a post needs no wrapping
 	spares fabric.Pool[packet]
-	from   int64   // the first tick of the window
-	until  int64   // the first after it
+	woken  int64   // the first tick for which the station has not been asked who wakes
 	due    int64   // no event on its wheel lies beyond this tick
 	taken  []int32 // the ports that take packets in a tick
 	shared scratch
@@ -56,7 +55,7 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	// Timers that do not fit on the wheel go on a slower calendar.
 	const longestTimer = 32
 	timers := min(longestTimer, int64(m.Tail(float64(m.profile.LongestPacket)))+e.Period)
-	e.span = 1 << bits.Len64(uint64(max(e.reach+e.pass, e.window, e.allocation+1, timers+1)-1))
+	e.span = 1 << bits.Len64(uint64(max(e.reach+e.pass, e.window+e.wakeLead-e.leads[0], e.allocation+1, timers+1)-1))
 
 	workers := max(1, min(env.Workers, g.goroutines, len(e.tileStages)))
 	owners := e.deal(workers)
@@ -119,24 +118,26 @@ func (e *engine) Advance(until int64) error {
 	return nil
 }
 
-// open gives a worker the window that begins at a tick, or the part of it that this Advance is to simulate.
-func (e *engine) open(w *worker, from, until int64) {
-	w.from, w.until = max(from, e.now), min(from+e.window, until)
+// visit returns the window that begins at a tick, or the part of it that this Advance is to simulate.
+func (e *engine) visit(begin, until int64) (from, end int64) {
+	return max(begin, e.now), min(begin+e.window, until)
 }
 
 func (e *engine) runSources(w *worker, round, until int64) {
-	e.open(w, round+e.leads[0], until)
-	for now := w.from; now < w.until; now = max(now+1, w.station.NextWake()) {
+	from, end := e.visit(round+e.wakeLead, until)
+	for now := from; now < end; now = max(now+1, w.station.NextWake()) {
 		e.wakeSources(w, now)
 	}
+	w.woken = end
 }
 
 func (e *engine) runTiles(w *worker, turn int, round, until int64) {
 	for _, t := range w.turns[turn] {
-		if e.open(w, round+t.lead, until); t.dense && w.from < w.until {
+		from, end := e.visit(round+t.lead, until)
+		if t.dense && from < end {
 			t.prefetchTile()
 		}
-		for now := w.from; now < w.until; now++ {
+		for now := from; now < end; now++ {
 			t.step(now)
 		}
 	}
@@ -155,7 +156,7 @@ func (e *engine) wakeSources(w *worker, now int64) {
 	for _, port := range w.station.Wake(now) {
 		if source := e.firstSource + inID(port); *e.freeAt.at(source) <= now {
 			s := slots[tileOf[port]]
-			s.timers[call] = append(s.timers[call], source)
+			s.timers[call], w.due = append(s.timers[call], source), max(w.due, now)
 		} else {
 			e.tiles[tileOf[port]].rouse(port, now)
 		}

@@ -11,7 +11,7 @@ import (
 type grain struct {
 	tileVCs    int  // input VCs in a tile
 	goroutines int  // the most that are worth having
-	staged     bool // each tile keeps to one stage, if the network has stages
+	staged     bool // each tile keeps to one stage, if the network has columns or can be cut into bands
 
 	cold    bool // the network is so much larger than the cache that prefetching pays
 	crowded bool // even the buffers that were busy a tick ago have left the cache
@@ -46,7 +46,7 @@ func (m *model) grainAt(load float64, workers int) grain {
 	if flits < fewFlits {
 		return whole
 	}
-	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: true, cold: vcs >= coldVCs}
+	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs, cold: vcs >= coldVCs}
 	g.crowded = g.cold && flits >= crowdFlits
 	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
 	tiles := max(1, flits/tileFlits/float64(1+one(g.cold))) // a cold one needs long lists to prefetch
@@ -61,11 +61,11 @@ func (m *model) grainAt(load float64, workers int) grain {
 // That grows with the ticks of a visit, and whole packets touch less of a tile.
 func (m *model) denseVCs(remote bool) float64 {
 	const inCache, inMemory = 7, 10
-	ticks, vcs := 1+one(m.booksim)+2*one(m.network.Wiring.Size().Layered), inCache
+	ticks, vcs := 2+one(m.booksim)+one(m.network.Wiring.Size().Layered), inCache
 	if remote {
 		vcs = inMemory
 	}
-	return float64(ticks*vcs) / float64(1+one(m.whole))
+	return float64(ticks*vcs) / float64(1+2*one(m.whole))
 }
 
 // flitsInTick guesses how many flits pass a router in one tick.

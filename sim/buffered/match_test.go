@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -23,7 +24,7 @@ func randomNetwork(r *rand.Rand) string {
 	return anyOf(r,
 		"crossbar ports=5", "crossbar ports=6 outputs=3", "bus ports=5", "omega ports=8", "omega ports=9 radix=3", "shuffle-exchange ports=8",
 		"benes ports=8", "benes ports=8 routing=random", "clos ports=9", "fattree ports=8", "fattree ports=9 radix=3 routing=random",
-		"mesh dims=3x3", "mesh dims=3x3 routing=west-first", "mesh dims=3x3 routing=adaptive", "hypercube ports=8",
+		"mesh dims=3x3", "mesh dims=2x7", "ring ports=13", "mesh dims=3x3 routing=west-first", "mesh dims=3x3 routing=adaptive", "hypercube ports=8",
 		"torus dims=4x3 link_length=2", "torus dims=4x3 routing=dor-halves", "ring ports=6", "ring ports=6 routing=shortest",
 		"ccc ports=24", "chordal-ring ports=10", "hyperx dims=3x3 routing=ugal", "hyperx dims=3x3 routing=valiant",
 		"dual p=2", "dual p=3 lanes=2", "dual p=2 stages=2", "dual p=3 base=graph", "dual p=2 period=40", "dual p=3 element=bus",
@@ -164,4 +165,32 @@ func TestResultDoesNotDependOnTilesOrWorkers(t *testing.T) {
 			t.Errorf("%d workers: %v\n got %+v\nwant %+v", job.Workers, err, got.Work, want.Work)
 		}
 	})
+}
+
+func TestOutputsWithManyVCsMatchPlainEngine(t *testing.T) {
+	for _, words := range []string{"vcs=64", "vcs=65", "vcs=128 router=booksim", "vcs=70 switching=cut-through"} {
+		const ticks = 400
+		p := plan(t, "omega ports=4 pattern=hotspot hot_fraction=0.8 packet_flits=3 buffer_flits=3 "+words)
+		want := logOf(t, p, 1, ticks, func(env sim.Env) func(int64) error { return newPlain(p, env).Advance })
+		got := logOf(t, p, 1, ticks, func(env sim.Env) func(int64) error { return p.model.Start(env).Advance })
+		if len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%s: the %d packets differ from the plain engine's %d", words, len(got), len(want))
+		}
+	}
+}
+
+func TestLargeNetworksMatchOneTile(t *testing.T) {
+	for words, load := range map[string]float64{
+		"omega ports=4096 radix=4": 0.3, "butterfly ports=2048 router=booksim": 0.02, "omega ports=2048 switching=cut-through": 0.1,
+		"torus dims=64x64": 0.02, "dual p=2 stages=4": 0.05,
+	} {
+		p := plan(t, words+" packet_flits=4")
+		job := p.job(load, 0, 40)
+		job.Workers = 2
+		got := run(t, job)
+		job.Model = regrained{p.model, grain{tileVCs: math.MaxInt32}}
+		if want := run(t, job); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\n got %+v\nwant %+v", words, got.Work, want.Work)
+		}
+	}
 }

@@ -7,11 +7,13 @@ import "slices"
 // A tile may pass its neighbour by the delay of the events that it gets from there. If every link
 // leads from one stage to the next, the stages take turns like the feet of a walker: one passes
 // the next by a credit's delay, and is then passed by a flit's, so that a stride is as long as both.
+// Bands of a mesh do the same, but have credits coming from both sides.
 type schedule struct {
-	window  int64   // the ticks of one visit
-	pass    int64   // the most by which a tile passes a neighbour
-	leads   []int64 // by stage, the ticks by which its window begins after the round's; the sources are stage 0
-	maxLead int64
+	window   int64   // the ticks of one visit
+	pass     int64   // the most by which a tile passes a neighbour
+	leads    []int64 // by stage, the ticks by which its window begins after the round's
+	maxLead  int64
+	wakeLead int64 // the greatest of any source
 }
 
 // bestSchedule returns the longest visits that the delays allow, if tiles may run ahead of the terminals.
@@ -23,8 +25,12 @@ func (l *layout) bestSchedule(mayRunAhead bool) schedule {
 		return inStep(1)
 	case len(l.tileStages) == 1: // it passes nothing, and a window only saves the work of each round
 		return schedule{window: loneWindow, pass: 1, leads: []int64{0}}
-	case stages > 1:
+	case stages > 1 && l.fabric.Layered:
 		return walking(stages, flit, credit)
+	case stages > 1:
+		bands := walking(stages, min(flit, credit), min(flit, credit))
+		bands.wakeLead = bands.maxLead
+		return bands
 	}
 	return inStep(min(flit, credit))
 }
@@ -58,5 +64,5 @@ func walking(stages int, flit, credit int64) schedule {
 	for stage := range leads {
 		leads[stage] -= least
 	}
-	return schedule{window: flit + credit, pass: max(flit, credit), leads: leads, maxLead: slices.Max(leads)}
+	return schedule{window: flit + credit, pass: max(flit, credit), leads: leads, maxLead: slices.Max(leads), wakeLead: leads[0]}
 }

@@ -5,6 +5,9 @@
 // The engine visits no idle part. It keeps lists of the VCs that can act in a tick, and a VC
 // that cannot sleeps until a flit, a credit or a timer wakes it. Each contest hears every bidder
 // before its winner acts, so no result depends on the order of a list or on the number of cores.
+//
+// The state is flat tables (layout.go), cut into tiles (cut.go) that reach each other only by
+// events. tile.step is one tick of one tile, and a schedule says how far one may run ahead.
 package buffered
 
 import (

@@ -156,7 +156,7 @@ func (t *tile) startHindered(source inID, out outID) {
 func (t *tile) recall(source inID, freeAt int64) {
 	t.ins.at(source).phase, *t.freeAt.at(source) = empty, freeAt
 	// The station has been asked for all sources that wake in this window, so it cannot wake this one in time.
-	port, horizon := t.port(source), max(freeAt, t.until-1)
+	port, horizon := t.port(source), max(freeAt, t.woken-1)
 	if t.ports != nil {
 		if !t.ports.Expects(port, horizon) {
 			return
