@@ -25,31 +25,52 @@ func (b *bench) features(ctx context.Context) error {
 		titles = append(titles, fmt.Sprint(s.ports(), " ports"), "Cost")
 	}
 	b.heading(titles...)
-	plain := make([]float64, len(sizes))
+	yardsticks := make([]yardstick, len(sizes))
 	chosen := slices.DeleteFunc(featureList(), func(f feature) bool { return b.skips(f.name) })
-	for row, f := range slices.Insert(chosen, 0, plainMesh()) {
+	for _, f := range slices.Insert(chosen, 0, plainMesh()) {
 		cells := []string{f.name}
 		for i, s := range sizes {
-			if !f.fits(s) {
-				cells = append(cells, "", "")
-				continue
-			}
-			run, err := b.measureFeature(ctx, f, s)
+			more, err := b.weigh(ctx, f, s, &yardsticks[i])
 			if err != nil {
 				return fmt.Errorf("%s, %d ports: %w", f.name, s.ports(), err)
 			}
-			if row == 0 {
-				plain[i] = run.rate()
-			}
-			rate := figure(run.rate())
-			if run.saturated {
-				rate += "*"
-			}
-			cells = append(cells, rate, ratio(plain[i]/run.rate()))
+			cells = append(cells, more...)
 		}
 		b.row(cells...)
 	}
 	return nil
+}
+
+// yardstick is the plain mesh's rate at one size. A machine's speed drifts, so it is timed again
+// after every few features, and the faster of the last two timings counts.
+type yardstick struct {
+	rates [2]float64
+	uses  int
+}
+
+// weigh returns a feature's rate and cost, as cells of the table.
+func (b *bench) weigh(ctx context.Context, f feature, s scale, y *yardstick) ([]string, error) {
+	const usesOfATiming = 4
+	if !f.fits(s) {
+		return []string{"", ""}, nil
+	}
+	if y.uses%usesOfATiming == 0 {
+		plain, err := b.measureFeature(ctx, plainMesh(), s)
+		if err != nil {
+			return nil, err
+		}
+		y.rates = [2]float64{y.rates[1], plain.rate()}
+	}
+	y.uses++
+	run, err := b.measureFeature(ctx, f, s)
+	if f.name == plainMesh().name {
+		y.rates[0] = run.rate()
+	}
+	rate := figure(run.rate())
+	if run.saturated {
+		rate += "*"
+	}
+	return []string{rate, ratio(max(y.rates[0], y.rates[1]) / run.rate())}, err
 }
 
 func (b *bench) measureFeature(ctx context.Context, f feature, s scale) (sample, error) {
