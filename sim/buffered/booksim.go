@@ -25,12 +25,8 @@ func (t *tile) collectBids() {
 	t.bidders = t.bidders[:0]
 	for _, id := range t.takeAsking() {
 		vc, need := t.ins.at(id), t.least
-		if vc.isSource() {
-			t.start(id)
-			continue
-		}
-		if vc.phase != settled {
-			if !t.aim(id) {
+		if vc.phase != settled || vc.isSource() {
+			if !t.prepare(id) {
 				continue
 			}
 			need = t.need(id)

@@ -9,7 +9,8 @@ type arbiter struct {
 
 // takeActive empties the active list, and returns what it held.
 func (t *tile) takeActive() list {
-	rivals := append(t.winners[:0], t.active...)
+	rivals := t.winners[:len(t.active)]
+	copy(rivals, t.active)
 	t.active = t.active[:0]
 	return rivals
 }

@@ -7,9 +7,9 @@ import "math"
 func (t *tile) stepIdeal() {
 	for len(t.asking) > 0 {
 		if t.whole {
-			t.sendWhole(t.bidForChannels())
+			t.sendWhole(t.bidByAge())
 		} else {
-			t.grant(t.bidForVCs())
+			t.grant(t.bidByAge())
 		}
 	}
 	if len(t.active)|len(t.busy) > 0 {
@@ -17,30 +17,34 @@ func (t *tile) stepIdeal() {
 	}
 }
 
-// bidForVCs has each asking head bid, or else wait. It returns the winners, and leaves the losers asking.
-func (t *tile) bidForVCs() list {
+// bidByAge has each asking head bid, or else wait. It returns the winners, and leaves the losers asking.
+// A whole packet needs the channel too, so it bids for that, at its first VC.
+func (t *tile) bidByAge() list {
 	t.bidders = t.bidders[:0]
 	for _, id := range t.takeAsking() {
 		vc := t.ins.at(id)
-		if vc.isSource() {
-			t.start(id)
+		if (vc.phase != settled || vc.isSource()) && !t.prepare(id) {
 			continue
 		}
-		if vc.phase != settled && !t.aim(id) {
-			continue
-		}
-		var most roomy
-		if vc.choices <= fewVCs {
-			most = t.roomiestFree(vc.out, vc.choices)
+		most, prize, need := roomy(0), vc.out, int32(1)
+		if t.whole {
+			if prize, need = t.firstVC(vc.channel()), vc.left; t.Period > 1 {
+				most = t.roomiestWhole(vc.channel(), vc.out, vc.choices)
+			} else if *t.busyUntil.at(vc.channel()) <= t.now {
+				most = t.roomiestNow(vc.out, vc.choices)
+			}
 		} else {
-			most = t.roomiest(vc.channel(), vc.out, vc.choices)
-		}
-		if most.room() == 0 {
-			t.wait(id)
-			continue
+			if vc.choices <= fewVCs {
+				most = t.roomiestFree(vc.out, vc.choices)
+			} else {
+				most = t.roomiest(vc.channel(), vc.out, vc.choices)
+			}
+			prize += outID(most.index())
 		}
 		vc.choice = most.index()
-		if best := t.bestBid(vc.chosen()); *best == 0 {
+		if most.room() < need {
+			t.wait(id)
+		} else if best := t.bestBid(prize); *best == 0 {
 			t.bidders.add(id)
 			*best = uint32(len(t.bidders))
 		} else {
@@ -48,6 +52,15 @@ func (t *tile) bidForVCs() list {
 		}
 	}
 	return t.bidders
+}
+
+// prepare reports whether a head that has not settled, or is at a source, is to bid. A source starts without.
+func (t *tile) prepare(id inID) bool {
+	if t.ins.at(id).isSource() {
+		t.start(id)
+		return false
+	}
+	return t.aim(id)
 }
 
 // takeAsking empties the list of asking heads, and returns what it held. Each may put one back as it is read.

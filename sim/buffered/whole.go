@@ -49,39 +49,6 @@ func (t *tile) tickTaken(channel uint32) bool {
 	return false
 }
 
-// bidForChannels is bidForVCs for whole packets, which need the channel too. Its first VC keeps the bidder.
-func (t *tile) bidForChannels() list {
-	t.bidders = t.bidders[:0]
-	for _, id := range t.takeAsking() {
-		vc := t.ins.at(id)
-		if vc.isSource() {
-			t.start(id)
-			continue
-		}
-		if vc.phase != settled && !t.aim(id) {
-			continue
-		}
-		var most roomy
-		if t.Period > 1 {
-			most = t.roomiestWhole(vc.channel(), vc.out, vc.choices)
-		} else if *t.busyUntil.at(vc.channel()) <= t.now {
-			most = t.roomiestNow(vc.out, vc.choices)
-		}
-		if most.room() < vc.left {
-			t.wait(id)
-			continue
-		}
-		vc.choice = most.index()
-		if best := t.bestBid(t.firstVC(vc.channel())); *best == 0 {
-			t.bidders.add(id)
-			*best = uint32(len(t.bidders))
-		} else {
-			t.outbid(*best, id)
-		}
-	}
-	return t.bidders
-}
-
 func (t *tile) watchWhole(channel uint32, first outID, n uint8, need int32) outlook {
 	view := outlook{first: never}
 	for out := first; out < first+outID(n); out++ {
