@@ -42,7 +42,7 @@ func (s *Stream) Uint64() uint64 {
 }
 
 // Skip moves on by so many draws.
-func (s *Stream) Skip(draws int) { *s += Stream(draws) * goldenGamma }
+func (s *Stream) Skip(draws int) { *s = s.After(draws) }
 
 // IntN returns a number from 0 to n−1. Its bias is below n/2^64.
 func (s *Stream) IntN(n int) int {

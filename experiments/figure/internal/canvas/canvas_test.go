@@ -57,3 +57,9 @@ func TestShapesCoverTheirAreas(t *testing.T) {
 		check("a letter", 180*1484*(40.0/2048)*(40.0/2048), func(c Canvas) { c.Write(Lettering{Colour: Grey(0), Size: 40, Upwards: upwards}, centre, "l") })
 	}
 }
+
+func TestALetterThatTheFontLacksLeavesAMark(t *testing.T) {
+	if inked(t, func(c Canvas) { c.Write(Lettering{Colour: Grey(0), Size: 40}, Point{10, 50}, "网") }) == 0 {
+		t.Error("nothing is drawn")
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"image/png"
 	"math"
 	"slices"
+	"strings"
 
 	"git.sr.ht/~sbinet/gg"
 	"golang.org/x/image/font"
@@ -75,6 +76,7 @@ func (b *bitmap) Write(style Lettering, at Point, text string) {
 	if b.err != nil {
 		return
 	}
+	text = strings.Map(b.kit.visible, text)
 	x, y := b.pixel(style.origin(at, b.kit.Width(text, style.Size)))
 	if !style.Upwards { // this is several times quicker than gg, which resamples each letter
 		dot := fixed.Point26_6{X: fixed.Int26_6(64 * x), Y: fixed.Int26_6(64 * y)}
