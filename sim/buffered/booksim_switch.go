@@ -24,8 +24,6 @@ func (t *tile) matchSwitch() list {
 }
 
 // moveArbiters puts the winners last in their turns.
-//
-//go:noinline
 func (t *tile) moveArbiters(winners list) {
 	ins, inputs, outputs := t.ins, t.arbiters[inputSide], t.arbiters[outputSide]
 	for _, id := range winners {

@@ -75,6 +75,7 @@ func (t *tile) duel(rivals list, late []uint32, side int, first uint64) {
 	}
 }
 
+// turnShift leaves room in a turn for the turn among VCs, and a handicap.
 const turnShift = 9
 
 // handicap puts a speculative request last among those from its input to its output, or among all if the allocator knows priorities.

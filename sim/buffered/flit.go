@@ -34,9 +34,9 @@ func (t *tile) moveFlits(winners list) (heads, tails int) {
 		vc.phase = flowing
 		vc.left--
 		vc.flits--
-		tails += int(uint32(vc.left-1) >> 31)
-		vc.status = status(uint32(vc.flits-1) >> 31)
-		active += int(uint32(-vc.left&-vc.flits) >> 31)
+		tails += negative(vc.left - 1)
+		vc.status = status(negative(vc.flits - 1))
+		active += negative(-vc.left & -vc.flits) // it has another flit of this packet
 		o := t.outs.at(vc.out)
 		if o.down != none {
 			o.credits--
@@ -44,7 +44,7 @@ func (t *tile) moveFlits(winners list) (heads, tails int) {
 			s.flits = append(s.flits, o.down)
 		}
 		if o.credits == 0 {
-			active -= int(uint32(-vc.left&-vc.flits) >> 31)
+			active -= negative(-vc.left & -vc.flits)
 			o.alarm, vc.status = 1, ordinary
 		}
 		if vc.upPost >= byHand {

@@ -97,9 +97,11 @@ func (t *tile) grant(winners list) {
 type roomy int64
 
 func roominess(room int32, index outID) roomy { return roomy(room)<<8 + math.MaxUint8 - roomy(index) }
-func (r roomy) or(other roomy) roomy          { return roomy(greater(int64(r), int64(other))) }
 func (r roomy) room() int32                   { return int32(r >> 8) }
 func (r roomy) index() uint8                  { return math.MaxUint8 - uint8(r) }
+
+// or is max, for which the compiler would use a branch where an address depends on it.
+func (r roomy) or(other roomy) roomy { return r - (r-other)&((r-other)>>63) }
 
 // roomiestFree compares n wormhole VCs. One that is held counts as 0.
 func (t *tile) roomiestFree(first outID, n uint8) (most roomy) {

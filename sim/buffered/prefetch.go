@@ -31,7 +31,10 @@ func (t *tile) prefetchTile() {
 		sweepPart(t.outs, own.outs) + sweepPart(t.outTurns, own.outs) + sweepPart(t.rampEnds, own.outs) +
 		sweepPart(t.homes, own.inputs) + sweepPart(t.arbiters[inputSide], own.inputs) +
 		sweepPart(t.queueOf, own.channels) + sweepPart(t.outlets, own.channels) + sweepPart(t.busyUntil, own.channels) +
-		sweepPart(t.arbiters[outputSide], own.channels) + sweep(t.queues)
+		sweepPart(t.arbiters[outputSide], own.channels)
+	for _, q := range t.queues {
+		t.fetched += int32(q.leader)
+	}
 	if t.whole {
 		t.fetched += sweepPart(t.freeAt, own.ins)
 	}

@@ -25,16 +25,12 @@ func (t *tile) queue(channel uint32) *queue {
 		if last := len(t.spareQueues) - 1; last >= 0 {
 			t.queueOf[channel], t.spareQueues = t.spareQueues[last], t.spareQueues[:last]
 		} else {
-			t.queues = append(t.queues, queue{})
-			for i := range t.queues { // growing may have moved them
-				if q := &t.queues[i]; cap(q.waiters) <= len(q.room) {
-					q.waiters = append(q.room[:0], q.waiters...)
-				}
-			}
+			q := new(queue)
+			q.waiters, t.queues = q.room[:0], append(t.queues, q)
 			t.queueOf[channel] = uint32(len(t.queues))
 		}
 	}
-	return &t.queues[t.queueOf[channel]-1]
+	return t.queues[t.queueOf[channel]-1]
 }
 
 func (t *tile) closeQueue(channel uint32) {

@@ -31,7 +31,7 @@ type (
 	outID uint32
 )
 
-// none is the inID or outID of no VC.
+// none is the inID or outID of no VC. It alone has the sign bit, which hot loops use in place of a branch.
 const none = math.MaxUint32
 
 // list is input VCs. Those of a tile and a worker have room for all the VCs of a tile and one
@@ -141,9 +141,6 @@ type outVC struct {
 	holder  inID
 }
 
-// greater is max for values that an address depends on, where the compiler would use a branch.
-func greater(a, b int64) int64 { return a - (a-b)&((a-b)>>63) }
-
 // one compiles to no branch, which matters where a condition is hard to predict.
 func one(condition bool) int {
 	if condition {
@@ -151,3 +148,6 @@ func one(condition bool) int {
 	}
 	return 0
 }
+
+// negative is one(n < 0), and quicker still.
+func negative(n int32) int { return int(uint32(n) >> 31) }

@@ -50,6 +50,7 @@ type tile struct {
 	layout
 	*worker
 	scratch
+	grain
 	id  int
 	own share
 
@@ -59,8 +60,7 @@ type tile struct {
 	posts        []table[int, slot] // every worker's wheel
 	guide        *fabric.Guide
 	seed         random.Stream
-	grain
-	fetched int32 // keeps prefetching from being optimised away
+	fetched      int32 // keeps prefetching from being optimised away
 
 	now      int64
 	slots    table[uint32, *slot] // of its worker's wheel, by post
@@ -76,7 +76,7 @@ type tile struct {
 	surveys  []survey // of a few routers
 	foreseen []outID  // the links that lookAhead reads
 
-	queues      []queue
+	queues      []*queue
 	spareQueues []uint32
 
 	far    *calendar.Calendar[timer] // timers beyond the wheel
