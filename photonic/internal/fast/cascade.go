@@ -26,13 +26,14 @@ func New(config *medium.Config) medium.Medium {
 type cascade struct {
 	batch
 	ring
-	config  *medium.Config
-	guide   *medium.Guide
-	period  int
-	columns []column
-	tree    *tree       // nil if it cannot serve
-	losses  *portLosses // nil if they cannot serve, or are not wanted
-	laps    int64
+	config   *medium.Config
+	guide    *medium.Guide
+	period   int
+	columns  []column
+	tree     *tree         // nil if it cannot serve
+	losses   *portLosses   // nil if they cannot serve, or are not wanted
+	channels *portChannels // likewise
+	laps     int64
 
 	// An attempt's word in a column comes from one of these:
 	masks *maskPaths
@@ -96,10 +97,13 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 		c.light = config.Light
 	}
 	switch whole := config.Network.Faults == nil && config.Visit == nil; {
-	case whole && config.Channels == nil && c.light == nil && suitsMasks(layout):
+	case whole && c.light == nil && suitsMasks(layout):
 		c.masks = newMaskPaths(layout, c.columns)
 		if config.Isolated {
 			c.tree = newTree(layout, c.columns)
+		}
+		if config.Channels != nil {
+			c.channels = newPortChannels(config.Channels, layout)
 		}
 	case whole && suitsDigits(layout):
 		c.paths = newDigitPaths(layout)
@@ -133,6 +137,9 @@ func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) err
 	if !c.config.Isolated {
 		c.abort()
 		c.first += uint32(len(order))
+	}
+	if c.channels != nil {
+		c.channels.count(c.config, attempts, order)
 	}
 	for _, u := range c.used {
 		if a := c.attempt(int(u.rank)); a.Cause == retry.Delivered || u.column < int32(a.Column) {

@@ -1,6 +1,7 @@
 package fast
 
 import (
+	"iter"
 	"math"
 	"math/bits"
 
@@ -70,6 +71,20 @@ func (d *digitPaths) launch(s *signal, src, dst int) int {
 	set, _ := d.core.divide(dst)
 	s.copy, s.set, s.rest, s.dst = copyNumber, uint32(set), uint32(rest), uint32(dst)
 	return set
+}
+
+// channels yields each column, with the channel that a trip takes there.
+func (d *digitPaths) channels(src, dst int) iter.Seq2[int, int] {
+	return func(yield func(column, channel int) bool) {
+		var signals [1]signal
+		var passages [1]passage
+		d.launch(&signals[0], src, dst)
+		for column := range d.places {
+			if d.advance(column, signals[:], passages[:]); !yield(column, passages[0].channel) {
+				return
+			}
+		}
+	}
 }
 
 // branchInto returns the output of the demultiplexer that leads a signal into a column of switches.

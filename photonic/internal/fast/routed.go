@@ -118,11 +118,8 @@ func (s *Screen) at(column, channel int) *bool {
 
 // Clears reports true only if a trip's static path has no fault.
 func (s *Screen) Clears(src, dst int) bool {
-	var signals [1]signal
-	var passages [1]passage
-	s.static.launch(&signals[0], src, dst)
-	for column := range s.static.places {
-		if s.static.advance(column, signals[:], passages[:]); *s.at(column, passages[0].channel) {
+	for column, channel := range s.static.channels(src, dst) {
+		if *s.at(column, channel) {
 			return false
 		}
 	}

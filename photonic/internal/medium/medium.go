@@ -51,9 +51,12 @@ func (c *Config) Excess(end topology.End) int32 {
 }
 
 // Count adds a settled attempt's flits to a channel that it passed. Channels must not be nil.
-func (c *Config) Count(a *retry.Attempt, channel int) {
+func (c *Config) Count(a *retry.Attempt, channel int) { c.Channels.Flits[channel] += c.FlitsSent(a) }
+
+// FlitsSent returns those of a settled attempt that leave its source.
+func (c *Config) FlitsSent(a *retry.Attempt) int64 {
 	unsent := int64(a.Periods-a.Sent(c.Abort)) * int64(max(1, c.Network.Pace.Lanes))
-	c.Channels.Flits[channel] += max(1, int64(a.Flits)-unsent)
+	return max(1, int64(a.Flits)-unsent)
 }
 
 // Channels counts the flits on each router output.
