@@ -171,13 +171,31 @@ func (r *run) runFixed(ctx context.Context) (Result, error) {
 	if overloaded || r.overloaded(s, probable()) {
 		return r.saturated(s, g.origin, g.end), nil
 	}
-	const drainLengths, leastDrain = 4, 100_000
-	drained, err := r.drain(ctx, g.end, g.end+max(drainLengths*g.end, leastDrain))
-	if err != nil {
-		return Result{}, err
+	return r.followWindow(ctx, s)
+}
+
+// followWindow drains a fixed window. One too short to show an overload may still be found
+// saturated here, if the backlog goes on doubling with the time while its packets wait.
+func (r *run) followWindow(ctx context.Context, s *series) (Result, error) {
+	const drainLengths, leastDrain, nearlyTwice, enoughDoublings = 4, 100_000, 1.9, 2
+	g := r.terminals.grid
+	limit := g.end + max(drainLengths*g.end, leastDrain)
+	for doublings := 0; doublings < enoughDoublings || !r.judgeable(s); {
+		before := s.whole()
+		drained, err := r.drain(ctx, g.end, min(limit, 2*r.now))
+		if err != nil {
+			return Result{}, err
+		}
+		if s = r.survey(); drained || r.now >= limit {
+			return r.measured(s, s.givenWindow(g.origin, g.end, r.job.Length.Precision), drained), nil
+		}
+		if after := s.whole(); float64(after.backlog()) > nearlyTwice*float64(before.backlog()) {
+			doublings++
+		} else {
+			doublings = 0
+		}
 	}
-	s = r.survey()
-	return r.measured(s, s.givenWindow(g.origin, g.end, r.job.Length.Precision), drained), nil
+	return r.saturated(s, g.origin, g.end), nil
 }
 
 // warmUp runs until latency has stopped drifting or the network is seen to be overloaded, and

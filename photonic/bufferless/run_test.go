@@ -191,6 +191,16 @@ func TestHotspot(t *testing.T) {
 	}
 }
 
+// The hot sink bounds the load at 1/(1 + 0.05·255) of capacity. A window this short cannot show that, but its drain does.
+func TestAShortWindowIsSaturatedOnlyPastTheBound(t *testing.T) {
+	for share, saturated := range map[float64]bool{0.04: false, 0.065: false, 0.25: true} {
+		result := run(t, newTrial(t, "dual p=4 stages=2 pattern=hotspot").job(t, share, 12))
+		if (result.Status == sim.Saturated) != saturated {
+			t.Errorf("at %g of capacity the status is %s: %s", share, result.Status, result.Reason)
+		}
+	}
+}
+
 func TestNoSourceStarves(t *testing.T) {
 	for _, words := range []string{"dual p=4", "dual p=4 base=graph stages=2", "omega ports=16", "fattree ports=16", "mesh dims=4x4", "hypercube ports=16"} {
 		job := newTrial(t, words+" pattern=hotspot hot_fraction=1").job(t, 0.5, 4000)
