@@ -199,7 +199,7 @@ func overloads() []feature {
 		over("custom", custom),
 		over("bus", bus),
 		over("voq", crossbar+", queues: voq"),
-		// On a larger mesh a short run cannot be shown to be saturated, and takes hours to drain.
+		// On a larger mesh, a run that is long enough to be shown saturated takes minutes.
 		over("output", mesh+", queues: output").upTo(64),
 		over("output, bounded", omega4+", queues: output, buffer_flits: 8"),
 		over("circuit", omega4+", switching: circuit"),
