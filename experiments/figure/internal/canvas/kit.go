@@ -47,7 +47,7 @@ func (k *Kit) Width(text string, size float64) (width float64) {
 	return size * width
 }
 
-// visible returns a box for a letter that the font lacks, which gg would leave out.
+// visible returns a box for a letter that the font lacks, which a PNG would otherwise leave out.
 func (k *Kit) visible(letter rune) rune {
 	if index, _ := k.face.GlyphIndex(nil, letter); index == 0 {
 		return '□'
