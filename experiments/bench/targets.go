@@ -90,7 +90,7 @@ func (b *bench) cores(ctx context.Context) error {
 
 // dual runs cascades near saturation with 16-flit packets.
 func (b *bench) dual(ctx context.Context) error {
-	b.heading("Network", "M attempts/s", "MB")
+	b.heading("Network", "M attempts/s", "MB", "All cores")
 	for _, c := range []struct {
 		name, keys string
 		load       float64
@@ -108,7 +108,11 @@ func (b *bench) dual(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		b.row(c.name, figure(s.attempts/s.cpu.Seconds()/1e6), figure(s.peakMB))
+		shared, err := b.runDualnet(ctx, "own.yaml", p.config(b.ticks(c.ticks)), runtime.GOMAXPROCS(0))
+		if err != nil {
+			return err
+		}
+		b.row(c.name, figure(s.attempts/s.cpu.Seconds()/1e6), figure(s.peakMB), figure(shared.attempts/shared.wall.Seconds()/1e6))
 	}
 	return nil
 }
