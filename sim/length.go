@@ -180,7 +180,7 @@ func (r *run) followWindow(ctx context.Context, s *series) (Result, error) {
 	const drainLengths, leastDrain, nearlyTwice, enoughDoublings = 4, 100_000, 1.9, 2
 	g := r.terminals.grid
 	limit := g.end + max(drainLengths*g.end, leastDrain)
-	for doublings := 0; doublings < enoughDoublings || !r.judgeable(s); {
+	for doublings := 0; doublings < enoughDoublings || !r.growthTells(s); {
 		before := s.whole()
 		drained, err := r.drain(ctx, g.end, min(limit, 2*r.now))
 		if err != nil {
@@ -195,7 +195,15 @@ func (r *run) followWindow(ctx context.Context, s *series) (Result, error) {
 			doublings = 0
 		}
 	}
-	return r.saturated(s, g.origin, g.end), nil
+	rates := r.rates(s, s.details(g.origin, g.end), g.origin, g.end)
+	return r.conclude(s, rates, Saturated, r.growthOf(batch{s.whole(), r.now})), nil
+}
+
+// growthTells reports whether a backlog that doubles with the time means overload. A closed loop has
+// none, and until the first acknowledgements come, lost packets pile up at any load.
+func (r *run) growthTells(s *series) bool {
+	const leastAcks = 4
+	return !r.profile.Closed && r.judgeable(s) && r.now >= leastAcks*r.facts.AckTicks
 }
 
 // warmUp runs until latency has stopped drifting or the network is seen to be overloaded, and

@@ -88,6 +88,7 @@ type Facts struct {
 	BufferedFlits int64   // buffer space in all routers, or Unbounded
 	Capacity      float64 // the most flits a tick that one port can send
 	Slot          int64   // ticks between the instants at which packets can start; at least 1
+	AckTicks      int64   // for which a lost packet waits until its source knows; 0 if none does
 }
 
 // Unbounded is the size of queues that have no limit.

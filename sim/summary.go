@@ -9,9 +9,12 @@ import (
 // saturated returns the result of an overloaded run.
 func (r *run) saturated(s *series, from, to int64) Result {
 	result := r.rates(s, s.details(from, to), from, to)
-	span := s.span(from, to)
+	return r.conclude(s, result, Saturated, r.growthOf(s.span(from, to)))
+}
+
+func (r *run) growthOf(span batch) string {
 	perSource := float64(span.backlog()) / float64(span.ticks) / float64(r.profile.Sources)
-	return r.conclude(s, result, Saturated, fmt.Sprintf("the backlog grows by %.2g flits a port a tick", perSource))
+	return fmt.Sprintf("the backlog grows by %.2g flits a port a tick", perSource)
 }
 
 // measured returns the result of a run that was not seen to be overloaded. Drained says

@@ -78,7 +78,7 @@ func (m *model) Facts() sim.Facts {
 	if !*m.settings.Slotted && profile.MeanPacket != float64(profile.LongestPacket) { // some sizes may fill their last period
 		capacity = float64(m.Lanes) * float64(m.PortsPerNode) / float64(m.Period)
 	}
-	return sim.Facts{Bytes: int64(min(m.bytes(), 1<<60)), Capacity: capacity, Slot: m.SlotTicks()}
+	return sim.Facts{Bytes: int64(min(m.bytes(), 1<<60)), Capacity: capacity, Slot: m.SlotTicks(), AckTicks: int64(*m.settings.Retry.AckTicks)}
 }
 
 // bytes estimates the memory of an engine whose ports are all busy.

@@ -201,6 +201,15 @@ func TestAShortWindowIsSaturatedOnlyPastTheBound(t *testing.T) {
 	}
 }
 
+// Until the first acknowledgements come, every lost packet adds to the backlog.
+func TestSlowAcknowledgementsAreNoOverload(t *testing.T) {
+	job := newTrial(t, "dual p=4 stages=2 retry.ack_ticks=20000").job(t, 0.2, 0)
+	job.Length.MeasureTicks = 300
+	if result := run(t, job); result.Status == sim.Saturated {
+		t.Errorf("saturated: %s", result.Reason)
+	}
+}
+
 func TestNoSourceStarves(t *testing.T) {
 	for _, words := range []string{"dual p=4", "dual p=4 base=graph stages=2", "omega ports=16", "fattree ports=16", "mesh dims=4x4", "hypercube ports=16"} {
 		job := newTrial(t, words+" pattern=hotspot hot_fraction=1").job(t, 0.5, 4000)
