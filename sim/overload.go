@@ -22,8 +22,11 @@ func evenOdds() proof    { return proof{power: 0.5, errors: 1, final: true} }
 
 // overloaded reports whether the backlog keeps growing.
 func (r *run) overloaded(s *series, p proof) bool {
-	// A short run shows only the network filling, unless the sources are already held back.
-	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.holdsSourcesBack(r.now) || float64(r.now) < 2*s.crossing) {
+	// A short run shows only the network filling, unless the sources are already held back,
+	// and for longer than their bursts would explain.
+	const leastBursts = 16
+	early := float64(r.now) < 2*s.crossing || r.now < leastBursts*r.profile.Memory && r.job.Load < r.facts.Capacity
+	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.holdsSourcesBack(r.now) || early) {
 		return false
 	}
 	b := r.backlog(s)

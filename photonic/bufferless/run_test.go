@@ -210,6 +210,16 @@ func TestSlowAcknowledgementsAreNoOverload(t *testing.T) {
 	}
 }
 
+// A burst offers four times what a port can send, so its source is held back for a while at any load.
+func TestBurstsInAShortWindowAreNoOverload(t *testing.T) {
+	job := newTrial(t, "dual p=4 arrivals=on-off packet_flits=4").job(t, 0.4, 12)
+	for job.Seed = 1; job.Seed <= 40; job.Seed++ {
+		if result := run(t, job); result.Status == sim.Saturated {
+			t.Errorf("seed %d: %s", job.Seed, result.Reason)
+		}
+	}
+}
+
 func TestNoSourceStarves(t *testing.T) {
 	for _, words := range []string{"dual p=4", "dual p=4 base=graph stages=2", "omega ports=16", "fattree ports=16", "mesh dims=4x4", "hypercube ports=16"} {
 		job := newTrial(t, words+" pattern=hotspot hot_fraction=1").job(t, 0.5, 4000)
