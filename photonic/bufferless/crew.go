@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 )
 
 // crew does a step for every share of a run, at once if that proves quicker. It may not: the steps
@@ -52,7 +52,7 @@ func (c *crew) review(attempts int) {
 	if c.attempts += attempts; c.attempts < attemptsInStretch {
 		return
 	}
-	c.cost[bitlist.One(c.together)] = time.Since(c.began).Seconds() / float64(c.attempts)
+	c.cost[hot.One(c.together)] = time.Since(c.began).Seconds() / float64(c.attempts)
 	c.stretch++
 	if c.together = (c.cost[1] < c.cost[0]) != (c.stretch%stretchesInTrial == 0); !c.together {
 		c.dismiss()

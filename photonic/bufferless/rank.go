@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"dualnet/photonic/internal/medium"
+	"dualnet/sim/hot"
 	"dualnet/topology/random"
 )
 
@@ -16,7 +16,7 @@ type rankKey struct {
 
 // rank puts so many starting attempts in order.
 func (e *engine) rank(count int) {
-	e.order = medium.Resized(e.order, count)
+	e.order = hot.Resized(e.order, count)
 	e.ranking = shuffle(e.order, e.ranking)
 	switch {
 	case e.settings.Arbitration != Random:
@@ -31,7 +31,7 @@ func (e *engine) rank(count int) {
 
 // listPlaces returns the places of the starting attempts, in an order that does not depend on the shares.
 func (e *engine) listPlaces() []int32 {
-	e.places = medium.Resized(e.places, len(e.order))
+	e.places = hot.Resized(e.places, len(e.order))
 	rest := e.places
 	for first, attempts := range e.team.Rows() {
 		for i := range rest[:len(attempts)] {
@@ -44,7 +44,7 @@ func (e *engine) listPlaces() []int32 {
 
 // sortByKey turns the order from draws into places.
 func (e *engine) sortByKey() {
-	e.keys = medium.Resized(e.keys, len(e.order))
+	e.keys = hot.Resized(e.keys, len(e.order))
 	for i, place := range e.listPlaces() {
 		e.keys[i] = rankKey{int64(e.team.Attempts[place].Src), e.order[i], place}
 		if e.settings.Arbitration == Oldest {

@@ -3,7 +3,7 @@ package bufferless
 import (
 	"dualnet/photonic/internal/fast"
 	"dualnet/photonic/internal/medium"
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
@@ -69,12 +69,12 @@ func (s *share) launch() {
 
 // ownOrder returns the attempts for the share's sinks, by rank.
 func (s *share) ownOrder() []int32 {
-	s.own = medium.Resized(s.own, len(s.order))
+	s.own = hot.Resized(s.own, len(s.order))
 	attempts, own, count := s.team.Attempts, s.own, 0
 	first, sinks := s.firstSink, uint(s.sinks)
 	for _, place := range s.order {
 		own[count] = place
-		count += bitlist.One(uint(attempts[place].Dst-first) < sinks)
+		count += hot.One(uint(attempts[place].Dst-first) < sinks)
 	}
 	return own[:count]
 }

@@ -1,6 +1,7 @@
 package buffered
 
 import (
+	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
 	"dualnet/topology/random"
@@ -18,7 +19,7 @@ func (t *tile) usualNeed(vc *inVC) int32 {
 	if t.whole {
 		return vc.left
 	}
-	return max(t.least, int32(one(vc.isSource())))
+	return max(t.least, int32(hot.One(vc.isSource())))
 }
 
 // needs returns the credits that a head needs for an ordinary step, and for an escape. A packet
@@ -47,11 +48,11 @@ func (t *tile) queued(link outID) (flits int64) {
 // barring returns 0 if one of n VCs has so many credits to grant, and else fabric.Barred.
 func (t *tile) barring(channel uint32, first outID, n uint8, need int32) int64 {
 	if t.whole {
-		return fabric.Barred * int64(one(t.roomiestWhole(channel, first, n).room() < need))
+		return fabric.Barred * int64(hot.One(t.roomiestWhole(channel, first, n).room() < need))
 	}
 	open := 0
 	for out := first; out < first+outID(n); out++ {
-		open |= one(t.outs.at(out).grantable(need))
+		open |= hot.One(t.outs.at(out).grantable(need))
 	}
 	return fabric.Barred * int64(1-open)
 }
@@ -64,15 +65,15 @@ func (t *tile) adapt(vc *inVC, p *packet, steps []fabric.Step, needs [2]int32) b
 	for i := range steps {
 		step := &steps[i]
 		first, n := t.permitted(step)
-		cost := t.guide.Cost(step, t.queued(t.link(step))) | t.barring(uint32(step.Channel), first, n, needs[one(step.Escape)])
+		cost := t.guide.Cost(step, t.queued(t.link(step))) | t.barring(uint32(step.Channel), first, n, needs[hot.One(step.Escape)])
 		if cost == least && cost != fabric.Barred {
 			if stream == 0 {
 				stream = draws(t.seed, p.rank, t.now)
 			}
 			ties++
-			best += (i - best) * one(stream.IntN(ties) == 0)
+			best += (i - best) * hot.One(stream.IntN(ties) == 0)
 		} else {
-			better := one(cost < least)
+			better := hot.One(cost < least)
 			best, least, ties = best+(i-best)*better, min(least, cost), ties+(1-ties)*better
 		}
 	}
@@ -80,7 +81,7 @@ func (t *tile) adapt(vc *inVC, p *packet, steps []fabric.Step, needs [2]int32) b
 		return false
 	}
 	t.point(vc, p, &steps[best], flexible)
-	p.need = needs[one(steps[best].Escape)]
+	p.need = needs[hot.One(steps[best].Escape)]
 	return true
 }
 
@@ -134,10 +135,10 @@ func (t *tile) survey(s *survey) {
 		channel := uint32(s.fan.First + i)
 		link := t.firstVC(channel)
 		cost := t.queued(link) | t.barring(channel, link, uint8(t.vcs), s.need)
-		better := -one(cost < least)
+		better := -hot.One(cost < least)
 		wasted, ties, least = wasted+max(0, ties-1)&better, ties&^better, min(least, cost)
 		best[ties] = channel
-		ties += one(cost == least)
+		ties += hot.One(cost == least)
 	}
 	s.best, s.wasted = best[:ties], wasted
 }
@@ -162,7 +163,7 @@ func (t *tile) watchAll(steps []fabric.Step, needs [2]int32) vigil {
 	v := vigil{outlook{first: never}, chooser{needs: needs}}
 	for i := range steps {
 		step := &steps[i]
-		channel, kind := uint32(step.Channel), one(step.Escape)
+		channel, kind := uint32(step.Channel), hot.One(step.Escape)
 		first, n := t.permitted(step)
 		for out := first; out < first+outID(n); out++ {
 			v.vcs[kind] |= vcBit(out)
@@ -198,7 +199,7 @@ func (t *tile) wakeChoosers(channel uint32, out outID) {
 	for i := range *choosers {
 		c := &(*choosers)[i]
 		if (c.vcs[0]|c.vcs[1])&bit != 0 {
-			need := c.needs[one(c.vcs[1]&bit != 0)]
+			need := c.needs[hot.One(c.vcs[1]&bit != 0)]
 			if t.whole || o.credits >= need {
 				t.asking.add(c.vc)
 				continue

@@ -1,5 +1,7 @@
 package buffered
 
+import "dualnet/sim/hot"
+
 // BookSim's allocators are separable: requests meet an arbiter on one side, and those that win
 // there meet one on the other. An arbiter's position moves only when its choice wins both.
 
@@ -47,12 +49,12 @@ func (t *tile) collectBids() {
 // nextFree returns the first VC from a position on that a head could be granted, or none.
 func (t *tile) nextFree(vc *inVC, next outID, need int32) outID {
 	first, n := vc.out, outID(vc.choices)
-	i := (next - first) & -outID(one(next-first < n))
+	i := (next - first) & -outID(hot.One(next-first < n))
 	for range n {
 		if t.outs.at(first + i).grantable(need) {
 			return first + i
 		}
-		i = (i + 1) & -outID(one(i+1 < n))
+		i = (i + 1) & -outID(hot.One(i+1 < n))
 	}
 	return none
 }
@@ -102,12 +104,12 @@ func (t *tile) setApart(bidders list) (alone, rivals list) {
 	many, outputs := t.newSeats(2), t.arbiters[outputSide]
 	for _, id := range bidders {
 		a := outputs.at(t.ins.at(id).channel())
-		a.seat = many - uint64(one(a.seat < many-1))
+		a.seat = many - uint64(hot.One(a.seat < many-1))
 	}
 	n := 0
 	for i, id := range bidders {
 		*t.heads.at(i - n), *bidders.at(n) = id, id
-		n += one(outputs.at(t.ins.at(id).channel()).seat == many)
+		n += hot.One(outputs.at(t.ins.at(id).channel()).seat == many)
 	}
 	return t.heads[:len(bidders)-n], bidders[:n]
 }

@@ -1,6 +1,10 @@
 package buffered
 
-import "slices"
+import (
+	"slices"
+
+	"dualnet/sim/hot"
+)
 
 // matchSwitch matches inputs to outputs, and returns the VCs that have won both. Those that have
 // lost stay in the active list.
@@ -34,7 +38,7 @@ func (t *tile) moveArbiters(winners list) {
 }
 
 func (t *tile) matchOnce(rivals list) list {
-	first := one(t.switchAllocator.outputFirst)
+	first := hot.One(t.switchAllocator.outputFirst)
 	return t.contest(t.contest(rivals, first), 1-first)
 }
 

@@ -1,5 +1,7 @@
 package buffered
 
+import "dualnet/sim/hot"
+
 // arbiter chooses among the VCs that ask for an input or an output of a switch.
 type arbiter struct {
 	seat   uint64 // of its choice among the winners of the latest contest
@@ -38,7 +40,7 @@ func (t *tile) seat(rivals list, side int, seat uint64) (n int) {
 	for i, id := range rivals {
 		a := arbiters.at(ins.at(id).ends[side])
 		*late.at(n) = uint32(i)
-		n += one(a.seat > seat-uint64(i))
+		n += hot.One(a.seat > seat-uint64(i))
 		a.seat = max(a.seat, seat-uint64(i))
 	}
 	return n
@@ -80,5 +82,5 @@ const turnShift = 9
 
 // handicap puts a speculative request last among those from its input to its output, or among all if the allocator knows priorities.
 func (t *tile) handicap(id inID) uint64 {
-	return t.switchAllocator.handicap & -uint64(one(t.ins.at(id).phase < granted))
+	return t.switchAllocator.handicap & -uint64(hot.One(t.ins.at(id).phase < granted))
 }

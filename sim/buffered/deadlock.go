@@ -1,6 +1,9 @@
 package buffered
 
-import "dualnet/sim"
+import (
+	"dualnet/sim"
+	"dualnet/sim/hot"
+)
 
 // Deadlock implements [sim.Deadlocker]. It finds the buffers that can never send again: those
 // that wait only for each other. Whatever is in doubt counts as able to move, so there is no false alarm.
@@ -81,7 +84,7 @@ func (t *tile) waysOut(id inID, coming []int32) (ways []wait) {
 		stuck = true
 		for i := range steps {
 			first, n := t.permitted(&steps[i])
-			stuck = stuck && blocked(first, n, needs[one(steps[i].Escape)])
+			stuck = stuck && blocked(first, n, needs[hot.One(steps[i].Escape)])
 		}
 	}
 	if !stuck {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"dualnet/sim"
+	"dualnet/sim/hot"
 	"dualnet/topology"
 )
 
@@ -83,7 +84,7 @@ func TestDeadlockIsReportedIfAndOnlyIfItLasts(t *testing.T) {
 				t.Fatalf("%s: a packet that was called stuck has moved", words)
 			}
 		}
-		reports, partial = reports+one(cycle != nil), partial+one(cycle != nil && moved)
+		reports, partial = reports+hot.One(cycle != nil), partial+hot.One(cycle != nil && moved)
 	}
 	if reports < 5 || partial == 0 {
 		t.Errorf("only %d deadlocks, %d of them partial", reports, partial)

@@ -3,6 +3,7 @@ package buffered
 import (
 	"math"
 
+	"dualnet/sim/hot"
 	"dualnet/topology"
 	"dualnet/topology/random"
 )
@@ -49,7 +50,7 @@ func (m *model) grainAt(load float64, workers int) grain {
 	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs, cold: vcs >= coldVCs}
 	g.crowded = g.cold && flits >= crowdFlits
 	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
-	tiles := max(1, flits/tileFlits/float64(1+one(g.cold))) // a cold one needs long lists to prefetch
+	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))) // a cold one needs long lists to prefetch
 	if g.goroutines > 1 {
 		tiles = max(tiles, float64(workerTiles*g.goroutines))
 	}
@@ -61,11 +62,11 @@ func (m *model) grainAt(load float64, workers int) grain {
 // That grows with the ticks of a visit, and whole packets touch less of a tile.
 func (m *model) denseVCs(remote bool) float64 {
 	const inCache, inMemory = 7, 10
-	ticks, vcs := 2+one(m.booksim)+one(m.network.Wiring.Size().Layered), inCache
+	ticks, vcs := 2+hot.One(m.booksim)+hot.One(m.network.Wiring.Size().Layered), inCache
 	if remote {
 		vcs = inMemory
 	}
-	return float64(ticks*vcs) / float64(1+2*one(m.whole))
+	return float64(ticks*vcs) / float64(1+2*hot.One(m.whole))
 }
 
 // flitsInTick guesses how many flits pass a router in one tick.

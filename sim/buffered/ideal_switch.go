@@ -1,6 +1,10 @@
 package buffered
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"dualnet/sim/hot"
+)
 
 // outlet is an output of an ideal wormhole router, whose VCs take turns flit by flit.
 type outlet struct {
@@ -34,7 +38,7 @@ func (t *tile) markReady() int {
 		ready := out.ready
 		out.ready = ready | 1<<((vc.out-out.first)%outletVCs)
 		*busy.at(n) = channel
-		n += one(ready == 0)
+		n += hot.One(ready == 0)
 	}
 	return n
 }
@@ -45,7 +49,7 @@ func (t *tile) takeTurns() (n int) {
 		*t.busy.at(n) = channel
 		out := t.outlets.at(channel)
 		ready := out.ready
-		n += one(ready&(ready-1) != 0)
+		n += hot.One(ready&(ready-1) != 0)
 		turn := (out.next + uint32(bits.TrailingZeros64(bits.RotateLeft64(ready, -int(out.next))|1<<63))) % outletVCs
 		out.ready, out.next = ready&^(1<<turn), turn+1
 		*t.winners.at(i) = t.outs.at(out.first + outID(turn)).holder
@@ -65,7 +69,7 @@ func (t *tile) contestOutputs() list {
 		if t.arbiters[outputSide].at(vc.channel()).next = uint32(vc.out) + 1; t.Period == 1 {
 			continue
 		}
-		*t.freeAt.at(id) = next * int64(one(vc.left > 1)) // the next packet need not wait
+		*t.freeAt.at(id) = next * int64(hot.One(vc.left > 1)) // the next packet need not wait
 		if *t.isPort.at(vc.channel()) {
 			t.busyUntil[vc.channel()] = next
 		}

@@ -3,6 +3,7 @@ package buffered
 import (
 	"slices"
 
+	"dualnet/sim/hot"
 	"dualnet/topology"
 )
 
@@ -45,7 +46,7 @@ func (t *turns) allocate(requests []plainRequest, name Allocator, iterations int
 	if t.next == nil {
 		t.next = map[[2]int]int{}
 	}
-	first := one(name != InputFirst)
+	first := hot.One(name != InputFirst)
 	for i := 0; i == 0 || name == ISLIP && i < iterations; i++ {
 		for _, r := range t.arbitrate(t.arbitrate(requests, first, name != ISLIP), 1-first, name != ISLIP) {
 			matches = append(matches, r)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dualnet/sim"
+	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
 	"dualnet/topology/random"
@@ -344,7 +345,7 @@ func (e *plain) stepIdeal(n *plainNode, heads []*plainBuffer) {
 				continue
 			}
 			vc := slices.MaxFunc(free, func(a, b *plainVC) int { return a.credits - b.credits })
-			prize := [2]int{vc.channel.index, vc.index * one(e.switching == sim.Wormhole)}
+			prize := [2]int{vc.channel.index, vc.index * hot.One(e.switching == sim.Wormhole)}
 			if taken[prize] {
 				losers = append(losers, b)
 				continue
@@ -399,7 +400,7 @@ func (e *plain) send(b *plainBuffer, late int64) {
 		vc.holder = nil
 	}
 	if vc.down != nil {
-		vc.credits -= one(e.switching == sim.Wormhole)
+		vc.credits -= hot.One(e.switching == sim.Wormhole)
 		f.arrived = e.now + flight
 		e.after(flight, func() { vc.down.flits = append(vc.down.flits, f) })
 		return

@@ -1,6 +1,10 @@
 package buffered
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"dualnet/sim/hot"
+)
 
 // In a network too large for the cache, a tile's state comes from memory at every visit. These
 // loops only read what the next ones will need. They are so short that the processor has many
@@ -61,7 +65,7 @@ func (t *tile) prefetchArrivals(s *slot) {
 		return
 	}
 	for _, h := range s.heads {
-		sum += t.ins.at(h.vc).flits + int32(one(t.lines.at(h.vc).last == nil))
+		sum += t.ins.at(h.vc).flits + int32(hot.One(t.lines.at(h.vc).last == nil))
 	}
 	if t.whole || t.Period > 1 {
 		for _, h := range s.heads {

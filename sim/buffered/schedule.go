@@ -1,6 +1,10 @@
 package buffered
 
-import "slices"
+import (
+	"slices"
+
+	"dualnet/sim/hot"
+)
 
 // schedule says for how many ticks a tile is stepped at a time. The more, the less often its state is fetched.
 //
@@ -45,7 +49,7 @@ func (l *layout) deal(workers int) []int {
 		const sourceWork = 2 // in VCs
 		own, loads := l.share(tile).ins, work[l.turnOf(tile)]
 		owners[tile] = slices.Index(loads, slices.Min(loads))
-		loads[owners[tile]] += own.size() * (1 + (sourceWork-1)*one(own.first >= l.firstSource))
+		loads[owners[tile]] += own.size() * (1 + (sourceWork-1)*hot.One(own.first >= l.firstSource))
 	}
 	return owners
 }

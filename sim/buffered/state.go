@@ -141,13 +141,5 @@ type outVC struct {
 	holder  inID
 }
 
-// one compiles to no branch, which matters where a condition is hard to predict.
-func one(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-// negative is one(n < 0), and quicker still.
+// negative is hot.One(n < 0), and quicker still.
 func negative(n int32) int { return int(uint32(n) >> 31) }

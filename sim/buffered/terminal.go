@@ -2,6 +2,7 @@ package buffered
 
 import (
 	"dualnet/sim"
+	"dualnet/sim/hot"
 	"dualnet/topology/random"
 )
 
@@ -185,7 +186,7 @@ func (t *tile) deliver(p *packet, o *outVC, tail int64) {
 func (t *tile) drop(id inID) {
 	vc, l := &t.ins[id], &t.lines[id]
 	p := l.dequeue()
-	if attempts := int32(one(!vc.isSource())); p.parcel != nil {
+	if attempts := int32(hot.One(!vc.isSource())); p.parcel != nil {
 		t.ports.Drop(p.parcel, sim.Unreachable, t.now+1, attempts)
 	} else {
 		t.station.Drop(p.Packet, sim.Unreachable, t.now+1, attempts)

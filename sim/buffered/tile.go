@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"dualnet/sim/calendar"
+	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology/random"
 )
@@ -221,7 +222,7 @@ func (t *tile) receiveHeads(heads []head) {
 		vc := t.ins.at(h.vc)
 		vc.flits += h.flits
 		*routed.at(n) = h.vc
-		atFront := one(vc.phase == empty)
+		atFront := hot.One(vc.phase == empty)
 		vc.phase += phase(atFront)
 		n += atFront
 		t.lines.at(h.vc).enqueue(h.packet)

@@ -3,6 +3,7 @@ package deflection
 import (
 	"slices"
 
+	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
 )
@@ -236,7 +237,7 @@ func (e *engine) deal(router, first, last int32) int32 {
 
 // freeLinks returns the links in a range whose channels are free. It does not branch on that, which would be hard to predict.
 func (e *engine) freeLinks(first, last int32) []int32 {
-	e.links = slices.Grow(e.links[:0], int(last-first))[:last-first]
+	e.links = hot.Resized(e.links, int(last-first))
 	count := 0
 	for link := first; link < last; link++ {
 		e.links[count] = link

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 )
 
 // portSet has a bit for each port.
@@ -15,7 +15,7 @@ func (s portSet) add(port int32)      { s[port>>6] |= 1 << (port & 63) }
 
 // removeIf has no branch, since no processor could predict it.
 func (s portSet) removeIf(port int32, condition bool) {
-	s[port>>6] &^= uint64(bitlist.One(condition)) << (port & 63)
+	s[port>>6] &^= uint64(hot.One(condition)) << (port & 63)
 }
 
 func (s portSet) addAll(ports []int32) {
@@ -39,8 +39,8 @@ type board struct {
 
 	// touched has a bit for each word of those sets in which a port may have become able to start.
 	touched, every portSet
-	many           int                 // ports for which it is quicker to touch every word
-	groups         [2][64]bitlist.Word // scratch
+	many           int             // ports for which it is quicker to touch every word
+	groups         [2][64]hot.Word // scratch
 }
 
 // newBoard returns a board for the ports from first to end−1.
@@ -69,7 +69,7 @@ func (b *board) touch(ports []int32) {
 }
 
 // look lists the ports that can resend, and those that could take a new packet instead, both in
-// rising order. Each buffer has room for all ports and bitlist.Spare more.
+// rising order. Each buffer has room for all ports and hot.Spare more.
 func (b *board) look(resending, fresh []int32) (_, _ []int32) {
 	busy, resends, news := b.busy, 0, 0
 	resend, open, awake := b.resend[:len(busy)], b.open[:len(busy)], b.awake[:len(busy)]
@@ -81,15 +81,15 @@ func (b *board) look(resending, fresh []int32) (_, _ []int32) {
 		for ; touched != 0; touched &= touched - 1 { // words with no such port are left out without branches
 			w := i<<6 + bits.TrailingZeros64(touched)
 			again, first := resend[w]&^busy[w], open[w]&awake[w]&^busy[w]&^resend[w]
-			b.groups[0][some%64] = bitlist.Word{Bits: again, First: int32(w << 6)}
-			b.groups[1][others%64] = bitlist.Word{Bits: first, First: int32(w << 6)}
-			some, others = some+uint8(bitlist.One(again != 0)), others+uint8(bitlist.One(first != 0))
+			b.groups[0][some%64] = hot.Word{Bits: again, First: int32(w << 6)}
+			b.groups[1][others%64] = hot.Word{Bits: first, First: int32(w << 6)}
+			some, others = some+uint8(hot.One(again != 0)), others+uint8(hot.One(first != 0))
 		}
 		if some|others == 0 {
 			continue
 		}
-		resends += bitlist.Write(resending[resends:], b.groups[0][:some])
-		news += bitlist.Write(fresh[news:], b.groups[1][:others])
+		resends += hot.List(resending[resends:], b.groups[0][:some])
+		news += hot.List(fresh[news:], b.groups[1][:others])
 	}
 	return resending[:resends], fresh[:news]
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"dualnet/sim"
-	"dualnet/sim/bitlist"
 	"dualnet/sim/calendar"
+	"dualnet/sim/hot"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )
@@ -70,7 +70,7 @@ const none = 0
 // newSenders returns the senders of the ports from first to end−1.
 func newSenders(from supply, settings Settings, timing Timing, first, end int) *Senders {
 	const span = 1 << 12
-	ackTicks, listed := int64(*settings.AckTicks), end-first+bitlist.Spare
+	ackTicks, listed := int64(*settings.AckTicks), end-first+hot.Spare
 	return &Senders{
 		firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
 		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, backoff: settings.Backoff.waiting(),
@@ -147,6 +147,3 @@ func (s *Senders) inFlight() int64 {
 	}
 	return count
 }
-
-// resized returns a slice of a length, in the same memory if that is enough.
-func resized[T any](slice []T, length int) []T { return slices.Grow(slice[:0], length)[:length] }

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"dualnet/sim"
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 	"dualnet/topology/random"
 )
 
 // Settle acts on the outcomes of this slot's attempts. It returns them, and the indexes of those that were lost.
 func (s *Senders) Settle() (attempts []Attempt, lost []int32) {
-	s.arrived, s.others = resized(s.arrived, len(s.attempts)), resized(s.others, len(s.attempts))
+	s.arrived, s.others = hot.Resized(s.arrived, len(s.attempts)), hot.Resized(s.others, len(s.attempts))
 	s.arrived, lost = sortByOutcome(s.attempts, s.arrived, s.others)
 	for some := range slices.Chunk(s.arrived, len(s.deliveries)) {
 		s.deliver(some)
@@ -50,7 +50,7 @@ func sortByOutcome(attempts []Attempt, arrived, lost []int32) (_, _ []int32) {
 	losses := 0
 	for i := range attempts {
 		arrived[i-losses], lost[losses] = int32(i), int32(i)
-		losses += bitlist.One(attempts[i].Cause != Delivered)
+		losses += hot.One(attempts[i].Cause != Delivered)
 	}
 	return arrived[:len(arrived)-losses], lost[:losses]
 }
@@ -137,7 +137,7 @@ func (s *Senders) keep(firsts []int32) {
 
 // retry draws all the waits before it files any, since filing holds up the loads behind it.
 func (s *Senders) retry(lost []int32, stream random.Stream) {
-	s.waits = resized(s.waits, len(lost))
+	s.waits = hot.Resized(s.waits, len(lost))
 	waits := s.waits[:len(lost)]
 	for n, i := range lost {
 		a, f := &s.attempts[i], &s.failed[s.places[i]]

@@ -2,7 +2,7 @@ package retry
 
 import (
 	"dualnet/sim"
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 	"dualnet/traffic"
 )
 
@@ -41,7 +41,7 @@ func (s *Senders) occupy(ports []int32) {
 
 // startResends makes the attempts of some ports' oldest failures.
 func (s *Senders) startResends(ports []int32) {
-	s.places = resized(s.places, len(s.attempts))
+	s.places = hot.Resized(s.places, len(s.attempts))
 	attempts, places, flits := s.attempts[:len(ports)], s.places[:len(ports)], int64(0)
 	for n, port := range ports {
 		places[n] = s.nextFailure(port)
@@ -96,7 +96,7 @@ func (s *Senders) sift(ports []int32) []int32 {
 		return ports
 	}
 	s.supply.Prepare(ports, s.tick)
-	s.events = resized(s.events, len(ports))
+	s.events = hot.Resized(s.events, len(ports))
 	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.events)
 	asleep := s.events[:len(ports)-kept]
 	for _, port := range asleep {
@@ -114,7 +114,7 @@ func partByCreation(heads []traffic.Packet, latest int64, ports, later []int32) 
 	later = later[:len(ports)]
 	for n, port := range ports {
 		ports[kept], later[n-kept] = port, port
-		kept += bitlist.One(heads[port].Created <= latest)
+		kept += hot.One(heads[port].Created <= latest)
 	}
 	return kept
 }

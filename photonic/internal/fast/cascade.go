@@ -8,7 +8,7 @@ import (
 
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
@@ -44,7 +44,7 @@ type cascade struct {
 	used      []use
 
 	// Scratch lists:
-	marks          []bitlist.Word
+	marks          []hot.Word
 	crowd, blocked []int32
 }
 
@@ -120,7 +120,7 @@ func (c *cascade) Laps() int64     { return c.laps }
 
 func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) error {
 	c.guide.MoveTo(now)
-	c.attempts, c.order, c.now, c.ticks = attempts, order, now, medium.Resized(c.ticks, len(order))
+	c.attempts, c.order, c.now, c.ticks = attempts, order, now, hot.Resized(c.ticks, len(order))
 	clear(c.ticks)
 	c.losers = c.losers[:0]
 	c.makeRoom()

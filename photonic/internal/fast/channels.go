@@ -2,7 +2,7 @@ package fast
 
 import (
 	"dualnet/photonic/internal/medium"
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 )
@@ -33,10 +33,10 @@ func (p *portChannels) count(config *medium.Config, attempts []retry.Attempt, or
 	counts := config.Channels.Flits
 	for _, i := range order {
 		a := &attempts[i]
-		flits, passed := config.FlitsSent(a), int(a.Column)+p.columns*bitlist.One(a.Cause == retry.Delivered)
+		flits, passed := config.FlitsSent(a), int(a.Column)+p.columns*hot.One(a.Cause == retry.Delivered)
 		bySource, bySink := p.bySource[a.Src*p.columns:][:p.columns], p.bySink[a.Dst*p.columns:][:p.columns]
 		for column, part := range bySource {
-			counts[part+bySink[column]] += flits * int64(bitlist.One(column < passed))
+			counts[part+bySink[column]] += flits * int64(hot.One(column < passed))
 		}
 	}
 }

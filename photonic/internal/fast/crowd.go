@@ -3,8 +3,7 @@ package fast
 import (
 	"math/bits"
 
-	"dualnet/photonic/internal/medium"
-	"dualnet/sim/bitlist"
+	"dualnet/sim/hot"
 )
 
 // Most attempts are alone on their channels, and most others find theirs long taken. The loops here
@@ -17,16 +16,16 @@ func (c *cascade) crowded(col *column) []int32 {
 	for number, end := c.first, c.first+uint32(len(c.order)); number < end; number = number&^63 + 64 {
 		words := col.words[int(number)&c.last:][:min(end, number&^63+64)-number]
 		marks := enter(number, c.floor, col.shift, col.channelMask, col.newest, words)
-		c.marks = append(c.marks, bitlist.Word{Bits: marks << (number % 64), First: int32(number&^63 - c.first)})
+		c.marks = append(c.marks, hot.Word{Bits: marks << (number % 64), First: int32(number&^63 - c.first)})
 	}
 	for _, rank := range c.losers { // it is quicker to enter these too, and take them out again
 		number := c.first + uint32(rank)
 		chain := col.chain(col.words[c.place(int(rank))])
-		*chain *= uint32(bitlist.One(*chain != number))
+		*chain *= uint32(hot.One(*chain != number))
 		c.marks[number/64-c.first/64].Bits &^= 1 << (number % 64)
 	}
-	c.crowd = medium.Resized(c.crowd, len(c.order)+bitlist.Spare)
-	return c.crowd[:bitlist.Write(c.crowd, c.marks)]
+	c.crowd = hot.Resized(c.crowd, len(c.order)+hot.Spare)
+	return c.crowd[:hot.List(c.crowd, c.marks)]
 }
 
 // enter starts a chain for each of up to 64 attempts, from a number on. It returns a bit for each
@@ -41,7 +40,7 @@ func enter(number, floor uint32, shift uint8, mask uint64, chains []uint32, word
 		if held {
 			newest = *chain
 		}
-		*chain, crowded = newest, 2*crowded+uint64(bitlist.One(held))
+		*chain, crowded = newest, 2*crowded+uint64(hot.One(held))
 	}
 	return bits.Reverse64(crowded) >> (-len(words) & 63)
 }
@@ -49,7 +48,7 @@ func enter(number, floor uint32, shift uint8, mask uint64, chains []uint32, word
 // shutOut parts a crowd at multiplexers into those that an attempt of an earlier period is seen at
 // a glance to block, and the rest.
 func (c *cascade) shutOut(col *column, crowd []int32) (blocked, rest []int32) {
-	c.blocked = medium.Resized(c.blocked, len(crowd))
+	c.blocked = hot.Resized(c.blocked, len(crowd))
 	blocked = c.blocked[:len(crowd)]
 	words, untils, last := col.words, c.untils[:len(col.words)], len(col.words)-1
 	first, now, mask := c.first, c.now+col.lead, col.channelMask
@@ -57,7 +56,7 @@ func (c *cascade) shutOut(col *column, crowd []int32) (blocked, rest []int32) {
 		word := words[int(first+uint32(rank))&last]
 		newest := *col.chain(word)
 		at := int(newest) & last
-		blocked[i] = int32(bitlist.One((words[at]^word)&mask == 0) & bitlist.One(newest-c.floor < first-c.floor) & bitlist.One(untils[at] > now))
+		blocked[i] = int32(hot.One((words[at]^word)&mask == 0) & hot.One(newest-c.floor < first-c.floor) & hot.One(untils[at] > now))
 	}
 	count := 0
 	for i, rank := range crowd {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"dualnet/photonic/internal/medium"
+	"dualnet/sim/hot"
 	"dualnet/topology/dual"
 )
 
@@ -55,7 +55,7 @@ func newDigitPaths(layout *dual.Layout) *digitPaths {
 }
 
 func (d *digitPaths) begin(b *batch) {
-	d.signals = medium.Resized(d.signals, len(b.order))
+	d.signals = hot.Resized(d.signals, len(b.order))
 	for rank := range d.signals {
 		a, s := b.attempt(rank), &d.signals[rank]
 		set := d.launch(s, a.Src, a.Dst)

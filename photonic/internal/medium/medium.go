@@ -3,8 +3,6 @@
 package medium
 
 import (
-	"slices"
-
 	"dualnet/sim"
 	"dualnet/sim/retry"
 	"dualnet/topology"
@@ -78,6 +76,3 @@ func NewChannels(wiring topology.Wiring) *Channels {
 
 // Number returns the place of a router's output in Flits.
 func (c *Channels) Number(router, output int) int { return c.first[router] + output }
-
-// Resized returns a slice of a length, in the same memory if that is enough.
-func Resized[T any](slice []T, length int) []T { return slices.Grow(slice[:0], length)[:length] }

@@ -1,5 +1,4 @@
-// Package bitlist lists the bits that are set in some words, with few branches for a processor to mispredict.
-package bitlist
+package hot
 
 import "math/bits"
 
@@ -12,8 +11,8 @@ type Word struct {
 // Spare is the room that a list needs beyond its numbers. So many are written at a time, there or not.
 const Spare = 3
 
-// Write writes the numbers of some words in order, and returns their count.
-func Write(list []int32, words []Word) (count int) {
+// List writes the numbers of some words in order, with few branches to mispredict, and returns their count.
+func List(list []int32, words []Word) (count int) {
 	const top = 1 << 63 // spares the test for no bits
 	for _, w := range words {
 		at, rest := count, w.Bits
@@ -26,12 +25,4 @@ func Write(list []int32, words []Word) (count int) {
 		}
 	}
 	return count
-}
-
-// One returns 1 if a condition holds, and else 0. It compiles to no branch.
-func One(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
