@@ -68,7 +68,6 @@ func BenchmarkWorkers(b *testing.B) {
 		slots       int64
 	}{
 		{"K2-4096-slotted", "dual p=8 stages=2", 0.55, 4000},
-		{"K2-4096-unslotted", "dual p=8 stages=2 slotted=false", 0.41, 50_000},
 		{"K7-16384", "dual p=2 stages=7", 0.55, 500},
 		{"K8-65536-unslotted", "dual p=2 stages=8 slotted=false", 0.4, 1000},
 	} {

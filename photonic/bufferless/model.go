@@ -37,7 +37,7 @@ func newModel(setup sim.Setup, slotted bool) *model {
 	if slotted {
 		m.Slot = int32(m.nodePeriods(float64(setup.Traffic.LongestPacket)))
 	}
-	const leastPorts, leastAttempts = 1 << 11, 1 << 7 // of a share, and in its slots at full load
+	const leastPorts, leastAttempts = 1 << 11, 1 << 10 // of a share, and in its slots at full load
 	ports := float64(setup.Traffic.Sources) * float64(m.PortsPerNode)
 	m.mostShares = int(min(ports/leastPorts, ports*float64(m.SlotTicks())/m.packetTicks()/leastAttempts))
 	return m
