@@ -1,8 +1,6 @@
 package retry
 
 import (
-	"slices"
-
 	"dualnet/sim"
 	"dualnet/sim/calendar"
 	"dualnet/sim/hot"
@@ -71,10 +69,14 @@ const none = 0
 func newSenders(from supply, settings Settings, timing Timing, first, end int) *Senders {
 	const span = 1 << 12
 	ackTicks, listed := int64(*settings.AckTicks), end-first+hot.Spare
+	room := make([]int32, end) // what lies before first is never touched, and so takes no memory
+	for port := first; port < end; port++ {
+		room[port] = int32(settings.Window)
+	}
 	return &Senders{
 		firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
 		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, backoff: settings.Backoff.waiting(),
-		board: newBoard(first, end), room: slices.Repeat([]int32{int32(settings.Window)}, end),
+		board: newBoard(first, end), room: room,
 		ready: make([]int32, end), failed: make([]failure, none+1),
 		ends: calendar.New[int32](span), acks: calendar.New[int32](span), resends: calendar.New[int32](span),
 		slot: -1, again: make([]int32, listed), fresh: make([]int32, 0, listed),
