@@ -251,7 +251,7 @@ func TestRefusals(t *testing.T) {
 func TestUnreachablePacketsAreCounted(t *testing.T) {
 	for words, want := range map[string]float64{"omega ports=8": 1. / 8, "benes ports=8": 0, "dual p=3 base=graph": 0} {
 		result := run(t, newTrial(t, words+" faults.channels=0/1").job(t, 0.2, 100_000))
-		near(t, words, float64(result.Unreachable)/float64(result.Unreachable+result.Delivered), want, 0.02)
+		near(t, words, float64(result.Unreachable)/float64(result.Unreachable+result.Delivered), want, 0.01)
 	}
 	_, records := logged(t, newTrial(t, "omega ports=8 faults.channels=0/1 faults.from_tick=4000").job(t, 0.2, 1000))
 	first := slices.IndexFunc(records, func(r sim.Record) bool { return r.Fate == sim.Unreachable })

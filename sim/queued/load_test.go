@@ -66,7 +66,7 @@ func TestAdaptivePathsAvoidFullQueues(t *testing.T) {
 
 func TestBoundedQueuesHoldAHotspotToItsBound(t *testing.T) {
 	result := newRig(t, "omega ports=16 queues=output buffer_flits=8 traffic.pattern=hotspot traffic.hot_fraction=0.2 traffic.packet_flits=2").Measure(0.8, 60_000)
-	rig.Near(t, "accepted", result.Accepted, 1/(1+0.2*15), 0.02)
+	rig.Near(t, "accepted", result.Accepted, 1/(1+0.2*15), 0.01)
 	if result.Status != sim.Saturated || result.Fairness < 0.95 {
 		t.Errorf("status %s, fairness %.2f", result.Status, result.Fairness)
 	}
