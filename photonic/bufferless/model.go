@@ -16,24 +16,23 @@ type model struct {
 	settings Settings // completed
 
 	mostShares int // for which there is work enough; no result depends on it
-	longest    extent
-	lockstep   bool // all paths cross the same columns, and are equally long
+	surveyed
 }
 
+// surveyed is what a walk of the network's paths finds.
 type surveyed struct {
-	longest extent
-	alike   bool
+	longest  extent
+	lockstep bool // all paths cross the same columns, and are equally long
 }
 
 func newModel(setup sim.Setup, slotted bool) *model {
 	m := &model{Timing: timingOf(setup.Network), setup: setup}
 	m.RouterTicks, m.LinkTicks, m.Slotted = int64(*setup.Flow.RouterTicks), int64(*setup.Flow.LinkTicks), slotted
 	type delays struct{ router, link int64 }
-	paths := sim.Recall(setup.Memo, delays{m.RouterTicks, m.LinkTicks}, func() (p surveyed) {
-		p.longest, p.alike = survey(setup.Network, m.RouterTicks, m.LinkTicks)
+	m.surveyed = sim.Recall(setup.Memo, delays{m.RouterTicks, m.LinkTicks}, func() (p surveyed) {
+		p.longest, p.lockstep = survey(setup.Network, m.RouterTicks, m.LinkTicks)
 		return p
 	})
-	m.longest, m.lockstep = paths.longest, paths.alike
 	if slotted {
 		m.Slot = int32(m.nodePeriods(float64(setup.Traffic.LongestPacket)))
 	}
@@ -75,7 +74,7 @@ func (m *model) packetTicks() float64 {
 func (m *model) Facts() sim.Facts {
 	profile := m.setup.Traffic
 	capacity := profile.MeanPacket / m.packetTicks()
-	if !*m.settings.Slotted && profile.MeanPacket != float64(profile.LongestPacket) { // some sizes may fill their last period
+	if !m.Slotted && profile.MeanPacket != float64(profile.LongestPacket) { // some sizes may fill their last period
 		capacity = float64(m.Lanes) * float64(m.PortsPerNode) / float64(m.Period)
 	}
 	return sim.Facts{Bytes: int64(min(m.bytes(), 1<<60)), Capacity: capacity, Slot: m.SlotTicks(), AckTicks: int64(*m.settings.Retry.AckTicks)}
@@ -96,7 +95,7 @@ func (m *model) bytes() float64 {
 		return ports*(perPort+tickRouter) + tickRouter*min(all, 3*ports*routers+tick.SpareRouters)
 	case !m.setup.Network.Photonic:
 		return ports*(perPort+claim*routers) + storedLink*min(8*all, fast.MostStoredLinks)
-	case *m.settings.Slotted:
+	case m.Slotted:
 		return ports * (perPort + claim)
 	}
 	return ports * (perPort + 2*claim*routers)

@@ -159,15 +159,16 @@ func (t *tile) route() {
 	if t.guide.Tabulated() {
 		t.prefetchTables()
 	}
+	scattered := t.cold && !t.dense
 	if steering := t.steering(); steering != nil {
 		t.steer(steering)
-	} else if t.cold && !t.dense && t.undecided == nil {
+	} else if scattered && t.undecided == nil {
 		t.prefetchChannels()
 		t.asking = slices.DeleteFunc(t.asking, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
-	} else if t.cold && !t.dense && t.undecided != nil && !t.guide.Fanned() {
+	} else if scattered && !t.guide.Fanned() {
 		t.lookAhead()
 	}
-	if t.cold && !t.dense {
+	if scattered {
 		t.prefetchWanted()
 	}
 }

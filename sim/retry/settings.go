@@ -31,26 +31,29 @@ func (b Backoff) Draw(periods, failures int, stream *random.Stream) int {
 
 // waiting is a Backoff in a form that is quick to use.
 type waiting struct {
-	fixed, random int // 1 if the wait has such a part
-	doublings     int // at most, of the random part
+	fixed, random bool
+	doublings     int // at most, of a random wait
 }
 
 func (b Backoff) waiting() waiting {
 	const mostDoublings = 10
 	switch b {
 	case Uniform:
-		return waiting{random: 1}
+		return waiting{random: true}
 	case Fixed:
-		return waiting{fixed: 1}
+		return waiting{fixed: true}
 	case Exponential:
-		return waiting{random: 1, doublings: mostDoublings}
+		return waiting{random: true, doublings: mostDoublings}
 	}
 	return waiting{}
 }
 
 func (w waiting) draw(periods, failures int, stream *random.Stream) int {
-	if w.random == 0 {
-		return w.fixed * periods
+	if w.random {
+		return stream.IntN(periods<<(min(failures-1, w.doublings)&63) + 1)
 	}
-	return stream.IntN(periods<<(min(failures-1, w.doublings)&63) + 1)
+	if w.fixed {
+		return periods
+	}
+	return 0
 }

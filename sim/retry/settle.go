@@ -36,7 +36,7 @@ func (s *Senders) BackOff() {
 			if share == s {
 				s.retry(s.lost[kind], s.stream)
 			}
-			s.stream.Skip(len(share.lost[kind]))
+			s.stream = s.stream.After(len(share.lost[kind]))
 		}
 	}
 }

@@ -41,9 +41,6 @@ func (s *Stream) Uint64() uint64 {
 	return Mix(uint64(*s))
 }
 
-// Skip moves on by so many draws.
-func (s *Stream) Skip(draws int) { *s = s.After(draws) }
-
 // IntN returns a number from 0 to n−1. Its bias is below n/2^64.
 func (s *Stream) IntN(n int) int {
 	high, _ := bits.Mul64(s.Uint64(), uint64(n))
