@@ -83,31 +83,6 @@ func (t *Terminals) lastReport() int64 {
 	return last
 }
 
-// queued tallies the packets created before now that still wait at their sources.
-func (t *Terminals) queued(now int64) *tally {
-	waiting := t.newTally()
-	var packets [64]traffic.Packet
-	places := make([]int32, 0, len(packets))
-	count := func(p traffic.Packet) bool {
-		if p.Created >= now {
-			return false
-		}
-		packets[len(places)] = p
-		if places = append(places, int32(len(places))); len(places) == len(packets) {
-			waiting.create(packets[:], places, t)
-			places = places[:0]
-		}
-		return true
-	}
-	for src, head := range t.heads {
-		if count(head) {
-			t.workload.Ahead(int32(src))(count)
-		}
-	}
-	waiting.create(packets[:], places, t)
-	return &waiting
-}
-
 // forgetBefore frees the details of the epochs before one.
 func (t *Terminals) forgetBefore(epoch int) {
 	for _, s := range t.stations {

@@ -20,7 +20,7 @@ type series struct {
 
 func (r *run) survey() *series {
 	t := r.terminals
-	waiting := t.queued(r.now)
+	waiting := t.queued(r.now, r.job.Seed)
 	s := &series{grid: t.grid, tallies: []*tally{waiting}}
 	waiting.eachBin(func(_ int, b *bin) { s.queued.add(b) })
 	for _, station := range t.stations {

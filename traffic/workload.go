@@ -38,6 +38,13 @@ type Filler interface {
 	Fill(heads []Packet, sources []int32)
 }
 
+// Memoryless is a workload whose backlog may be counted without drawing its packets.
+type Memoryless interface {
+	// Chance returns the chance that a source creates a packet in a tick, and the packet's length. It is
+	// 0 unless these hold, whatever came before, for all ticks and for all sources that ever send.
+	Chance() (chance float64, flits int64)
+}
+
 // Script is a workload that unfolds tick by tick, from a file or from what the network
 // delivers. Its Next returns only packets that Advance has created.
 type Script interface {

@@ -30,9 +30,7 @@ func (b *bench) sized(ctx context.Context, p point, flitHops float64) (int, erro
 	for ticks := shortest; ticks < longest; ticks *= 16 {
 		pilot, err := once.runDualnet(ctx, "pilot.yaml", p.config(ticks), 1)
 		if err != nil || pilot.flitHops >= enough*b.work*flitHops {
-			// Far past saturation the work is in creating packets, of which ten flits count as a flit-hop.
-			eachTick := max(pilot.flitHops/pilot.ticks, p.load*pilot.ports/10)
-			return max(shortest, int(b.work*flitHops/eachTick)), err
+			return max(shortest, int(b.work*flitHops*pilot.ticks/pilot.flitHops)), err
 		}
 	}
 	return 0, fmt.Errorf("{%s} delivers next to nothing", p.network)

@@ -35,6 +35,7 @@ const fractionBits = 32 // of a periodic source's time
 type clock struct {
 	process         process
 	gap, on, off    draw.Geometric
+	chance          float64 // of a Bernoulli source
 	onShare         float64 // of the ticks
 	whole, fraction int64   // of the period; whole is also the size of a batch
 }
@@ -112,7 +113,7 @@ func (t timing) clock(load, rate float64) clock {
 	case t.arrivals == OnOff && (t.onLoad == 0 || load*rate < t.onLoad):
 		return t.burstClock(load * rate)
 	}
-	return clock{process: bernoulli, gap: draw.NewGeometric(chance)}
+	return clock{process: bernoulli, gap: draw.NewGeometric(chance), chance: min(chance, 1)}
 }
 
 func (t timing) burstClock(load float64) clock {

@@ -153,6 +153,20 @@ func (w *openLoop) Fill(heads []traffic.Packet, sources []int32) {
 	w.drawAll(w.sources, heads, sources)
 }
 
+// Chance implements traffic.Memoryless.
+func (w *openLoop) Chance() (chance float64, flits int64) {
+	for i := range w.clocks {
+		switch c := &w.clocks[i]; {
+		case c.process == silent:
+		case c.process != bernoulli || w.sizes.mix != nil || chance != 0 && c.chance != chance:
+			return 0, 0
+		default:
+			chance = c.chance
+		}
+	}
+	return chance, int64(w.sizes.longest)
+}
+
 func (w *openLoop) Ahead(src int32) iter.Seq[traffic.Packet] {
 	return func(yield func(traffic.Packet) bool) {
 		s := w.sources[src]
