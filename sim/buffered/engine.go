@@ -6,6 +6,7 @@ import (
 
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/memory"
 	"dualnet/topology/random"
 )
 
@@ -81,7 +82,7 @@ func newWorker(e *engine, station *sim.Station) *worker {
 		station: station, wheel: make([]slot, e.span<<e.tileBits),
 		shared: scratch{
 			asking: make(list, 0, room), bidders: make(list, 0, room), winners: make(list, 0, room), heads: make(list, 0, room),
-			late: make([]uint32, 0, room), bestBids: fabric.Allocate[uint32](outs),
+			late: make([]uint32, 0, room), bestBids: memory.Allocate[uint32](outs),
 		},
 	}
 	if e.parcelled() {

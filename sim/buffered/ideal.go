@@ -5,7 +5,7 @@ import "math"
 // stepIdeal allocates the VCs and then the switch. Each head bids for the best VC that it could
 // be granted, the oldest packet wins each, and the losers bid again until none can.
 func (t *tile) stepIdeal() {
-	for len(t.asking) > 0 {
+	for len(t.asking)|len(t.stirred) > 0 {
 		if t.whole {
 			t.sendWhole(t.bidByAge())
 		} else {
@@ -18,10 +18,18 @@ func (t *tile) stepIdeal() {
 }
 
 // bidByAge has each asking head bid, or else wait. It returns the winners, and leaves the losers asking.
-// A whole packet needs the channel too, so it bids for that, at its first VC.
 func (t *tile) bidByAge() list {
 	t.bidders = t.bidders[:0]
-	for _, id := range t.takeAsking() {
+	if t.placeBids(t.takeAsking()); len(t.vacancies)|len(t.stirred) > 0 {
+		t.fillVacancies()
+		t.callCrowds()
+	}
+	return t.bidders
+}
+
+// placeBids does that for some heads. A whole packet needs the channel too, so it bids for that, at its first VC.
+func (t *tile) placeBids(heads list) {
+	for _, id := range heads {
 		vc := t.ins.at(id)
 		if (vc.phase != settled || vc.isSource()) && !t.prepare(id) {
 			continue
@@ -51,7 +59,6 @@ func (t *tile) bidByAge() list {
 			t.outbid(*best, id)
 		}
 	}
-	return t.bidders
 }
 
 // prepare reports whether a head that has not settled, or is at a source, is to bid. A source starts without.
@@ -81,6 +88,12 @@ func (t *tile) outbid(place uint32, id inID) {
 		id, *best = *best, id
 	}
 	t.asking.add(id)
+}
+
+// claimed reports whether a head older than one of some rank has bid for a VC in this round.
+func (t *tile) claimed(out outID, rank uint64) bool {
+	place := *t.bestBid(out)
+	return place != 0 && t.front(*t.bidders.at(int(place - 1))).rank < rank
 }
 
 func (t *tile) grant(winners list) {

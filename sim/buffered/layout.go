@@ -5,6 +5,7 @@ import (
 
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/memory"
 )
 
 // layout is the state of every buffer and channel. It is cut into tiles of consecutive nodes,
@@ -44,7 +45,7 @@ type layout struct {
 
 	arbiters [2]table[uint32, arbiter] // by side; nil where there are none
 	// By node, the heads that wait for any of several outputs. Nil if the routing gives no choice.
-	undecided [][]chooser
+	undecided []undecided
 	classes   []vcClass // as shareOut gives them
 	stages    []stages  // by router; nil if no stage takes more than a tick
 	// In a small network, by router and then sink, the outputs that a Steering has named so far, from 1.
@@ -53,6 +54,8 @@ type layout struct {
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
+	// byAge is true if each VC goes to the oldest head that bids for it, as in an ideal wormhole router.
+	byAge bool
 	// oneWay is true if every packet passes one router, and leaves it by one set of VCs.
 	oneWay bool
 	// careful is true if flits are delayed in the switch, or if a sink's credits can hold up a flit or a grant.
@@ -71,6 +74,7 @@ func newLayout(m *model, g grain) *layout {
 	f := fabric.New(m.network)
 	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
+	l.byAge = !m.booksim && !m.whole
 	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits().Classes)
 	l.addInputs()
 	widest := l.addOutputs()
@@ -81,7 +85,7 @@ func newLayout(m *model, g grain) *layout {
 	l.addSwitches(widest)
 	l.oneWay = f.RouterChannels() == 1 && widest == l.vcs && m.network.Faults == nil && m.network.Routing.Traits().Classes <= 1
 	if m.network.Routing.Traits().Selection != topology.Single || m.network.FinalRouting().Traits().Selection != topology.Single {
-		l.undecided, l.awaited = make([][]chooser, f.Routers+f.Sources), make([]bool, len(f.Channels))
+		l.undecided, l.awaited = make([]undecided, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}
 	const mostSteered = 1 << 15
 	if sinks := m.network.Wiring.Size().Sinks; m.network.Faults == nil && max(int(f.Routers)*sinks, len(f.Channels)) <= mostSteered {
@@ -101,13 +105,13 @@ func (l *layout) addTimes() {
 		l.lags = make([]int32, len(l.outs))
 	}
 	if l.whole || l.Period > 1 || l.crossing > 1 {
-		l.busyUntil = fabric.Allocate[int64](len(f.Channels))
+		l.busyUntil = memory.Allocate[int64](len(f.Channels))
 	}
 	if l.whole {
-		l.rampEnds = fabric.Allocate[int64](len(l.outs))
+		l.rampEnds = memory.Allocate[int64](len(l.outs))
 	}
 	if l.store {
-		l.wholeAt = fabric.Allocate[int64](len(l.ins))
+		l.wholeAt = memory.Allocate[int64](len(l.ins))
 	}
 	if l.Period > 1 {
 		l.isPort = make([]bool, len(f.Channels))
@@ -124,8 +128,8 @@ func (l *layout) addInputs() {
 	f := l.fabric
 	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
 	total := int(l.firstSource) + int(f.Sources)
-	l.ins, l.lines, l.freeAt = fabric.Allocate[inVC](total), fabric.Allocate[line](total), fabric.Allocate[int64](total)
-	l.homes = fabric.Allocate[home](int(f.FirstInput[f.Routers] + f.Sources))
+	l.ins, l.lines, l.freeAt = memory.Allocate[inVC](total), memory.Allocate[line](total), memory.Allocate[int64](total)
+	l.homes = memory.Allocate[home](int(f.FirstInput[f.Routers] + f.Sources))
 	id, input := 0, uint32(0)
 	for node := range f.Routers + f.Sources {
 		inputs, vcs := l.shape(node)
@@ -153,7 +157,7 @@ func (l *layout) addOutputs() (widest int32) {
 	f := l.fabric
 	widest = l.vcs
 	if len(f.Links) > len(f.Channels) {
-		l.firstVCs = fabric.Allocate[outID](len(f.Channels) + 1)
+		l.firstVCs = memory.Allocate[outID](len(f.Channels) + 1)
 		for i, c := range f.Channels {
 			links, vcs := f.Links[c.FirstLink:][:c.Branches], l.vcs
 			if slices.ContainsFunc(links, func(link fabric.Link) bool { return link.Router != topology.ToSink || link.Length != links[0].Length }) {
@@ -162,8 +166,8 @@ func (l *layout) addOutputs() (widest int32) {
 			l.firstVCs[i+1], widest = l.firstVCs[i]+outID(vcs), max(widest, vcs)
 		}
 	}
-	l.outs = fabric.Allocate[outVC](int(l.firstVC(uint32(len(f.Channels)))))
-	l.queueOf = fabric.Allocate[uint32](len(f.Channels))
+	l.outs = memory.Allocate[outVC](int(l.firstVC(uint32(len(f.Channels)))))
+	l.queueOf = memory.Allocate[uint32](len(f.Channels))
 	return widest
 }
 
@@ -173,17 +177,17 @@ func (l *layout) addSwitches(widest int32) {
 	switch {
 	case l.whole:
 	case l.booksim:
-		inputs := fabric.Allocate[arbiter](len(l.homes))
+		inputs := memory.Allocate[arbiter](len(l.homes))
 		for input := range inputs {
 			inputs[input].nextVC = uint8(input * int(l.vcs))
 		}
 		l.arbiters[inputSide] = inputs
-		l.inTurns, l.outTurns = fabric.Allocate[outID](len(l.ins)), fabric.Allocate[inID](len(l.outs))
+		l.inTurns, l.outTurns = memory.Allocate[outID](len(l.ins)), memory.Allocate[inID](len(l.outs))
 		fallthrough
 	case l.Period > 1 || widest > outletVCs:
-		l.arbiters[outputSide] = fabric.Allocate[arbiter](channels)
+		l.arbiters[outputSide] = memory.Allocate[arbiter](channels)
 	default:
-		l.outlets = fabric.Allocate[outlet](channels)
+		l.outlets = memory.Allocate[outlet](channels)
 		for channel := range l.outlets {
 			l.outlets[channel].first = l.firstVC(uint32(channel))
 		}

@@ -1,22 +1,18 @@
 package buffered
 
 import (
-	"cmp"
-	"slices"
+	"math"
+
+	"dualnet/sim/hot"
 )
 
 // queue is heads that sleep until an output may have a VC for them. An output has one only while it needs it.
 type queue struct {
-	waiters []waiter // where only the oldest is woken, from the youngest to the oldest
+	waiters waiters // a heap only where the oldest alone is woken
 	// leader is the rank of a head that has set its timer for this output, or 0. Younger ones
 	// that ask for the same need no timers of their own.
 	leader uint64
 	room   [2]waiter // for the first waiters, so that a short queue lies in one cache line
-}
-
-type waiter struct {
-	vc   inID
-	rank uint64
 }
 
 // queue returns an output's queue, which may be new.
@@ -54,13 +50,12 @@ func (t *tile) wait(id inID) {
 	}
 	switch q, rank := t.queue(vc.channel()), t.front(id).rank; {
 	case !inOrder:
-		q.waiters = append(q.waiters, waiter{vc: id})
+		q.waiters = append(q.waiters, waiter{id, rank})
 	case view.sure && (q.leader == 0 || rank <= q.leader):
 		q.leader = rank
 		t.retry(id, view.first)
 	default:
-		i, _ := slices.BinarySearchFunc(q.waiters, rank, func(w waiter, rank uint64) int { return cmp.Compare(rank, w.rank) })
-		q.waiters = slices.Insert(q.waiters, i, waiter{id, rank})
+		q.waiters.push(waiter{id, rank})
 	}
 }
 
@@ -79,11 +74,15 @@ func (t *tile) watch(channel uint32, first outID, n uint8, need int32) outlook {
 		return t.watchWhole(channel, first, n, need)
 	}
 	for i := range outID(n) {
-		if o := t.outs.at(first + i); o.holder == none && (o.alarm == 0 || need < o.alarm) {
-			o.alarm = need
-		}
+		t.outs.at(first + i).watch(need)
 	}
 	return outlook{}
+}
+
+func (o *outVC) watch(need int32) {
+	if o.holder == none && (o.alarm == 0 || need < o.alarm) {
+		o.alarm = need
+	}
 }
 
 // offer tells the heads that wait for it of a wormhole VC that has been released.
@@ -108,6 +107,8 @@ func (t *tile) wake(channel uint32, out outID) {
 	case t.queueOf[channel] == 0:
 	case t.inOrder(channel):
 		t.wakeOldest(channel)
+	case t.byAge:
+		t.wakeOldestFor(channel, out)
 	default:
 		t.wakeAll(channel)
 	}
@@ -118,10 +119,31 @@ func (t *tile) wake(channel uint32, out outID) {
 
 func (t *tile) wakeOldest(channel uint32) {
 	q := t.queue(channel)
-	if last := len(q.waiters) - 1; last >= 0 {
-		t.asking, q.waiters = append(t.asking, q.waiters[last].vc), q.waiters[:last]
+	if len(q.waiters) > 0 {
+		t.asking.add(q.waiters.pop().vc)
 	}
 	if len(q.waiters) == 0 && q.leader == 0 {
+		t.closeQueue(channel)
+	}
+}
+
+// wakeOldestFor wakes the oldest of the heads that ask for a VC's class, and of those that ask for any VC of its link.
+func (t *tile) wakeOldestFor(channel uint32, out outID) {
+	q := t.queue(channel)
+	places, ranks := [2]int{-1, -1}, [2]uint64{math.MaxUint64, math.MaxUint64}
+	for i, w := range q.waiters {
+		vc := t.ins.at(w.vc)
+		if kind := hot.One(int32(vc.choices) == t.vcs); out-vc.out < outID(vc.choices) && w.rank <= ranks[kind] {
+			places[kind], ranks[kind] = i, w.rank
+		}
+	}
+	for _, i := range [2]int{max(places[0], places[1]), min(places[0], places[1])} {
+		if last := len(q.waiters) - 1; i >= 0 {
+			t.asking.add(q.waiters[i].vc)
+			q.waiters[i], q.waiters = q.waiters[last], q.waiters[:last]
+		}
+	}
+	if len(q.waiters) == 0 {
 		t.closeQueue(channel)
 	}
 }

@@ -73,9 +73,11 @@ type tile struct {
 	draining []inID
 	seats    uint64 // given so far in contests for the switch
 
-	round    uint64   // of bids
-	surveys  []survey // of a few routers
-	foreseen []outID  // the links that lookAhead reads
+	round     uint64   // of bids
+	surveys   []survey // of a few routers
+	stirred   []*crowd
+	vacancies []vacancy
+	foreseen  []outID // the links that lookAhead reads
 
 	queues      []*queue
 	spareQueues []uint32
@@ -124,7 +126,7 @@ func (t *tile) step(now int64) {
 	if s := *t.slots.at(uint32(t.id)); len(s.timers[call])|len(s.timers[ask])|len(s.timers[resume]) > 0 || t.farAt <= now {
 		t.ring(s)
 	}
-	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining) == 0 {
+	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred) == 0 {
 		return
 	}
 	t.due = max(t.due, now+t.reach)

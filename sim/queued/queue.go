@@ -4,6 +4,7 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/memory"
 	"dualnet/traffic"
 )
 
@@ -25,8 +26,8 @@ type channel struct {
 
 func (e *engine) layQueues() {
 	f := e.fabric
-	e.channels = fabric.Allocate[channel](len(f.Channels))
-	e.queues = fabric.Allocate[queue](int(e.model.queues()) + int(f.Sources))[:0]
+	e.channels = memory.Allocate[channel](len(f.Channels))
+	e.queues = memory.Allocate[queue](int(e.model.queues()) + int(f.Sources))[:0]
 	for c := range int32(len(f.Channels)) {
 		count := e.classes
 		if node := f.Channels[c].Node; node >= f.Routers {

@@ -2,7 +2,10 @@
 // steps that a routing permits on it, and the ports through which packets come and go.
 package fabric
 
-import "dualnet/topology"
+import (
+	"dualnet/topology"
+	"dualnet/topology/memory"
+)
 
 // Fabric is a network's wiring in flat arrays. It never changes.
 //
@@ -44,8 +47,8 @@ func New(network *topology.Network) *Fabric {
 		Network: network, Routers: int32(size.Routers), Sources: int32(size.Sources), Layered: size.Layered,
 		FirstChannel: make([]int32, 1, size.Routers+size.Sources+1),
 		FirstInput:   make([]int32, 1, size.Routers+1),
-		Channels:     Allocate[Channel](int(census.Channels))[:0],
-		Links:        Allocate[Link](int(census.Links))[:0],
+		Channels:     memory.Allocate[Channel](int(census.Channels))[:0],
+		Links:        memory.Allocate[Link](int(census.Links))[:0],
 	}
 	for node := range f.Routers + f.Sources {
 		f.add(node)

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -27,12 +28,18 @@ type chart struct {
 	first  []int32 // by vertex: where its moves begin; with one more at the end
 	to     []int32 // by move
 	length []int32
-	kind   []int32
-	hops   []topology.Hop // by kind; they are few, and so stay in the cache
 
-	places []int32 // by sink: 64 times its page, plus its bit
+	// Most vertices have the same hops as others, and share them, so that all stay in the cache.
+	menus []int32        // by vertex: where the kinds of its moves begin
+	kinds []int32        // places in hops
+	hops  []topology.Hop // each different one once
+
+	places []int32 // by sink: 64 times its page, plus its bit; None if its link has failed
 	pages  []page
 	inward func() *inward
+
+	rowBytes int // of a page's marks, for each target
+	reserve  reserve
 }
 
 const pageSize = 64
@@ -42,7 +49,7 @@ type page struct {
 	filled  sync.Once
 	ready   atomic.Bool
 	targets []int32  // routers
-	marks   []uint64 // by move: the targets to which it is on a shortest path
+	marks   []byte   // by target, a row with a bit for each move: it is on a shortest path
 	starts  []uint32 // by vertex, then target: where its list begins; with one more at the end
 	lists   []uint16 // moves, counted from the vertex's first; with one more at the end
 }
@@ -51,20 +58,29 @@ type page struct {
 func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move) []move) *chart {
 	c := &chart{states: states, first: []int32{0}}
 	var moves []move
-	kinds := map[topology.Hop]int32{}
+	var menu []byte // the kinds of one vertex, as a key
+	kinds, menus := map[topology.Hop]int32{}, map[string]int32{}
 	for vertex := range states * int32(len(g.Out)) {
-		moves = movesFrom(vertex, moves[:0])
+		moves, menu = movesFrom(vertex, moves[:0]), menu[:0]
+		start := int32(len(c.kinds))
 		for _, m := range moves {
 			kind, known := kinds[m.hop]
 			if !known {
 				kind, c.hops = int32(len(c.hops)), append(c.hops, m.hop)
 				kinds[m.hop] = kind
 			}
-			c.to, c.length, c.kind = append(c.to, m.to), append(c.length, m.length), append(c.kind, kind)
+			c.to, c.length, c.kinds = append(c.to, m.to), append(c.length, m.length), append(c.kinds, kind)
+			menu = binary.AppendUvarint(menu, uint64(kind))
 		}
-		c.first, c.widest = append(c.first, int32(len(c.to))), max(c.widest, len(moves))
+		if earlier, known := menus[string(menu)]; known {
+			start, c.kinds = earlier, c.kinds[:start]
+		} else {
+			menus[string(menu)] = start
+		}
+		c.first, c.menus, c.widest = append(c.first, int32(len(c.to))), append(c.menus, start), max(c.widest, len(moves))
 	}
 	c.paginate(g)
+	c.rowBytes = 8 * (len(c.to)/64 + 2) // with room to read a word from any move on
 	c.inward = sync.OnceValue(c.reverse)
 	return c
 }
@@ -97,7 +113,7 @@ func (c *chart) paginate(g *Graph) {
 	for i := range c.pages {
 		c.pages[i].targets = targets[i*pageSize : min((i+1)*pageSize, len(targets))]
 	}
-	c.places = make([]int32, len(g.Exits))
+	c.places = slices.Repeat([]int32{None}, len(g.Exits))
 	for sink, exit := range g.Exits {
 		if exit.Router != None {
 			c.places[sink] = places[exit.Router]
@@ -107,85 +123,106 @@ func (c *chart) paginate(g *Graph) {
 
 func (c *chart) vertices() int { return len(c.first) - 1 }
 
-// pageOf returns a sink's page, filled, and the number of its router there.
-func (c *chart) pageOf(sink int) (p *page, target uint) {
-	place := uint(c.places[sink])
-	if p = &c.pages[place/pageSize]; !p.ready.Load() {
+// pageOf returns the page that has a place, filled.
+func (c *chart) pageOf(place uint) *page {
+	p := &c.pages[place/pageSize]
+	if !p.ready.Load() {
 		c.fill(p)
 	}
-	return p, place % pageSize
+	return p
 }
 
 func (c *chart) fill(p *page) {
 	p.filled.Do(func() {
-		p.marks = c.search(p.targets)
-		c.shorten(p)
+		targets, steps := c.search(p.targets), 0
+		for _, set := range targets {
+			steps += bits.OnesCount64(set)
+		}
+		if 4*pageSize*c.vertices()+2*steps >= 8*len(targets) || c.widest > math.MaxUint16 {
+			c.mark(p, targets)
+		} else {
+			c.list(p, targets, steps)
+		}
 		p.ready.Store(true)
 	})
 }
 
-// shorten turns a page's marks into lists, if those are smaller.
-func (c *chart) shorten(p *page) {
-	cells, steps := pageSize*c.vertices(), 0
-	for _, mark := range p.marks {
-		steps += bits.OnesCount64(mark)
+// mark gives a page its marks, from the targets to which each move is on a shortest path.
+func (c *chart) mark(p *page, targets []uint64) {
+	p.marks = c.reserve.take(pageSize*c.rowBytes, len(c.pages))
+	for first := 0; first < len(targets); first += 64 {
+		var square [pageSize]uint64
+		copy(square[:], targets[first:])
+		transpose(&square)
+		for target, moves := range &square {
+			binary.LittleEndian.PutUint64(p.marks[target*c.rowBytes+first/8:], moves)
+		}
 	}
-	if 4*cells+2*steps >= 8*len(p.marks) || c.widest > math.MaxUint16 {
-		return
-	}
-	p.starts, p.lists = make([]uint32, cells+1), make([]uint16, steps+1)
+}
+
+// list is mark for a page that has lists, of so many steps in all.
+func (c *chart) list(p *page, targets []uint64, steps int) {
+	p.starts, p.lists = make([]uint32, pageSize*c.vertices()+1), make([]uint16, steps+1)
 	for vertex := range c.vertices() {
-		marks, starts := p.marks[c.first[vertex]:c.first[vertex+1]], p.starts[vertex*pageSize:][:pageSize+1]
+		sets, starts := targets[c.first[vertex]:c.first[vertex+1]], p.starts[vertex*pageSize:][:pageSize+1]
 		var next [pageSize]uint32 // each list's length, and then where it goes on
-		for _, mark := range marks {
-			for ; mark != 0; mark &= mark - 1 {
-				next[bits.TrailingZeros64(mark)]++
+		for _, set := range sets {
+			for ; set != 0; set &= set - 1 {
+				next[bits.TrailingZeros64(set)]++
 			}
 		}
 		for target, length := range next {
 			next[target], starts[target+1] = starts[target], starts[target]+length
 		}
-		for move, mark := range marks {
-			for ; mark != 0; mark &= mark - 1 {
-				place := &next[bits.TrailingZeros64(mark)]
+		for move, set := range sets {
+			for ; set != 0; set &= set - 1 {
+				place := &next[bits.TrailingZeros64(set)]
 				p.lists[*place] = uint16(move)
 				*place++
 			}
 		}
 	}
-	p.marks = nil
 }
 
-func (p *page) list(vertex int, target uint) []uint16 {
+// marksAtOnce is the bits that a word holds, wherever in its first byte they begin.
+const marksAtOnce = 57
+
+// marked returns a target's marks for the moves from first up to end, or for marksAtOnce of them.
+func (c *chart) marked(p *page, target, first, end uint) uint64 {
+	word := binary.LittleEndian.Uint64(p.marks[target*uint(c.rowBytes)+first/8:])
+	return word >> (first % 8) & (1<<min(end-first, marksAtOnce) - 1)
+}
+
+func (p *page) listed(vertex int, target uint) []uint16 {
 	cell := vertex*pageSize + int(target)
 	return p.lists[p.starts[cell]:p.starts[cell+1]]
 }
 
 // toward appends the hop of each move from a vertex that is on a shortest path to a sink's
-// router, with class added to its own.
+// router, with class added to its own. There is none from that router itself.
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
-	p, target := c.pageOf(sink)
-	first, end := int(c.first[vertex]), int(c.first[vertex+1])
+	place := c.places[sink]
+	if place == None {
+		return hops
+	}
+	p, target, kinds := c.pageOf(uint(place)), uint(place)%pageSize, c.kinds[c.menus[vertex]:]
 	if p.starts != nil {
-		for _, move := range p.list(vertex, target) {
-			hops = c.appendHop(hops, first+int(move), class)
+		for _, move := range p.listed(vertex, target) {
+			hops = c.appendHop(hops, kinds[move], class)
 		}
 		return hops
 	}
-	for ; first < end; first += 64 {
-		var best uint64 // gathered without a branch, which would be hard to predict
-		for marks, i := p.marks[first:end], min(64, end-first)-1; i >= 0; i-- {
-			best = best<<1 | marks[i]>>(target%64)&1
-		}
-		for ; best != 0; best &= best - 1 {
-			hops = c.appendHop(hops, first+bits.TrailingZeros64(best), class)
+	first, end := uint(c.first[vertex]), uint(c.first[vertex+1])
+	for from := first; from < end; from += marksAtOnce {
+		for best := c.marked(p, target, from, end); best != 0; best &= best - 1 {
+			hops = c.appendHop(hops, kinds[from-first+uint(bits.TrailingZeros64(best))], class)
 		}
 	}
 	return hops
 }
 
-func (c *chart) appendHop(hops []topology.Hop, move int, class int8) []topology.Hop {
-	hop := &c.hops[c.kind[move]]
+func (c *chart) appendHop(hops []topology.Hop, kind int32, class int8) []topology.Hop {
+	hop := &c.hops[kind]
 	hops = append(hops, *hop)
 	hops[len(hops)-1].Class = hop.Class + class
 	return hops
@@ -193,11 +230,8 @@ func (c *chart) appendHop(hops []topology.Hop, move int, class int8) []topology.
 
 // leads reports whether toward has any hop.
 func (c *chart) leads(vertex, sink int) bool {
-	p, target := c.pageOf(sink)
-	if p.starts != nil {
-		return len(p.list(vertex, target)) > 0
-	}
-	return slices.ContainsFunc(p.marks[c.first[vertex]:c.first[vertex+1]], func(mark uint64) bool { return mark>>target&1 != 0 })
+	var room [8]topology.Hop
+	return len(c.toward(vertex, sink, 0, room[:0])) > 0
 }
 
 // touch reads what toward will for some packets, except on pages that are not yet filled.
@@ -205,11 +239,11 @@ func (c *chart) leads(vertex, sink int) bool {
 func (c *chart) touch(stops []topology.Stop, second uint32) int {
 	var sum uint64
 	for _, stop := range stops {
-		vertex, place := stop.Router*c.states+int32(min(1, stop.State&second)), uint32(c.places[stop.Dst])
-		switch p, first, end := &c.pages[place/pageSize], c.first[vertex], c.first[vertex+1]; {
-		case !p.ready.Load() || first == end:
+		vertex, place := stop.Router*c.states+int32(min(1, stop.State&second)), uint32(max(0, c.places[stop.Dst]))
+		switch p := &c.pages[place/pageSize]; {
+		case !p.ready.Load():
 		case p.starts == nil:
-			sum += p.marks[first] + p.marks[end-1] + uint64(c.kind[first])
+			sum += uint64(p.marks[int(place%pageSize)*c.rowBytes+int(c.first[vertex]/8)])
 		default:
 			sum += uint64(p.lists[p.starts[uint32(vertex)*pageSize+place%pageSize]])
 		}

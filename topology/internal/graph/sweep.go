@@ -42,7 +42,8 @@ func (c *chart) reverse() *inward {
 	return in
 }
 
-// search returns the marks of a page. It is Dijkstra's algorithm, backwards from all targets at once.
+// search returns for each move the targets to which it is on a shortest path.
+// It is Dijkstra's algorithm, backwards from all targets at once.
 func (c *chart) search(targets []int32) []uint64 {
 	in, vertices := c.inward(), c.vertices()
 	s := &sweep{
@@ -64,7 +65,7 @@ func (c *chart) search(targets []int32) []uint64 {
 type sweep struct {
 	*inward
 	distance     int32
-	marks        []uint64  // as in page
+	marks        []uint64  // what search returns
 	known, fresh []uint64  // by vertex: the targets that are nearer than distance, and just so far
 	front        []int32   // the vertices with a fresh target
 	waiting      [][]offer // by distance, round a ring

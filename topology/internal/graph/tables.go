@@ -33,9 +33,6 @@ func NewShortest(g *Graph) *Shortest {
 
 // Toward appends each step from a router that lies on a shortest path to a sink's router.
 func (s *Shortest) Toward(at, sink int, class int8, hops []topology.Hop) []topology.Hop {
-	if int(s.Exits[sink].Router) == at {
-		return hops
-	}
 	return s.chart.toward(at, sink, class, hops)
 }
 

@@ -102,20 +102,18 @@ func (u *UpDown) Reaches(router, sink int) bool {
 
 // Toward appends the steps of the shortest permitted paths from a router, in the classes from first on.
 func (u *UpDown) Toward(at int, trip topology.Trip, first int8, hops []topology.Hop) []topology.Hop {
-	exit := &u.Exits[trip.Dst]
-	switch int(exit.Router) {
-	case None:
-		return hops
-	case at:
+	before := len(hops)
+	if trip.State&Descending != 0 {
+		hops = u.chart.toward(2*at+1, trip.Dst, first, hops)
+	}
+	// Only a deflected packet can be descending where that leads nowhere. It starts afresh.
+	if len(hops) == before {
+		hops = u.chart.toward(2*at, trip.Dst, first, hops)
+	}
+	if exit := &u.Exits[trip.Dst]; len(hops) == before && int(exit.Router) == at {
 		return append(hops, exit.Hop(topology.AnyClass))
 	}
-	if before := len(hops); trip.State&Descending != 0 {
-		// Only a deflected packet can be descending where that leads nowhere. It starts afresh.
-		if hops = u.chart.toward(2*at+1, trip.Dst, first, hops); len(hops) > before {
-			return hops
-		}
-	}
-	return u.chart.toward(2*at, trip.Dst, first, hops)
+	return hops
 }
 
 // Touch implements topology.Tabulated.

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package fabric
+package memory
 
 // Allocate returns n zero values.
 func Allocate[T any](n int) []T { return make([]T, n) }

@@ -1,0 +1,185 @@
+package buffered
+
+import (
+	"dualnet/sim/hot"
+	"dualnet/sim/internal/fabric"
+	"dualnet/topology"
+)
+
+// survey is what adapt would find in a fan. It holds for every head in one round of bids.
+type survey struct {
+	fan   topology.Fan
+	need  int32
+	tick  int64
+	round uint64
+	// open is the channels with a VC to grant. Within a tick they only get fewer, and their costs stay.
+	open   []opening
+	best   []uint32 // the cheapest of them
+	wasted int      // the draws that adapt makes among dearer ones, before it comes to these
+	vigil  vigil    // of the heads, if there is none; it has no VCs until one sleeps
+}
+
+type opening struct {
+	channel uint32
+	cost    int64
+}
+
+const surveysKept = 32 // by a tile
+
+// adaptInFan is adapt, with the same outcome, for steps that are a fan. If the head cannot bid, it sleeps.
+func (t *tile) adaptInFan(id inID, fan topology.Fan) bool {
+	vc, node := t.ins.at(id), t.node(id)
+	if vc.phase == flexible && t.joinCrowd(id, node, fan) {
+		return false
+	}
+	s := t.surveyed(node, fan, t.usualNeed(vc))
+	switch {
+	case len(s.best) > 0:
+		t.settleInFan(id, s)
+		vc.phase = flexible
+		return true
+	case t.joinCrowd(id, node, fan):
+		return false
+	case s.vigil.vcs[0] == 0:
+		s.vigil = t.watchFan(id, s.need)
+	}
+	t.sleep(id, &s.vigil)
+	return false
+}
+
+func (t *tile) watchFan(id inID, need int32) vigil {
+	return t.watchAll(t.guide.Steps(t.node(id), t.front(id).trip()), [2]int32{need, need})
+}
+
+// settleInFan points a head at one of the best channels. The last of adapt's draws that is 0 decides which.
+func (t *tile) settleInFan(id inID, s *survey) {
+	p, ties := t.front(id), len(s.best)
+	if ties > 1 {
+		for stream := draws(t.seed, p.rank, t.now); ties > 1; ties-- {
+			if draw := stream.After(s.wasted + ties - 2); draw.IntN(ties) == 0 {
+				break
+			}
+		}
+	}
+	t.settle(t.ins.at(id), s.best[ties-1])
+	p.nextState, p.need = 0, s.need
+}
+
+// surveyed returns the survey of a router's fan in this round.
+func (t *tile) surveyed(router int32, fan topology.Fan, need int32) *survey {
+	s := &t.surveys[uint32(router)%surveysKept]
+	switch {
+	case s.tick != t.now || s.fan != fan || s.need != need:
+		s.tick, s.fan, s.need = t.now, fan, need
+		t.findOpenings(s)
+	case s.round != t.round:
+		t.closeOpenings(s)
+	default:
+		return s
+	}
+	s.round, s.vigil.vcs[0] = t.round, 0
+	s.findBest()
+	return s
+}
+
+func (t *tile) findOpenings(s *survey) {
+	open, n := hot.Resized(s.open, s.fan.Count), 0
+	for i := range s.fan.Count {
+		channel := uint32(s.fan.First + i)
+		cost := t.burden(channel, t.firstVC(channel), t.firstVC(channel), uint8(t.vcs), s.need)
+		open[n] = opening{channel, cost}
+		n += hot.One(cost != fabric.Barred) & hot.One(s.fan.Has(i))
+	}
+	s.open = open[:n]
+}
+
+func (t *tile) closeOpenings(s *survey) {
+	n := 0
+	for _, o := range s.open {
+		s.open[n] = o
+		n += hot.One(t.burden(o.channel, t.firstVC(o.channel), t.firstVC(o.channel), uint8(t.vcs), s.need) != fabric.Barred)
+	}
+	s.open = s.open[:n]
+}
+
+func (s *survey) findBest() {
+	best, least, ties, wasted := hot.Resized(s.best, len(s.open)), int64(fabric.Barred), 0, 0
+	for _, o := range s.open {
+		better := -hot.One(o.cost < least)
+		wasted, ties, least = wasted+max(0, ties-1)&better, ties&^better, min(least, o.cost)
+		best[ties] = o.channel
+		ties += hot.One(o.cost == least)
+	}
+	s.best, s.wasted = best[:ties], wasted
+}
+
+// crowd is the heads at an ideal wormhole router that have failed to get a VC in one fan. They all
+// want the same few, so in each round only the oldest bid, until the rest would be sure to lose.
+type crowd struct {
+	waiters
+	router  int32
+	fan     topology.Fan
+	stirred bool // it is in its tile's list, to bid in the next round
+	watches bool // the fan's VCs will stir it when they can be granted
+}
+
+// joinCrowd reports false if a head must bid and sleep on its own.
+func (t *tile) joinCrowd(id inID, router int32, fan topology.Fan) bool {
+	if !t.byAge {
+		return false
+	}
+	c := t.undecided[router].crowd
+	if c == nil {
+		c = &crowd{router: router}
+		t.undecided[router].crowd = c
+	}
+	if len(c.waiters) == 0 {
+		c.fan, c.watches = fan, false
+	} else if c.fan != fan {
+		return false
+	}
+	t.ins.at(id).phase = flexible
+	c.push(waiter{id, t.front(id).rank})
+	t.stir(c)
+	return true
+}
+
+func (t *tile) stir(c *crowd) {
+	if !c.stirred {
+		c.stirred, t.stirred = true, append(t.stirred, c)
+	}
+}
+
+// callCrowds has the stirred crowds bid, or else sleep.
+func (t *tile) callCrowds() {
+	kept := t.stirred[:0]
+	for _, c := range t.stirred {
+		if c.stirred = len(c.waiters) > 0 && t.callCrowd(c); c.stirred {
+			kept = append(kept, c)
+		}
+	}
+	t.stirred = kept
+}
+
+// callCrowd reports whether any of a crowd are left to bid in the next round.
+func (t *tile) callCrowd(c *crowd) bool {
+	s := t.surveyed(c.router, c.fan, t.least)
+	if len(s.best) == 0 {
+		if !c.watches {
+			c.watches = true
+			t.watchFan(c.waiters[0].vc, s.need)
+		}
+		return false
+	}
+	for _, channel := range s.best {
+		link := t.firstVC(channel)
+		prize := link + outID(t.roomiest(channel, link, uint8(t.vcs)).index())
+		for len(c.waiters) > 0 && !t.claimed(prize, c.waiters[0].rank) {
+			id := c.pop().vc
+			t.settleInFan(id, s)
+			t.placeBids(list{id})
+			t.ins.at(id).phase = flexible
+		}
+	}
+	return len(c.waiters) > 0
+}
