@@ -72,6 +72,7 @@ type Reader struct {
 	file   io.Closer
 	chunks *bufio.Scanner
 	rest   []byte // whole lines that are not yet read
+	from   []byte // the present row's line, and rest
 	left   int64  // bytes that may still be read
 	line   int
 	err    error
@@ -148,7 +149,7 @@ func New(name string, in io.Reader, layout Layout) (*Reader, error) {
 // Next moves to the next row that is not blank.
 func (r *Reader) Next() bool {
 	for r.err == nil && (len(r.rest) > 0 || r.refill()) {
-		r.line++
+		r.line, r.from = r.line+1, r.rest
 		if length := r.row.splitPlain(r.rest); length > 0 {
 			r.rest = r.rest[length:]
 		} else {
@@ -165,11 +166,15 @@ func (r *Reader) Next() bool {
 		}
 		return r.err == nil
 	}
+	r.from = nil
 	r.checkMarks()
 	return false
 }
 
 func (r *Reader) refill() bool {
+	if r.chunks == nil { // in a Part
+		return false
+	}
 	more := r.chunks.Scan()
 	r.rest = r.chunks.Bytes()
 	r.left -= int64(len(r.rest))

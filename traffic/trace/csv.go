@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"dualnet/topology/sheet"
 	"dualnet/traffic"
 )
@@ -29,146 +31,138 @@ func csvLayout() sheet.Layout {
 // CSV checks a whole trace of tick,src,dst,flits rows, in order of tick. If it gives no lengths, packets have
 // defaultFlits. Its errors are of type *setting.Error.
 func CSV(path string, ports traffic.Ports, defaultFlits int, dependencies bool) (*Plan, error) {
-	p, names := newPlan("trace", path, ports), &ids{}
-	open := func() (*csvDecoder, error) {
-		r, err := sheet.Open(path, csvLayout())
-		if err != nil {
-			return nil, err
-		}
-		d := &csvDecoder{r: r, ports: ports, defaultFlits: defaultFlits, ids: names, dependencies: dependencies && r.Declares(needsColumn)}
-		d.named = d.dependencies && r.Declares(idColumn)
-		return d, nil
-	}
-	first, err := open()
+	p := newPlan("trace", path, ports)
+	p.open = func() (decoder, error) { return openCSV(path, ports, defaultFlits, dependencies) }
+	first, err := openCSV(path, ports, defaultFlits, dependencies)
 	if err != nil {
 		return nil, err
 	}
-	first.surveying = true
-	whole := p.recording(first)
+	whole := p.parse(first)
 	defer whole.close()
 	if err := p.survey(whole, MaxPackets+batchRows); err != nil {
 		return nil, err
 	}
 	p.defaultLength = first.defaulted
-	p.open = func() (decoder, error) { return open() }
 	return p, nil
 }
 
+// csvDecoder has parts of a file parsed on all cores, and checks in order what relates a row to earlier ones.
 type csvDecoder struct {
-	r            *sheet.Reader
-	ports        traffic.Ports
-	defaultFlits int
-	dependencies bool
-	named        bool // dependencies are ids, and not rows
-	ids          *ids // the first reading fills it, and later ones share it
-	rows         int32
-	tick         int64
-	defaulted    bool
-	surveying    bool
+	csvFormat
+	table      *sheet.Reader
+	cut, spent chan *csvPart
+	part       *csvPart
+	taken      int   // of the part's rows
+	checked    int64 // rows
+	tick       int64 // of the last of those
+	ids        ids
 }
 
-func (d *csvDecoder) close() { d.r.Close() }
-
-func (d *csvDecoder) fill(b *batch) error {
-	for len(b.packets) < batchRows && d.r.Next() {
-		d.readRow(b)
-		d.takePlainRows(b)
+func openCSV(path string, ports traffic.Ports, defaultFlits int, dependencies bool) (*csvDecoder, error) {
+	const parts = 6
+	table, err := sheet.Open(path, csvLayout())
+	if err != nil {
+		return nil, err
 	}
-	return d.r.Err()
-}
-
-// readRow reads the present row however it is written, and names what is wrong with it.
-func (d *csvDecoder) readRow(b *batch) {
-	r := d.r
-	tick, flits := int64(r.Int(tickColumn, 0, MaxTick)), d.defaultFlits
-	src, dst := r.Int(srcColumn, 0, d.ports.Sources-1), r.Int(dstColumn, 0, d.ports.Sinks-1)
-	if d.rows == 0 {
-		d.defaulted = !r.Has(flitsColumn)
+	d := &csvDecoder{table: table, cut: make(chan *csvPart, parts), spent: make(chan *csvPart, parts)}
+	d.csvFormat = csvFormat{ports: ports, defaultFlits: defaultFlits, dependencies: dependencies && table.Declares(needsColumn)}
+	d.named = d.dependencies && table.Declares(idColumn)
+	d.defaulted = table.Next() && !table.Has(flitsColumn)
+	d.part = &csvPart{csvFormat: d.csvFormat}
+	for range parts - 1 {
+		d.spent <- &csvPart{csvFormat: d.csvFormat}
 	}
-	if !d.defaulted {
-		flits = r.Int(flitsColumn, 1, MaxFlits)
-	} else if r.Has(flitsColumn) {
-		r.Failf("has flits, but the first row has none; give every packet a length, or none")
-	}
-	if tick < d.tick {
-		r.Failf("tick %d comes after tick %d; sort the rows by tick", tick, d.tick)
-	}
-	if d.rows == MaxPackets {
-		r.Failf("the trace has more than %d packets, which is the limit; split it", MaxPackets)
-	}
-	if d.dependencies {
-		d.readDependencies(b)
-	}
-	d.add(b, tick, int32(src), int32(dst), int32(flits))
-}
-
-func (d *csvDecoder) readDependencies(b *batch) {
-	r := d.r
-	for item := range r.Items(needsColumn) {
-		switch {
-		case string(item) == "-" || string(item) == "-1" || d.need(b, idOf(item)):
-		case d.named:
-			r.Failf("depends on %.40q, which is the id of no earlier row; put each packet after those on which it depends", item)
-		default:
-			r.Failf("depends on %.40q, which is no earlier packet; without an id column packets count from 0, and this is number %d", item, d.rows)
-		}
-	}
-	if d.named && d.surveying && !d.ids.add(idOf(r.Text(idColumn))) {
-		r.Failf("id %.40q is already taken; give each packet its own", r.Text(idColumn))
-	}
-}
-
-// takePlainRows adds rows for as long as they are plain and right. It leaves any other to readRow.
-func (d *csvDecoder) takePlainRows(b *batch) {
-	var at [idColumn + 1]int
-	for column := range at {
-		at[column], _ = d.r.Places(column)
-	}
-	_, needsEnd := d.r.Places(needsColumn)
-	last := max(at[tickColumn], at[srcColumn], at[dstColumn]) // place that a row must have
-	if !d.defaulted {
-		last = max(last, at[flitsColumn])
-	}
-	if d.named {
-		last = max(last, at[idColumn])
-	}
-	for range min(batchRows-len(b.packets), MaxPackets-int(d.rows)) {
-		numbers := d.r.PeekPlain()
-		if len(numbers) <= last {
-			return
-		}
-		tick, src, dst, flits := numbers[at[tickColumn]], numbers[at[srcColumn]], numbers[at[dstColumn]], int64(d.defaultFlits)
-		if at[flitsColumn] < len(numbers) {
-			if flits = numbers[at[flitsColumn]]; d.defaulted || flits < 1 || flits > MaxFlits {
+	go func() {
+		defer close(d.cut)
+		for part := range d.spent {
+			if !table.Cut(&part.text) {
 				return
 			}
+			part.parsed.Go(part.parse)
+			d.cut <- part
 		}
-		if tick < d.tick || tick > MaxTick || src >= int64(d.ports.Sources) || dst >= int64(d.ports.Sinks) {
+	}()
+	return d, nil
+}
+
+func (d *csvDecoder) close() {
+	close(d.spent)
+	for part := range d.cut {
+		part.parsed.Wait()
+	}
+	d.table.Close()
+}
+
+func (d *csvDecoder) fill(r *rows) error {
+	for r.count() < batchRows {
+		if from := d.taken; from < d.part.count() {
+			d.taken = min(d.part.count(), from+batchRows-r.count())
+			r.addFrom(&d.part.rows, from, d.taken)
+			continue
+		}
+		next, ok := <-d.cut
+		if !ok {
+			return d.table.Err()
+		}
+		d.spent <- d.part
+		d.part, d.taken = next, 0
+		next.parsed.Wait()
+		if err := d.check(next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// check returns a part's first mistake. Each step looks only at the rows before the mistakes found so far.
+func (d *csvDecoder) check(p *csvPart) error {
+	if most := int(MaxPackets - d.checked); p.count() > most {
+		p.blame(most).Failf("the trace has more than %d packets, which is the limit; split it", MaxPackets)
+	}
+	d.checkTicks(p)
+	for i := 0; d.named && i < p.count(); i++ {
+		if !d.ids.add(p.ids[i]) {
+			p.blame(i).Failf("id %.40q is already taken; give each packet its own", p.text.Text(idColumn))
+		}
+	}
+	d.resolveNeeds(p)
+	d.checked += int64(p.count())
+	return p.text.Err()
+}
+
+func (d *csvDecoder) checkTicks(p *csvPart) {
+	last := d.tick
+	for i, tick := range p.ticks {
+		if tick < last {
+			p.blame(i).Failf("tick %d comes after tick %d; sort the rows by tick", tick, last)
 			return
 		}
-		for i := at[needsColumn]; i < min(needsEnd, len(numbers)) && d.dependencies; i++ {
-			if !d.need(b, numbers[i]) {
-				return // readRow will refuse the trace
-			}
+		last = tick
+	}
+	d.tick = last
+}
+
+// resolveNeeds turns each id on which a packet depends into how many rows back that is.
+func (d *csvDecoder) resolveNeeds(p *csvPart) {
+	for i, id := range p.needs[:p.bounds[p.count()]] {
+		row, earlier := d.checked+int64(p.needers[i]), id
+		if d.named {
+			earlier = d.ids.find(id, int32(row))
 		}
-		if d.named && d.surveying && !d.ids.add(numbers[at[idColumn]]) {
+		if earlier < 0 || earlier >= row {
+			d.refuseNeed(p.blame(int(p.needers[i])), id, row)
 			return
 		}
-		d.add(b, tick, int32(src), int32(dst), int32(flits))
-		d.r.SkipPlain()
+		p.needs[i] = row - earlier
 	}
 }
 
-// need makes the next packet depend on another, and reports whether that is an earlier one.
-func (d *csvDecoder) need(b *batch, id int64) bool {
+func (d *csvDecoder) refuseNeed(r *sheet.Part, id, row int64) {
+	items := slices.Collect(r.Items(needsColumn))
+	item := items[slices.IndexFunc(items, func(item []byte) bool { return idOf(item) == id })]
 	if d.named {
-		id = d.ids.find(id, d.rows)
+		r.Failf("depends on %.40q, which is the id of no earlier row; put each packet after those on which it depends", item)
+	} else {
+		r.Failf("depends on %.40q, which is no earlier packet; without an id column packets count from 0, and this is number %d", item, row)
 	}
-	b.needs = append(b.needs, need{d.rows, int32(id)})
-	return id >= 0 && id < int64(d.rows)
-}
-
-func (d *csvDecoder) add(b *batch, tick int64, src, dst, flits int32) {
-	b.add(tick, src, dst, flits, d.rows)
-	d.rows, d.tick = d.rows+1, tick
 }

@@ -4,142 +4,109 @@ import (
 	"slices"
 
 	"dualnet/traffic"
-	"dualnet/traffic/internal/backlog"
 )
 
-// dependent is a [traffic.Watcher] in which packets wait for others. It keeps a bit for each row
-// that was read, and the packets that are waiting.
+// dependent is a [traffic.Watcher] in which packets wait for others. A packet's tag is its row.
+// Those of the present batch wait in its graph if they can, and all others are held.
 type dependent struct {
 	*reader
-	*backlog.Queues
-	next  int    // in the batch
-	needs []need // of the batch, from that row on
-	gate  int32  // that row is not read until this one, or a later, has ended
+	*queues
+	held held
 
-	ended        rowSet
-	waiters      *links  // of each awaited row: places in held
-	woken        []int32 // scratch
-	held         pages[heldPacket]
+	firstRow int32 // of the batch
+	reached  int   // the ticks of so many of its packets have come
+	gate     int32 // it is not read until this row, or a later, has ended
+
 	highestEnded int32
-	lastEnd      int64    // tick
-	released     []uint64 // by the arrivals of that tick: the row, above its place in held
+	lastEnd      int64   // tick
+	released     []int32 // rows that were held until that tick
 }
 
-var (
-	_ traffic.Watcher = (*dependent)(nil)
-	_ traffic.Filler  = (*dependent)(nil)
-)
-
-type heldPacket struct {
-	src, dst, flits int32
-	row             uint32
-	missing         int32 // packets that it still waits for
-}
-
-type rowSet []uint64
-
-func (s rowSet) has(row int32) bool { return int(row>>6) < len(s) && s[row>>6]>>(row&63)&1 != 0 }
-
-func (s *rowSet) add(row int32) {
-	for int(row>>6) >= len(*s) {
-		*s = append(*s, 0)
-	}
-	(*s)[row>>6] |= 1 << (row & 63)
-}
+var _ traffic.Watcher = (*dependent)(nil)
 
 func newDependent(r *reader) *dependent {
-	d := &dependent{reader: r, Queues: backlog.New(r.plan.profile.Sources), waiters: newLinks(), highestEnded: -1}
+	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), highestEnded: -1}
 	d.beginBatch(0)
 	return d
 }
 
-func (d *dependent) beginBatch(row uint32) {
+func (d *dependent) beginBatch(firstRow int32) {
+	for place, missing := range d.batch.graph.missing {
+		if missing > 0 {
+			d.held.hold(d.firstRow + int32(place))
+		}
+	}
 	d.nextBatch()
-	d.next, d.needs, d.gate = 0, d.batch.needs, -1
-	if b := int(row / batchRows); d.batch.err != nil {
-		d.batch.packets = append(d.batch.packets[:0], traffic.Packet{}) // so that Advance is due at once
-	} else if b < len(d.plan.gates) {
+	d.firstRow, d.reached, d.gate = firstRow, 0, -1
+	if b := int(firstRow / batchRows); b < len(d.plan.gates) {
 		d.gate = d.plan.gates[b]
+	}
+	d.held.admit(&d.batch.block)
+	for _, place := range d.batch.graph.outside {
+		d.batch.graph.ready.addIf(!d.held.hold(firstRow+place), place)
 	}
 }
 
 // nextRow returns the tick at which the next row must be read, as far as is known now.
 func (d *dependent) nextRow() int64 {
-	if packets := d.batch.packets; d.next < len(packets) && d.gate <= d.highestEnded {
-		return max(packets[d.next].Created, d.lastEnd)
+	if packets := d.batch.packets; d.reached < len(packets) && d.gate <= d.highestEnded {
+		return max(packets[d.reached].Created, d.lastEnd)
 	}
 	return traffic.Never
 }
 
 func (d *dependent) Due() int64 {
-	if len(d.released) > 0 {
+	if len(d.released) > 0 || d.batch.graph.ready.least() < d.reached || d.batch.err != nil {
 		return d.lastEnd
 	}
 	return d.nextRow()
 }
 
+// Advance creates packets in the file's order.
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	slices.Sort(d.released) // into the file's order
-	for _, key := range d.released {
-		h := d.held.at(int32(key))
-		senders = d.create(&traffic.Packet{Src: h.src, Dst: h.dst, Flits: h.flits, Tag: h.row}, d.lastEnd, senders)
-		d.held.free(int32(key))
+	if len(d.released) > 0 {
+		senders = d.createReleased(senders)
+	}
+	for {
+		packets, ready := d.batch.packets, &d.batch.graph.ready
+		if d.nextRow() <= now {
+			for d.reached < len(packets) && packets[d.reached].Created <= now {
+				d.reached++
+			}
+		}
+		for place := ready.least(); place < d.reached; place = ready.least() {
+			ready.removeLeast()
+			p := &packets[place]
+			senders = d.add(p, max(p.Created, d.lastEnd), uint32(d.firstRow)+uint32(place), senders)
+		}
+		if d.reached < batchRows {
+			return senders, d.batch.err
+		}
+		d.beginBatch(d.firstRow + batchRows)
+	}
+}
+
+// createReleased creates the released packets of earlier batches, and leaves the others to the graph.
+func (d *dependent) createReleased(senders []int32) []int32 {
+	slices.Sort(d.released)
+	var p traffic.Packet
+	for _, row := range d.released {
+		if row >= d.firstRow {
+			d.batch.graph.ready.addIf(true, row-d.firstRow)
+		} else {
+			d.held.read(row, &p)
+			senders = d.add(&p, d.lastEnd, uint32(row), senders)
+		}
 	}
 	d.released = d.released[:0]
-	for tick := d.nextRow(); tick <= now && d.batch.err == nil; tick = d.nextRow() {
-		p := &d.batch.packets[d.next]
-		if !d.hold(p) {
-			senders = d.create(p, tick, senders)
-		}
-		if d.next++; d.next == batchRows {
-			d.beginBatch(p.Tag + 1)
-		}
-	}
-	return senders, d.batch.err
-}
-
-func (d *dependent) create(p *traffic.Packet, tick int64, senders []int32) []int32 {
-	if d.PushAt(p, tick) {
-		return append(senders, p.Src)
-	}
 	return senders
-}
-
-func (d *dependent) Fill(heads []traffic.Packet, sources []int32) {
-	for _, src := range sources {
-		d.NextInto(src, &heads[src])
-	}
-}
-
-// hold keeps a packet, whose tick has come, if any row that it needs is still to arrive.
-func (d *dependent) hold(p *traffic.Packet) bool {
-	const none = -1
-	held := int32(none)
-	for ; len(d.needs) > 0 && d.needs[0].row == int32(p.Tag); d.needs = d.needs[1:] {
-		earlier := d.needs[0].earlier
-		if d.ended.has(earlier) {
-			continue
-		}
-		if held == none {
-			held = d.held.add(heldPacket{src: p.Src, dst: p.Dst, flits: p.Flits, row: p.Tag})
-		}
-		d.held.at(held).missing++
-		d.waiters.add(uint32(earlier), held)
-	}
-	return held != none
 }
 
 // Ended lets the dependants of lost packets go too, so that the trace still ends.
 func (d *dependent) Ended(rows []uint32, at int64) {
-	d.lastEnd, d.woken = at, d.woken[:0]
 	for _, row := range rows {
-		d.ended.add(int32(row))
-		d.highestEnded, d.woken = max(d.highestEnded, int32(row)), d.waiters.take(row, d.woken)
+		d.highestEnded = max(d.highestEnded, int32(row))
 	}
-	for _, place := range d.woken {
-		h := d.held.at(place)
-		if h.missing--; h.missing == 0 {
-			d.released = append(d.released, uint64(h.row)<<32|uint64(place))
-		}
-	}
+	d.batch.graph.end(rows, uint32(d.firstRow))
+	d.lastEnd, d.released = at, d.held.end(rows, d.released)
 }

@@ -1,28 +1,42 @@
 package trace
 
 import (
-	"hash/fnv"
+	"bytes"
 	"sort"
+
+	"github.com/cespare/xxhash/v2"
 
 	"dualnet/topology/random"
 )
 
 // idOf returns a whole number as it is, and any other name as a negative hash.
+// Names that differ only in a last number, as p9 and p10 do, differ by as much as that.
 func idOf(text []byte) int64 {
-	const mostDigits = 18
-	id := int64(0)
-	for i, c := range text {
-		if c == '.' && i > 0 && string(text[i:]) == ".0" { // as pandas writes a column with gaps
-			break
-		}
-		if c-'0' > 9 || i == mostDigits {
-			hash := fnv.New64a()
-			_, _ = hash.Write(text) // a hash never fails
-			return -1 - int64(hash.Sum64()>>1)
-		}
-		id = id*10 + int64(c-'0')
+	const mostDigits, aboveAll = 18, 1e18
+	whole, cut := bytes.CutSuffix(text, []byte(".0")) // as pandas writes a column with gaps
+	start, number := lastNumber(whole, mostDigits)
+	if start == 0 && len(whole) > 0 {
+		return number
+	} else if cut {
+		start, number = len(text)-1, 0
 	}
-	return id
+	for start < len(text)-1 && text[start] == '0' { // p01 is not p1
+		start++
+	}
+	if start == len(text) { // nor is p p0
+		number = -1
+	}
+	return number - aboveAll - int64(xxhash.Sum64(text[:start])>>2)
+}
+
+// lastNumber returns the place and the value of up to so many digits at the end of text.
+func lastNumber(text []byte, most int) (start int, number int64) {
+	start = len(text)
+	for unit := int64(1); start > max(0, len(text)-most) && text[start-1]-'0' <= 9; unit *= 10 {
+		start--
+		number += unit * int64(text[start]-'0')
+	}
+	return start, number
 }
 
 // ids finds the row that has an id. Ids that count up by one take no memory, others that rise take

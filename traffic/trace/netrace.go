@@ -60,7 +60,7 @@ func Netrace(path string, ports traffic.Ports, flitBytes int, dependencies bool)
 	if have := min(ports.Sources, ports.Sinks); have < nodes {
 		return nil, setting.Errorf("netrace", "%s was recorded on %d nodes, but there are %d ports; use a network of %[2]d or more", path, nodes, have)
 	}
-	if err := p.survey(first, surveyed); err != nil {
+	if err := p.survey(&parsing{decoder: first}, surveyed); err != nil {
 		return nil, err
 	}
 	if p.packets < int64(first.header.Packets) {
@@ -132,8 +132,8 @@ func (d *netraceDecoder) damaged(format string, args ...any) error {
 
 func (d *netraceDecoder) flits(bytes int) int { return (bytes + d.flitBytes - 1) / d.flitBytes }
 
-func (d *netraceDecoder) fill(b *batch) error {
-	for len(b.packets) < batchRows {
+func (d *netraceDecoder) fill(b *rows) error {
+	for b.count() < batchRows {
 		_, err := d.in.Peek(recordBytes + 4*math.MaxUint8) // the longest record, unless the file ends
 		data, _ := d.in.Peek(d.in.Buffered())
 		if len(data) == 0 && uint64(d.rows) == d.header.Packets && errors.Is(err, io.EOF) {
@@ -142,7 +142,7 @@ func (d *netraceDecoder) fill(b *batch) error {
 		if recordLength(data) == 0 {
 			return d.damaged("it ends or cannot be read after %d of its %d packets (%v)", d.rows, d.header.Packets, err)
 		}
-		for length := recordLength(data); length > 0 && len(b.packets) < batchRows; length = recordLength(data) {
+		for length := recordLength(data); length > 0 && b.count() < batchRows; length = recordLength(data) {
 			if err := d.add(b, data[:recordBytes], data[recordBytes:length]); err != nil {
 				return err
 			}
@@ -161,7 +161,7 @@ func recordLength(data []byte) int {
 	return recordBytes + 4*int(data[recordBytes-1])
 }
 
-func (d *netraceDecoder) add(b *batch, record, dependants []byte) error {
+func (d *netraceDecoder) add(b *rows, record, dependants []byte) error {
 	cycle, id := binary.LittleEndian.Uint64(record), binary.LittleEndian.Uint32(record[8:])
 	kind, src, dst := record[16], record[17], record[18]
 	switch {
@@ -178,13 +178,13 @@ func (d *netraceDecoder) add(b *batch, record, dependants []byte) error {
 	if d.dependencies {
 		d.earlier = d.needs.take(id, d.earlier[:0])
 		for _, row := range d.earlier {
-			b.needs = append(b.needs, need{d.rows, row})
+			b.needs = append(b.needs, int64(d.rows-row))
 		}
 		for ; len(dependants) > 0; dependants = dependants[4:] {
 			d.needs.add(binary.LittleEndian.Uint32(dependants), d.rows)
 		}
 	}
-	b.add(d.tick, int32(src), int32(dst), d.lengths[kind], d.rows)
+	b.add(d.tick, int64(src), int64(dst), int64(d.lengths[kind]))
 	d.rows++
 	return nil
 }

@@ -2,12 +2,10 @@ package trace
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 )
 
 // A trace is parsed once, and kept packed, in four to eight bytes a packet. One that is longer
@@ -17,38 +15,25 @@ const (
 	mostPacked   = 1 << 30 // since the folder of temporary files may itself be memory
 )
 
-// packed is a whole trace, as the varints of [batch.pack].
+// packed is the blocks of a whole trace.
 type packed struct {
-	data    io.ReaderAt
-	batches []extent
+	data   io.ReaderAt
+	bounds []int64 // where each block begins, and the last ends
 }
 
-type extent struct {
-	offset     int64
-	size, rows int
-}
-
-// recorder is a decoder that packs what passes through it, and hands that over if it reaches the end.
+// recorder gathers a trace's blocks, and hands them over if it gets the last.
 type recorder struct {
-	decoder
-	done    func(*packed) // nil once it has been called, or the recording is given up
-	batches []extent
+	done    func(*packed) // nil once it has been called, or if nothing is to be recorded
+	bounds  []int64
 	pending []byte // not yet in the file
 	written int64
 	file    *os.File
 }
 
-func (r *recorder) fill(b *batch) error {
-	err := r.decoder.fill(b)
-	if err == nil && r.done != nil && r.record(b) != nil {
+func (r *recorder) add(data []byte, last bool) {
+	if r.done != nil && r.record(data, last) != nil {
 		r.giveUp()
 	}
-	return err
-}
-
-func (r *recorder) close() {
-	r.giveUp()
-	r.decoder.close()
 }
 
 func (r *recorder) giveUp() {
@@ -58,17 +43,16 @@ func (r *recorder) giveUp() {
 	r.done, r.pending = nil, nil
 }
 
-func (r *recorder) record(b *batch) error {
-	start, last := len(r.pending), len(b.packets) < batchRows
-	r.pending = b.pack(r.pending)
-	r.batches = append(r.batches, extent{r.written + int64(start), len(r.pending) - start, len(b.packets)})
+func (r *recorder) record(data []byte, last bool) error {
+	r.pending = append(r.pending, data...)
+	r.bounds = append(r.bounds, r.written+int64(len(r.pending)))
 	if len(r.pending) > mostInMemory || last && r.file != nil {
 		if err := r.spill(); err != nil {
 			return err
 		}
 	}
 	if last {
-		whole := &packed{r.file, r.batches}
+		whole := &packed{r.file, append([]int64{0}, r.bounds...)}
 		if r.file == nil {
 			whole.data = bytes.NewReader(r.pending)
 		}
@@ -96,57 +80,20 @@ func (r *recorder) spill() (err error) {
 	return err
 }
 
-// pack appends a batch's packets and then its needs, with ticks and rows as differences.
-func (b *batch) pack(data []byte) []byte {
-	tick, row := int64(0), int32(0)
-	for i := range b.packets {
-		p := &b.packets[i]
-		data = binary.AppendUvarint(data, uint64(p.Created-tick))
-		data = binary.AppendUvarint(data, uint64(p.Src))
-		data = binary.AppendUvarint(data, uint64(p.Dst))
-		data, tick = binary.AppendUvarint(data, uint64(p.Flits)), p.Created
-	}
-	for _, n := range b.needs {
-		data = binary.AppendUvarint(data, uint64(n.row-row))
-		data, row = binary.AppendUvarint(data, uint64(n.row-n.earlier)), n.row
-	}
-	return data
-}
-
-// unpacker is the decoder of a packed trace.
-type unpacker struct {
+// rereading is the source of a packed trace.
+type rereading struct {
 	*packed
-	next   int // batch
-	buffer []byte
+	blocks int // read so far
 }
 
-func (*unpacker) close() {}
+func (*rereading) close() {}
 
-func (u *unpacker) fill(b *batch) error {
-	at := u.batches[u.next]
-	u.buffer = slices.Grow(u.buffer[:0], at.size)[:at.size]
-	if n, err := u.data.ReadAt(u.buffer, at.offset); n < at.size {
-		return fmt.Errorf("reading a trace from its temporary file: %w", err)
+func (r *rereading) next() (block, error) {
+	from, to := r.bounds[r.blocks], r.bounds[r.blocks+1]
+	data := make([]byte, to-from)
+	if n, err := r.data.ReadAt(data, from); n < len(data) {
+		return block{}, fmt.Errorf("reading a trace from its temporary file: %w", err)
 	}
-	data, read := u.buffer, 0
-	take := func() (value int64) {
-		for shift := 0; ; shift += 7 {
-			c := data[read]
-			read++
-			if value |= int64(c&0x7f) << (shift & 63); c < 0x80 {
-				return value
-			}
-		}
-	}
-	tick, row := int64(0), int32(0)
-	for i := range at.rows {
-		tick += take()
-		b.add(tick, int32(take()), int32(take()), int32(take()), int32(u.next*batchRows+i))
-	}
-	for read < len(data) {
-		row += int32(take())
-		b.needs = append(b.needs, need{row, row - int32(take())})
-	}
-	u.next++
-	return nil
+	r.blocks++
+	return blockOf(data), nil
 }

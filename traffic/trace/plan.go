@@ -5,7 +5,6 @@
 package trace
 
 import (
-	"math"
 	"sync/atomic"
 
 	"dualnet/topology/setting"
@@ -20,53 +19,11 @@ const (
 	MaxBytes   = 256 << 30
 )
 
-// batchRows is the number of packets that are read at once.
-const batchRows = 4096
-
-// batch is consecutive packets of a file. Each one's Tag is its row: its number in the file, from 0.
-type batch struct {
-	packets []traffic.Packet
-	needs   []need // in order of row
-	flits   int64  // of all its packets
-	longest int32
-	last    bool
-	err     error
-}
-
-// need is a row's dependency on an earlier one.
-type need struct{ row, earlier int32 }
-
-func (b *batch) add(tick int64, src, dst, flits, row int32) {
-	b.packets = append(b.packets, traffic.Packet{})
-	p := &b.packets[len(b.packets)-1] // in place, since a copy would be several times slower
-	p.Created, p.Src, p.Dst, p.Flits, p.Tag = tick, src, dst, flits, uint32(row)
-	b.flits, b.longest = b.flits+int64(flits), max(b.longest, flits)
-}
-
-// gate returns a row such that each packet depends on it or on a later one, or −1.
-func (b *batch) gate() int32 {
-	gate, needs := int32(math.MaxInt32), b.needs
-	for i := 0; i < len(b.packets) && gate >= 0; i++ {
-		latest := int32(-1)
-		for ; len(needs) > 0 && needs[0].row == int32(b.packets[i].Tag); needs = needs[1:] {
-			latest = max(latest, needs[0].earlier)
-		}
-		gate = min(gate, latest)
-	}
-	return gate
-}
-
 // decoder reads one format.
 type decoder interface {
-	// fill adds packets to an empty batch, until it has batchRows or the file ends.
-	fill(*batch) error
+	// fill adds packets to empty rows, until they are batchRows or the file ends.
+	fill(*rows) error
 	close()
-}
-
-func (b *batch) refill(from decoder) {
-	*b = batch{packets: b.packets[:0], needs: b.needs[:0]}
-	b.err = from.fill(b)
-	b.last = len(b.packets) < batchRows
 }
 
 // Plan is a checked trace. It is a [traffic.Plan].
@@ -85,23 +42,24 @@ type Plan struct {
 	packed   atomic.Pointer[packed] // nil until it has done so
 }
 
-// recording returns a decoder that packs the trace, unless an earlier one was asked to.
-func (p *Plan) recording(from decoder) decoder {
-	if p.recorded.Swap(true) {
-		return from
+// parse returns a parsing that records the trace, unless an earlier one was asked to.
+func (p *Plan) parse(from decoder) *parsing {
+	reading := &parsing{plan: p, decoder: from}
+	if !p.recorded.Swap(true) {
+		reading.recorder.done = p.packed.Store
 	}
-	return &recorder{decoder: from, done: p.packed.Store}
+	return reading
 }
 
-func (p *Plan) read() (decoder, error) {
+func (p *Plan) read() (source, error) {
 	if whole := p.packed.Load(); whole != nil {
-		return &unpacker{packed: whole}, nil
+		return &rereading{packed: whole}, nil
 	}
 	from, err := p.open()
 	if err != nil {
 		return nil, err
 	}
-	return p.recording(from), nil
+	return p.parse(from), nil
 }
 
 // Profile implements [traffic.Plan].
@@ -111,17 +69,18 @@ func (p *Plan) Profile() traffic.Profile { return p.profile }
 func (p *Plan) UsesDefaultLength() bool { return p.defaultLength }
 
 // survey reads and checks the file, or so many of its first packets, and notes what a run must know.
-func (p *Plan) survey(from decoder, most int64) error {
-	var b batch
-	flits, longest := int64(0), int32(0)
-	for {
-		if b.refill(from); b.err != nil {
-			return b.err
+func (p *Plan) survey(from *parsing, most int64) error {
+	flits, longest := int64(0), int64(0)
+	for r := &from.rows; ; {
+		if err := from.step(); err != nil {
+			return err
 		}
-		flits, longest = flits+b.flits, max(longest, b.longest)
-		p.packets, p.gates = p.packets+int64(len(b.packets)), append(p.gates, b.gate())
-		p.dependent = p.dependent || len(b.needs) > 0
-		if b.last {
+		for _, length := range r.flits {
+			flits, longest = flits+length, max(longest, length)
+		}
+		p.gates, p.packets = append(p.gates, r.gate(p.packets)), from.packets
+		p.dependent = p.dependent || len(r.needs) > 0
+		if r.count() < batchRows {
 			break
 		}
 		if p.packets >= most {

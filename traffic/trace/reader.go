@@ -1,12 +1,78 @@
 package trace
 
 import (
+	"slices"
 	"sync"
 
 	"dualnet/topology/setting"
+	"dualnet/traffic"
 )
 
-// reader steps through a trace's batches, which another goroutine reads ahead.
+// source yields a trace's blocks, up to the first that has fewer than batchRows.
+type source interface {
+	next() (block, error)
+	close()
+}
+
+// parsing is the source that reads a trace's own file.
+type parsing struct {
+	plan     *Plan
+	decoder  decoder
+	recorder recorder
+	rows     rows   // the last that were read
+	data     []byte // the same, packed
+	packets  int64  // so far
+}
+
+func (p *parsing) step() error {
+	p.rows.reset()
+	if err := p.decoder.fill(&p.rows); err != nil {
+		return err
+	}
+	p.data, p.packets = p.rows.pack(p.data[:0]), p.packets+int64(p.rows.count())
+	p.recorder.add(p.data, p.rows.count() < batchRows)
+	return nil
+}
+
+func (p *parsing) next() (block, error) {
+	if err := p.step(); err != nil {
+		return block{}, err
+	}
+	tooLong := func(flits int64) bool { return flits > int64(p.plan.profile.LongestPacket) }
+	if p.rows.count() < batchRows && p.packets != p.plan.packets || slices.ContainsFunc(p.rows.flits, tooLong) {
+		return block{}, setting.LineErrorf(p.plan.path, 0, "has changed since it was checked; run again, from a file that stays as it is")
+	}
+	return blockOf(slices.Clone(p.data)), nil
+}
+
+func (p *parsing) close() {
+	p.recorder.giveUp()
+	p.decoder.close()
+}
+
+// batch is a block that is spread out for a run.
+type batch struct {
+	block
+	packets []traffic.Packet // their tags are not set
+	graph   graph            // only in a trace with dependencies
+	err     error
+}
+
+func (b *batch) last() bool { return b.count < batchRows }
+
+func (b *batch) refill(from source, dependent bool) {
+	b.block, b.err = from.next()
+	b.packets = slices.Grow(b.packets[:0], b.count)[:b.count]
+	for i := range b.packets {
+		p := &b.packets[i]
+		p.Created, p.Src, p.Dst, p.Flits = b.ticks.at(i), int32(b.src.at(i)), int32(b.dst.at(i)), int32(b.flits.at(i))
+	}
+	if dependent {
+		b.graph.build(&b.block)
+	}
+}
+
+// reader steps through a trace's batches, which another goroutine makes ready.
 type reader struct {
 	plan          *Plan
 	filled, spent chan *batch
@@ -16,7 +82,7 @@ type reader struct {
 }
 
 // newReader returns a reader whose batch is empty, and lies before the first.
-func newReader(plan *Plan, from decoder) *reader {
+func newReader(plan *Plan, from source) *reader {
 	const batches = 4
 	r := &reader{plan: plan, filled: make(chan *batch, batches), spent: make(chan *batch, batches), batch: &batch{}}
 	r.stop = sync.OnceFunc(func() { close(r.spent) })
@@ -25,14 +91,9 @@ func newReader(plan *Plan, from decoder) *reader {
 	}
 	r.working.Go(func() {
 		defer from.close()
-		rows := int64(0)
 		for b := range r.spent {
-			b.refill(from)
-			rows += int64(len(b.packets))
-			if b.err == nil && (b.last && rows != plan.packets || int(b.longest) > plan.profile.LongestPacket) {
-				b.err = setting.LineErrorf(plan.path, 0, "has changed since it was checked; run again, from a file that stays as it is")
-			}
-			done := b.last || b.err != nil
+			b.refill(from, plan.dependent)
+			done := b.last()
 			if r.filled <- b; done {
 				return
 			}
@@ -48,7 +109,7 @@ func (r *reader) Close() error {
 	return nil
 }
 
-// nextBatch moves on from a batch that is not the last and has no error.
+// nextBatch moves on from a batch that is not the last. One with an error is empty.
 func (r *reader) nextBatch() {
 	r.spent <- r.batch
 	r.batch = <-r.filled

@@ -148,8 +148,8 @@ func TestATraceIsParsedOnce(t *testing.T) {
 }
 
 func TestWithoutRoomTheFileIsReadAgain(t *testing.T) {
-	const count = 70_000
-	text := strings.Repeat("0,0,1,8\n", count)
+	const count = 320_000
+	text := strings.Repeat("0,0,0,1\n0,3,3,8\n", count/2)
 	path := testnet.File(t, text)
 	t.Setenv("TMPDIR", path)
 	plan, err := trace.CSV(path, testnet.Square(ports), 8, true)

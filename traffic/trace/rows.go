@@ -1,0 +1,82 @@
+package trace
+
+import "math"
+
+// batchRows is the number of packets that are read at once. A packet's row is its number in the file, from 0.
+const batchRows = 4096
+
+// rows is consecutive packets of a file, by column.
+type rows struct {
+	ticks, src, dst, flits []int64
+	// Packet i depends on needs[bounds[i]:bounds[i+1]], each of which is so many rows before it.
+	bounds, needs []int64
+}
+
+func (r *rows) count() int { return len(r.ticks) }
+
+func (r *rows) reset() {
+	*r = rows{r.ticks[:0], r.src[:0], r.dst[:0], r.flits[:0], append(r.bounds[:0], 0), r.needs[:0]}
+}
+
+// add adds a packet, whose needs are those appended since the last.
+func (r *rows) add(tick, src, dst, flits int64) {
+	r.ticks = append(r.ticks, tick)
+	r.src = append(r.src, src)
+	r.dst = append(r.dst, dst)
+	r.flits = append(r.flits, flits)
+	r.bounds = append(r.bounds, int64(len(r.needs)))
+}
+
+// addFrom adds the packets of other rows from one place up to another.
+func (r *rows) addFrom(other *rows, from, to int) {
+	r.ticks = append(r.ticks, other.ticks[from:to]...)
+	r.src = append(r.src, other.src[from:to]...)
+	r.dst = append(r.dst, other.dst[from:to]...)
+	r.flits = append(r.flits, other.flits[from:to]...)
+	shift, known := int64(len(r.needs))-other.bounds[from], len(r.bounds)
+	r.needs = append(r.needs, other.needs[other.bounds[from]:other.bounds[to]]...)
+	r.bounds = append(r.bounds, other.bounds[from+1:to+1]...)
+	for i, bounds := 0, r.bounds[known:]; i < len(bounds); i++ {
+		bounds[i] += shift
+	}
+}
+
+// gate returns a row such that each packet depends on it or on a later one, or −1.
+func (r *rows) gate(firstRow int64) int32 {
+	gate := int64(math.MaxInt32)
+	for i := 0; i < r.count() && gate >= 0; i++ {
+		latest := int64(-1)
+		for _, back := range r.needs[r.bounds[i]:r.bounds[i+1]] {
+			latest = max(latest, firstRow+int64(i)-back)
+		}
+		gate = min(gate, latest)
+	}
+	return int32(gate)
+}
+
+// pack appends the bytes of a [block].
+func (r *rows) pack(data []byte) []byte {
+	for _, values := range [][]int64{{int64(r.count())}, r.ticks, r.src, r.dst, r.flits, r.bounds, r.needs} {
+		data = appendColumn(data, values)
+	}
+	return data
+}
+
+// block is a batch of rows in a few bytes each, any of which can be read at once.
+type block struct {
+	count                                 int
+	ticks, src, dst, flits, bounds, needs column
+}
+
+// blockOf returns the block that [rows.pack] wrote. It refers to data.
+func blockOf(data []byte) (b block) {
+	var count column
+	for _, c := range []*column{&count, &b.ticks, &b.src, &b.dst, &b.flits, &b.bounds, &b.needs} {
+		*c, data = cutColumn(data)
+	}
+	b.count = int(count.at(0))
+	return b
+}
+
+// needsOf returns where a packet's needs begin and end.
+func (b *block) needsOf(i int) (from, to int) { return int(b.bounds.at(i)), int(b.bounds.at(i + 1)) }
