@@ -40,7 +40,7 @@ func (r *Runner) collectSooner() (restore func()) {
 	if !r.Options.OwnsProcess || os.Getenv("GOGC") != "" {
 		return runtime.GC
 	}
-	const percent = 25
+	const percent = 10
 	before := debug.SetGCPercent(percent)
 	return func() {
 		debug.FreeOSMemory()

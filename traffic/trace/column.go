@@ -7,22 +7,25 @@ import (
 
 // column is a list of numbers that takes only as many bits for each as their range needs.
 type column struct {
-	data  []byte // with a word to spare at the end
-	least int64
-	width uint // at most 56
-	mask  uint64
+	data   []byte // with a word to spare at the end
+	offset int64  // of data, in the packed trace
+	least  int64
+	width  uint // at most 56
+	mask   uint64
 }
 
 const word = 8 // bytes
 
-func columnBytes(count int, width uint) int { return count*int(width)/8 + word }
-
 func (c *column) at(i int) int64 {
 	bit := uint(i) * c.width
-	return c.least + int64(binary.LittleEndian.Uint64(c.data[bit/8:bit/8+word])>>(bit%8)&c.mask)
+	return c.decode(c.data[bit/8:bit/8+word], bit%8)
 }
 
-// appendColumn packs values for cutColumn.
+func (c *column) decode(data []byte, bit uint) int64 {
+	return c.least + int64(binary.LittleEndian.Uint64(data)>>bit&c.mask)
+}
+
+// appendColumn packs values for columnAt.
 func appendColumn(data []byte, values []int64) []byte {
 	least, most := int64(0), int64(0)
 	if len(values) > 0 {
@@ -32,7 +35,7 @@ func appendColumn(data []byte, values []int64) []byte {
 		least, most = min(least, v), max(most, v)
 	}
 	width := uint(bits.Len64(uint64(most - least)))
-	size := columnBytes(len(values), width)
+	size := len(values)*int(width)/8 + word
 	data = binary.LittleEndian.AppendUint64(data, uint64(least))
 	data = binary.LittleEndian.AppendUint64(data, uint64(size)<<8|uint64(width))
 	data = append(data, make([]byte, size)...)
@@ -42,47 +45,23 @@ func appendColumn(data []byte, values []int64) []byte {
 	return data
 }
 
+//go:noinline // so that its loop has the registers to itself
 func packBits(data []byte, values []int64, least int64, width uint) {
-	pending, bit := uint64(0), uint(0)
+	pending, filled := uint64(0), uint(0)
 	for _, v := range values {
-		pending |= uint64(v-least) << (bit % 8)
-		binary.LittleEndian.PutUint64(data[bit/8:bit/8+word], pending)
-		pending >>= (bit%8 + width) & 56
-		bit += width
+		pending |= uint64(v-least) << (filled & 63)
+		if filled += width; filled >= 64 {
+			binary.LittleEndian.PutUint64(data, pending)
+			data, filled = data[word:], filled-64
+			pending = uint64(v-least) >> ((width - filled) & 63)
+		}
 	}
+	binary.LittleEndian.PutUint64(data, pending)
 }
 
-// cutColumn returns the column with which data begins, and what follows it.
-func cutColumn(data []byte) (column, []byte) {
+// columnAt returns the column with which data begins, and the bytes that it takes.
+func columnAt(data []byte, offset int64) (column, int) {
 	least, shape := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[word:])
-	end, width := 2*word+shape>>8, uint(uint8(shape))
-	return column{data[2*word : end], int64(least), width, 1<<width - 1}, data[end:]
-}
-
-// notes is a number for each row of a batch. They begin as 0, in no memory, and widen as larger ones are set.
-type notes struct{ column }
-
-func (n *notes) get(i int) int32 {
-	if n.width == 0 {
-		return 0
-	}
-	return int32(n.at(i))
-}
-
-func (n *notes) set(i int, value int32) {
-	if uint64(value) > n.mask {
-		n.widen(uint(bits.Len32(uint32(value))+7) &^ 7)
-	}
-	place := n.data[uint(i)*n.width/8:]
-	for b := range n.width / 8 {
-		place[b] = byte(value >> (8 * b))
-	}
-}
-
-func (n *notes) widen(width uint) {
-	old := *n
-	n.column = column{data: make([]byte, columnBytes(batchRows, width)), width: width, mask: 1<<width - 1}
-	for i := 0; i < batchRows && old.width > 0; i++ {
-		n.set(i, old.get(i))
-	}
+	end, width := 2*word+int(shape>>8), uint(uint8(shape))
+	return column{data[2*word : end], offset + 2*word, int64(least), width, 1<<width - 1}, end
 }

@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"slices"
+	"cmp"
 
 	"dualnet/traffic"
 )
@@ -18,14 +18,13 @@ type dependent struct {
 	gate     int32 // it is not read until this row, or a later, has ended
 
 	highestEnded int32
-	lastEnd      int64   // tick
-	released     []int32 // rows that were held until that tick
+	lastEnd      int64 // tick
 }
 
 var _ traffic.Watcher = (*dependent)(nil)
 
 func newDependent(r *reader) *dependent {
-	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), highestEnded: -1}
+	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), held: held{shelf: shelf{room: r.plan.shelved}}, highestEnded: -1}
 	d.beginBatch(0)
 	return d
 }
@@ -56,7 +55,7 @@ func (d *dependent) nextRow() int64 {
 }
 
 func (d *dependent) Due() int64 {
-	if len(d.released) > 0 || d.batch.graph.ready.least() < d.reached || d.batch.err != nil {
+	if len(d.held.stirred) > 0 || d.batch.graph.ready.least() < d.reached || d.batch.err != nil {
 		return d.lastEnd
 	}
 	return d.nextRow()
@@ -64,7 +63,7 @@ func (d *dependent) Due() int64 {
 
 // Advance creates packets in the file's order.
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	if len(d.released) > 0 {
+	if len(d.held.stirred) > 0 {
 		senders = d.createReleased(senders)
 	}
 	for {
@@ -80,7 +79,7 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 			senders = d.add(p, max(p.Created, d.lastEnd), uint32(d.firstRow)+uint32(place), senders)
 		}
 		if d.reached < batchRows {
-			return senders, d.batch.err
+			return senders, cmp.Or(d.batch.err, d.held.err)
 		}
 		d.beginBatch(d.firstRow + batchRows)
 	}
@@ -88,17 +87,13 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 
 // createReleased creates the released packets of earlier batches, and leaves the others to the graph.
 func (d *dependent) createReleased(senders []int32) []int32 {
-	slices.Sort(d.released)
-	var p traffic.Packet
-	for _, row := range d.released {
-		if row >= d.firstRow {
-			d.batch.graph.ready.addIf(true, row-d.firstRow)
+	d.held.takeReleased(func(p traffic.Packet) {
+		if place := int32(p.Tag) - d.firstRow; place >= 0 {
+			d.batch.graph.ready.addIf(true, place)
 		} else {
-			d.held.read(row, &p)
-			senders = d.add(&p, d.lastEnd, uint32(row), senders)
+			senders = d.add(&p, d.lastEnd, p.Tag, senders)
 		}
-	}
-	d.released = d.released[:0]
+	})
 	return senders
 }
 
@@ -108,5 +103,6 @@ func (d *dependent) Ended(rows []uint32, at int64) {
 		d.highestEnded = max(d.highestEnded, int32(row))
 	}
 	d.batch.graph.end(rows, uint32(d.firstRow))
-	d.lastEnd, d.released = at, d.held.end(rows, d.released)
+	d.held.end(rows)
+	d.lastEnd = at
 }

@@ -22,7 +22,7 @@ func (g *graph) build(b *block) {
 	g.outside, g.edges, g.ready = g.outside[:0], append(g.edges[:0], edge{}), placeSet{}
 	g.missing, g.first = append(g.missing[:0], make([]int32, b.count)...), append(g.first[:0], make([]int32, b.count+1)...)
 	for place := range b.count {
-		from, to := b.needsOf(place)
+		from, to := int(b.bounds.at(place)), int(b.bounds.at(place+1))
 		inner := from
 		for inner < to && b.needs.at(inner) <= int64(place) {
 			inner++

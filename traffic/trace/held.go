@@ -1,11 +1,17 @@
 package trace
 
-import "dualnet/traffic"
+import (
+	"slices"
+
+	"dualnet/traffic"
+)
 
 // held keeps the packets that wait for others beyond their own batch's time, in so few bytes that a whole trace
 // can wait. Their rows stay packed, and each is listed under just one row that it needs and that has not ended.
 type held struct {
+	shelf
 	batches []*heldBatch // nil once all its rows have ended
+	stirred []int32      // the batches that have released rows
 }
 
 type heldBatch struct {
@@ -14,10 +20,15 @@ type heldBatch struct {
 	ended [batchRows / 64]uint64
 	// The list under a row: its first waiter, and each waiter's next, as so many rows after the awaited one.
 	first, next notes
+	released    placeSet
 	met         notes // of a long list of needs, so many at the start are known to have ended
 }
 
-func (h *held) admit(b *block) { h.batches = append(h.batches, &heldBatch{block: *b, open: b.count}) }
+func (h *held) admit(b *block) {
+	kept := &heldBatch{block: *b, open: b.count}
+	h.put(&kept.block)
+	h.batches = append(h.batches, kept)
+}
 
 func (h *held) find(row int32) (b *heldBatch, place int) {
 	return h.batches[uint32(row)/batchRows], int(uint32(row) % batchRows)
@@ -27,9 +38,12 @@ func (h *held) find(row int32) (b *heldBatch, place int) {
 func (h *held) hold(row int32) bool {
 	const fewNeeds = 16
 	b, place := h.find(row)
-	from, to := b.needsOf(place)
+	from, to := int(h.at(&b.bounds, place)), int(h.at(&b.bounds, place+1))
 	for i := from + int(b.met.get(place)); i < to; i++ {
-		back := int32(b.needs.at(i))
+		back := int32(h.at(&b.needs, i))
+		if h.err != nil {
+			return false // and the run will hear of it
+		}
 		awaited, at := h.find(row - back)
 		if awaited == nil || awaited.ended[at/64]>>(at%64)&1 != 0 {
 			continue
@@ -44,27 +58,57 @@ func (h *held) hold(row int32) bool {
 	return false
 }
 
-// end notes that some rows have ended, and appends those that then need nothing more, in no promised order.
-func (h *held) end(rows []uint32, released []int32) []int32 {
+// end notes that some rows have ended, and releases those that then need nothing more.
+func (h *held) end(rows []uint32) {
 	for _, row := range rows {
 		b, place := h.find(int32(row))
 		b.ended[place/64] |= 1 << (place % 64)
 		if b.open--; b.open == 0 {
+			h.remove(&b.block)
 			h.batches[row/batchRows] = nil
 		}
 		for ahead := b.first.get(place); ahead != 0; {
 			waiter := int32(row) + ahead
 			its, at := h.find(waiter)
-			if ahead = its.next.get(at); !h.hold(waiter) {
-				released = append(released, waiter)
+			if ahead = its.next.get(at); h.hold(waiter) {
+				continue
 			}
+			if its.released.used == 0 {
+				h.stirred = append(h.stirred, waiter/batchRows)
+			}
+			its.released.addIf(true, int32(at))
 		}
 	}
-	return released
 }
 
-// read sets the ports and the length of a row that has not ended.
-func (h *held) read(row int32, p *traffic.Packet) {
-	b, place := h.find(row)
-	p.Src, p.Dst, p.Flits = int32(b.src.at(place)), int32(b.dst.at(place)), int32(b.flits.at(place))
+// takeReleased yields the packets of the released rows in order, without their ticks, and forgets them.
+func (h *held) takeReleased(yield func(traffic.Packet)) {
+	slices.Sort(h.stirred)
+	for _, i := range h.stirred {
+		for b := h.batches[i]; b.released.used != 0; b.released.removeLeast() {
+			place := b.released.least()
+			src, dst, flits := h.at(&b.src, place), h.at(&b.dst, place), h.at(&b.flits, place)
+			yield(traffic.Packet{Src: int32(src), Dst: int32(dst), Flits: int32(flits), Tag: uint32(i)*batchRows + uint32(place)})
+		}
+	}
+	h.stirred = h.stirred[:0]
+}
+
+// notes is a number for each row of a batch, at first 0. It has only as many bytes for each as the largest needs.
+type notes [4]*[batchRows]byte
+
+func (n *notes) get(place int) (value int32) {
+	for i := 0; i < len(n) && n[i] != nil; i++ {
+		value |= int32(n[i][place]) << (8 * i)
+	}
+	return value
+}
+
+func (n *notes) set(place int, value int32) {
+	for i := 0; i < len(n) && (n[i] != nil || value != 0); i++ {
+		if n[i] == nil {
+			n[i] = new([batchRows]byte)
+		}
+		n[i][place], value = byte(value), value>>8
+	}
 }

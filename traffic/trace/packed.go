@@ -92,8 +92,12 @@ func (r *rereading) next() (block, error) {
 	from, to := r.bounds[r.blocks], r.bounds[r.blocks+1]
 	data := make([]byte, to-from)
 	if n, err := r.data.ReadAt(data, from); n < len(data) {
-		return block{}, fmt.Errorf("reading a trace from its temporary file: %w", err)
+		return block{}, unreadable(err)
 	}
 	r.blocks++
-	return blockOf(data), nil
+	return blockOf(data, r.data, from), nil
+}
+
+func unreadable(err error) error {
+	return fmt.Errorf("reading a trace from its temporary file: %w", err)
 }

@@ -37,6 +37,7 @@ type Plan struct {
 	// The batch need not be read before such a row has arrived, so that a long chain takes little memory.
 	gates         []int32
 	defaultLength bool
+	shelved       int // the most bytes of blocks that a run keeps in memory
 
 	recorded atomic.Bool            // a reading has been asked to pack the trace
 	packed   atomic.Pointer[packed] // nil until it has done so
@@ -99,7 +100,7 @@ func (p *Plan) survey(from *parsing, most int64) error {
 }
 
 func newPlan(name, path string, ports traffic.Ports) *Plan {
-	return &Plan{path: path, profile: traffic.Profile{Name: name, Sources: ports.Sources, Sinks: ports.Sinks, Finite: true}}
+	return &Plan{path: path, shelved: mostShelved, profile: traffic.Profile{Name: name, Sources: ports.Sources, Sinks: ports.Sinks, Finite: true}}
 }
 
 // Start implements [traffic.Plan]. The workload must be closed.

@@ -42,7 +42,7 @@ func (p *parsing) next() (block, error) {
 	if p.rows.count() < batchRows && p.packets != p.plan.packets || slices.ContainsFunc(p.rows.flits, tooLong) {
 		return block{}, setting.LineErrorf(p.plan.path, 0, "has changed since it was checked; run again, from a file that stays as it is")
 	}
-	return blockOf(slices.Clone(p.data)), nil
+	return blockOf(slices.Clone(p.data), nil, 0), nil
 }
 
 func (p *parsing) close() {

@@ -1,6 +1,9 @@
 package trace
 
-import "math"
+import (
+	"io"
+	"math"
+)
 
 // batchRows is the number of packets that are read at once. A packet's row is its number in the file, from 0.
 const batchRows = 4096
@@ -64,19 +67,23 @@ func (r *rows) pack(data []byte) []byte {
 
 // block is a batch of rows in a few bytes each, any of which can be read at once.
 type block struct {
-	count                                 int
+	count, bytes                          int
 	ticks, src, dst, flits, bounds, needs column
+	file                                  io.ReaderAt // the packed trace; nil if that is not yet whole
 }
 
-// blockOf returns the block that [rows.pack] wrote. It refers to data.
-func blockOf(data []byte) (b block) {
-	var count column
-	for _, c := range []*column{&count, &b.ticks, &b.src, &b.dst, &b.flits, &b.bounds, &b.needs} {
-		*c, data = cutColumn(data)
+func (b *block) columns() []*column {
+	return []*column{&b.ticks, &b.src, &b.dst, &b.flits, &b.bounds, &b.needs}
+}
+
+// blockOf returns the block that [rows.pack] wrote, and that lies in a file at an offset. It refers to data.
+func blockOf(data []byte, file io.ReaderAt, offset int64) block {
+	count, read := columnAt(data, offset)
+	b := block{count: int(count.at(0)), bytes: len(data), file: file}
+	for _, c := range b.columns() {
+		var size int
+		*c, size = columnAt(data[read:], offset+int64(read))
+		read += size
 	}
-	b.count = int(count.at(0))
 	return b
 }
-
-// needsOf returns where a packet's needs begin and end.
-func (b *block) needsOf(i int) (from, to int) { return int(b.bounds.at(i)), int(b.bounds.at(i + 1)) }

@@ -83,22 +83,47 @@ func TestPacketsWaitForTheirDependencies(t *testing.T) {
 		"counting":    func(i int) string { return strconv.Itoa(i + 100) },
 		"rising":      func(i int) string { return strconv.Itoa(i + i/50*i) },
 		"falling":     func(i int) string { return strconv.Itoa(1e6 - i) },
+		"words":       func(i int) string { return fmt.Sprintf("%x.%d-", i, i%3) },
 		"names":       func(i int) string { return fmt.Sprint("p", i) },
 	} {
 		for _, rootOneIn := range []int{2, 5000, 1e6} {
 			rows := generate(3*4096, rootOneIn)
 			plan, err := trace.CSV(testnet.File(t, csvOf(rows, id)), testnet.Square(ports), 8, true)
-			trips := replay(t, plan, err, 12_000)
-			if len(trips) != len(rows) {
-				t.Fatalf("%s: %d of %d packets ended", name, len(trips), len(rows))
-			}
-			slices.SortFunc(trips, func(a, b testnet.Trip) int { return cmp.Compare(a.Flits, b.Flits) })
-			for i, r := range rows {
-				if got, want := trips[i], r.ready(trips); got.Created != want || int(got.Src) != r.src || int(got.Dst) != r.dst {
-					t.Fatalf("%s: row %d was %+v, want tick %d", name, i, got, want)
-				}
-			}
+			checkTrips(t, name, rows, replay(t, plan, err, 12_000))
 		}
+	}
+}
+
+func checkTrips(t *testing.T, name string, rows []row, trips []testnet.Trip) {
+	t.Helper()
+	if len(trips) != len(rows) {
+		t.Fatalf("%s: %d of %d packets ended", name, len(trips), len(rows))
+	}
+	slices.SortFunc(trips, func(a, b testnet.Trip) int { return cmp.Compare(a.Flits, b.Flits) })
+	for i, r := range rows {
+		if got, want := trips[i], r.ready(trips); got.Created != want || int(got.Src) != r.src || int(got.Dst) != r.dst {
+			t.Fatalf("%s: row %d was %+v, want tick %d", name, i, got, want)
+		}
+	}
+}
+
+// Rows here wait far beyond their batch's time, on rows far back, and some on very many.
+func TestAWholeTraceCanWait(t *testing.T) {
+	stream, rows := random.New(1, "waiting"), generate(70_000, 4)
+	for i := range rows {
+		rows[i].tick = int64(i / 30_000)
+		for n := []int{1, 0, 2, 40}[i%500%7%4]; n > 0 && i%4 != 0; n-- {
+			rows[i].needs = append(rows[i].needs, stream.IntN(i))
+		}
+	}
+	path := testnet.File(t, csvOf(rows, nil))
+	for _, shelved := range []int{0, 100_000, 1 << 30} {
+		plan, err := trace.CSV(path, testnet.Square(ports), 8, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan.Shelve(shelved)
+		checkTrips(t, fmt.Sprint(shelved, " bytes"), rows, replay(t, plan, nil, 100_000))
 	}
 }
 
@@ -125,7 +150,10 @@ func TestMistakesNameTheLine(t *testing.T) {
 		"0,0,1,8\n0,0,1,8,1\n":                        `f.csv:2: depends on "1", which is no earlier packet`,
 		"tick,src,dst,id,deps\n0,0,1,7,8\n0,0,1,8,\n": `f.csv:2: depends on "8", which is the id of no earlier row`,
 		"tick,src,dst,id,deps\n0,0,1,a\n0,0,1,a\n":    `f.csv:3: id "a" is already taken`,
-		strings.Repeat("0,0,1,8\n", 50_000) + "0,x,1": `f.csv:50001: src "x" is not a number`,
+		strings.Repeat("0,0,1,8\r\n\r", 90_000) + "0,0,1,8,7 90000\n0,x":  `f.csv:180001: depends on "90000"`,
+		strings.Repeat("1,0,1,8\n", 1<<15) + "0,0,1,8,x\n":                "f.csv:32769: tick 0 comes after tick 1",
+		"tick,src,dst,id,deps\n1,0,1,p1\n1,0,1,p01\n1,0,1,p,p0\n0,0,1,p1": `f.csv:4: depends on "p0"`,
+		strings.Repeat("0,0,1,8\n", 50_000) + "0,x,1":                     `f.csv:50001: src "x" is not a number`,
 	} {
 		if _, err := trace.CSV(testnet.File(t, text), testnet.Square(ports), 8, true); !setting.IsBadInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %s", text, err, want)
@@ -285,6 +313,17 @@ func BenchmarkCheckAndReplay(b *testing.B) {
 			}
 		}
 		_ = w.(io.Closer).Close()
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows), "ns/packet")
+}
+
+func BenchmarkCheck(b *testing.B) {
+	const rows = 500_000
+	path := testnet.File(b, csvOf(generate(rows, 4), nil))
+	for b.Loop() {
+		if _, err := trace.CSV(path, testnet.Square(ports), 8, true); err != nil {
+			b.Fatal(err)
+		}
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows), "ns/packet")
 }

@@ -100,7 +100,7 @@ func (q *queue) append(p *traffic.Packet, tick int64) {
 	coded := binary.AppendUvarint(q.coded, uint64(uint32(p.Dst)))
 	coded = binary.AppendUvarint(coded, uint64(p.Flits))
 	coded = binary.AppendUvarint(coded, uint64(tick-q.lastTick))
-	q.coded, q.lastTick, q.lastTag = binary.AppendUvarint(coded, uint64(p.Tag-q.lastTag)), tick, p.Tag
+	q.coded, q.lastTick, q.lastTag = binary.AppendVarint(coded, int64(int32(p.Tag-q.lastTag))), tick, p.Tag
 }
 
 // step makes the second packet the head, if there is one.
@@ -110,7 +110,8 @@ func (q *queue) step() bool {
 	}
 	q.head.Dst, q.head.Flits = int32(q.take()), int32(q.take())
 	q.head.Created += int64(q.take())
-	q.head.Tag += uint32(q.take())
+	zigzag := uint32(q.take())
+	q.head.Tag += zigzag>>1 ^ -(zigzag & 1)
 	return true
 }
 
