@@ -36,6 +36,7 @@ type layout struct {
 
 	// By channel. The VCs of all its branches share it, and branches that all lead to sinks share one set.
 	firstVCs  table[uint32, outID]  // with one more at the end; nil if each has one set
+	channelAt []uint32              // by set of VCs, its channel; nil likewise
 	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1, or 0
 	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
@@ -54,6 +55,8 @@ type layout struct {
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
+	// shared is true if some links share a set of VCs.
+	shared bool
 	// byAge is true if each VC goes to the oldest head that bids for it, as in an ideal wormhole router.
 	byAge bool
 	// oneWay is true if every packet passes one router, and leaves it by one set of VCs.
@@ -157,16 +160,20 @@ func (l *layout) addOutputs() (widest int32) {
 	f := l.fabric
 	widest = l.vcs
 	if len(f.Links) > len(f.Channels) {
-		l.firstVCs = memory.Allocate[outID](len(f.Channels) + 1)
+		l.firstVCs, l.channelAt = memory.Allocate[outID](len(f.Channels)+1), make([]uint32, 0, len(f.Links))
 		for i, c := range f.Channels {
 			links, vcs := f.Links[c.FirstLink:][:c.Branches], l.vcs
 			if slices.ContainsFunc(links, func(link fabric.Link) bool { return link.Router != topology.ToSink || link.Length != links[0].Length }) {
 				vcs *= c.Branches
 			}
 			l.firstVCs[i+1], widest = l.firstVCs[i]+outID(vcs), max(widest, vcs)
+			for range vcs / l.vcs {
+				l.channelAt = append(l.channelAt, uint32(i))
+			}
 		}
 	}
 	l.outs = memory.Allocate[outVC](int(l.firstVC(uint32(len(f.Channels)))))
+	l.shared = len(l.outs) < len(f.Links)*int(l.vcs)
 	l.queueOf = memory.Allocate[uint32](len(f.Channels))
 	return widest
 }
@@ -241,8 +248,7 @@ func (l *layout) channelOf(out outID) uint32 {
 	if l.firstVCs == nil {
 		return uint32(out) / uint32(l.vcs)
 	}
-	after, _ := slices.BinarySearch(l.firstVCs, out+1)
-	return uint32(after - 1)
+	return l.channelAt[uint32(out)/uint32(l.vcs)]
 }
 
 func (l *layout) node(id inID) int32 { return l.homes.at(l.ins.at(id).input()).node }
@@ -254,8 +260,8 @@ func (l *layout) front(id inID) *packet { return l.lines.at(id).front() }
 
 // link returns the first VC of a step's link.
 func (l *layout) link(step *fabric.Step) outID {
-	if l.firstVCs == nil {
-		return outID(step.Channel * l.vcs)
+	if !l.shared {
+		return outID(step.Link * l.vcs)
 	}
 	first, end := l.firstVCs[step.Channel], l.firstVCs[step.Channel+1]
 	return min(first+outID((step.Link-l.fabric.Channels[step.Channel].FirstLink)*l.vcs), end-outID(l.vcs))

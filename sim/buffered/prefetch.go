@@ -112,16 +112,13 @@ func (t *tile) prefetchSources(sources list) {
 	t.fetched += sum
 }
 
-// prefetchChannels reads where the channels of the asking heads' routers lead.
-func (t *tile) prefetchChannels() {
-	if t.firstVCs == nil {
-		return
-	}
-	channels := t.late[:0]
+// prefetchNodes reads where the links of the asking heads' routers begin.
+func (t *tile) prefetchNodes() {
+	var sum int32
 	for _, id := range t.asking {
-		channels.add(t.homes.at(t.ins.at(id).input()).firstChannel)
+		sum += t.guide.TouchNode(t.node(id))
 	}
-	t.fetched += touch(t.fabric.Channels, channels) + touch(t.firstVCs, channels)
+	t.fetched += sum
 }
 
 // prefetchWanted reads the VCs that heads ask for, and their outputs.

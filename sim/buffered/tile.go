@@ -165,7 +165,7 @@ func (t *tile) route() {
 	if steering := t.steering(); steering != nil {
 		t.steer(steering)
 	} else if scattered && t.undecided == nil {
-		t.prefetchChannels()
+		t.prefetchNodes()
 		t.asking = slices.DeleteFunc(t.asking, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
 	} else if scattered && !t.guide.Fanned() {
 		t.lookAhead()

@@ -6,21 +6,24 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/memory"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )
 
 // call is a port's one packet, and the probe that is finding it a path.
 type call struct {
-	fabric.Part        // Parcel is nil while the port has no packet
-	node, input int32  // where the probe is
-	distance    int64  // ticks that light takes from the source to there
-	loss        int32  // optical, so far
-	attempts    int32  // this one included
-	path        []hold // what the probe has reserved
-	sentAt      int64  // when the port has sent its last packet; a script may wake it before that
-	busy        bool   // the port has an event to come
-	queued      bool   // it has, or waits for, the right of way
+	fabric.Part             // Parcel is nil while the port has no packet
+	node, input int32       // where the probe is
+	distance    int64       // ticks that light takes from the source to there
+	loss        int32       // optical, so far
+	attempts    int32       // this one included
+	path        []hold      // what the probe has reserved
+	sentAt      int64       // when the port has sent its last packet; a script may wake it before that
+	step        fabric.Step // the only one from its node, if foreseen
+	foreseen    bool
+	busy        bool // the port has an event to come
+	queued      bool // it has, or waits for, the right of way
 }
 
 // hold is a reserved slot of a channel.
@@ -58,6 +61,9 @@ type engine struct {
 	starving []int32
 	claimed  int32
 
+	cold    bool  // the network is too large for the cache
+	fetched int64 // keeps the compiler from dropping the reads of fetch
+
 	counters           sim.Counters
 	blocked, bitErrors int64
 }
@@ -69,8 +75,10 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f),
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		agenda: fabric.NewAgenda[int32](), stream: random.New(env.Seed, "probes"),
-		calls: make([]call, f.Sources), free: make([]int64, int64(len(f.Channels))*m.Timing.Period), claimed: none,
+		calls: make([]call, f.Sources), free: memory.Allocate[int64](len(f.Channels) * int(m.Timing.Period)), claimed: none,
 	}
+	const cached = 1 << 16 // slots
+	e.cold = len(e.free) > cached || e.guide.Tabulated()
 	if env.CountChannels {
 		e.counters.Channels = make([]int64, f.RouterChannels())
 	}
@@ -102,11 +110,8 @@ func (e *engine) step(now int64) {
 		if len(ports) == 0 {
 			return
 		}
-		if e.guide.Tabulated() {
-			for _, port := range ports {
-				e.guide.Expect(e.calls[port].node, e.calls[port].Trip)
-			}
-			e.guide.Touch()
+		if e.cold {
+			e.fetch(ports)
 		}
 		for left := len(ports); left > 0; left-- {
 			i := e.stream.IntN(left)
@@ -157,12 +162,16 @@ func (e *engine) act(port int32) {
 // choose returns a step whose channel has a free slot, and that slot, or else nil.
 func (e *engine) choose(port int32) (*fabric.Step, int64) {
 	c := &e.calls[port]
-	step := e.guide.Select(c.node, c.Trip, &e.stream, func(step *fabric.Step) int64 {
-		if e.freeSlot(port, step.Channel) == none {
-			return fabric.Barred
-		}
-		return 0
-	})
+	step := &c.step
+	if !c.foreseen {
+		step = e.guide.Select(c.node, c.Trip, &e.stream, func(step *fabric.Step) int64 {
+			if e.freeSlot(port, step.Channel) == none {
+				return fabric.Barred
+			}
+			return 0
+		})
+	}
+	c.foreseen = false
 	if step != nil {
 		if slot := e.freeSlot(port, step.Channel); slot != none {
 			return step, slot
@@ -177,10 +186,13 @@ func (e *engine) freeSlot(port, channel int32) int64 {
 	}
 	slots := e.timing.Period
 	first := int64(channel) * slots
-	if slots > 1 && e.fabric.Channels[channel].ToSink {
-		slots = 1
+	if e.free[first] <= e.now {
+		return first
 	}
-	for slot := first; slot < first+slots; slot++ {
+	if slots == 1 || e.fabric.Channels[channel].ToSink {
+		return none
+	}
+	for slot := first + 1; slot < first+slots; slot++ {
 		if e.free[slot] <= e.now {
 			return slot
 		}

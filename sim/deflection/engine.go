@@ -7,6 +7,7 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/memory"
 	"dualnet/topology/random"
 )
 
@@ -25,7 +26,7 @@ type flit struct {
 	rank   int64       // its place among all flits, in the order in which they left their sources
 	trip   fabric.Trip // Src is where it last entered, or is routed as if it had
 	node   int32
-	input  int32
+	input  int32 // kept only at a sink, or if optical loss is followed
 	hops   int32
 	loss   int32 // optical, since it last entered
 	astray bool  // it has been deflected, and has no route from where it is
@@ -59,14 +60,15 @@ type engine struct {
 	stream  random.Stream
 	now     int64
 
-	waves   []wave              // in order of tick
-	spare   [][]flit            // the storage of waves that have emptied
-	joining fabric.Agenda[flit] // the flits that are in no wave
-	losers  []int32             // places in the wave under way
-	links   []int32             // of one router
-	nearer  []topology.Hop      // what the compass says of one flit
-	used    []int64             // by channel: one past the last tick in which it took a flit
-	homes   []int32             // by router: a source that enters there, or none
+	channels usage
+	waves    []wave              // in order of tick
+	spare    [][]flit            // the storage of waves that have emptied
+	joining  fabric.Agenda[flit] // the flits that are in no wave
+	losers   []int32             // places in the wave under way
+	links    []int32             // of one router
+	nearer   []topology.Hop      // what the compass says of one flit
+	onward   []int32             // by link: the router at its end, or none if a flit needs more than to go there
+	homes    []int32             // by router: a source that enters there, or none
 
 	decks    []deck  // by router
 	shuffled []int32 // each router's links, in the order that its last deal left
@@ -92,14 +94,17 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f),
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		stream: random.New(env.Seed, "deflections"), joining: fabric.NewAgenda[flit](),
-		used: make([]int64, len(f.Channels)), homes: slices.Repeat([]int32{none}, int(f.Routers)), sources: make([]source, f.Sources),
+		channels: newUsage(len(f.Channels)), homes: slices.Repeat([]int32{none}, int(f.Routers)), sources: make([]source, f.Sources),
 	}
 	const cached = 1 << 16 // channels
 	e.cold = len(f.Channels) > cached || e.guide.Tabulated()
 	e.compass, _ = f.Network.Wiring.(compass)
 	e.decks, e.shuffled = make([]deck, f.Routers), make([]int32, len(f.Links))
-	for link := range e.shuffled {
-		e.shuffled[link] = int32(link)
+	e.onward = memory.Allocate[int32](len(f.Links))
+	for i, link := range f.Links {
+		if e.shuffled[i], e.onward[i] = int32(i), link.Router; link.Router < 0 || link.Length > 1 || e.light != nil {
+			e.onward[i] = none
+		}
 	}
 	for port := range f.Sources {
 		if router := f.Entrance(port); router >= 0 {
@@ -107,7 +112,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		}
 	}
 	if env.CountChannels {
-		e.counters.Channels = make([]int64, f.RouterChannels())
+		e.channels.totals = make([]int64, f.RouterChannels())
 	}
 	return e
 }
@@ -130,6 +135,7 @@ func (e *engine) Advance(until int64) error {
 
 func (e *engine) step(now int64) {
 	e.now = now
+	e.channels.nextTick()
 	e.guide.MoveTo(now)
 	e.joining.Begin(now)
 	for _, port := range e.ports.Wake(now) {
@@ -207,5 +213,6 @@ func (e *engine) InFlight() int64 {
 
 // Counters implements sim.Engine.
 func (e *engine) Counters() sim.Counters {
+	e.counters.Channels = e.channels.flits()
 	return fabric.Report(e.counters, sim.Loss{Cause: "blocked", Count: e.blocked}, sim.Loss{Cause: "bit-error", Count: e.bitErrors})
 }

@@ -51,7 +51,7 @@ func (e *engine) fetch(flits []flit) {
 		channels[i] = e.guide.Likely(flits[i].node, flits[i].trip)
 	}
 	for _, c := range channels[:len(flits)] {
-		e.fetched += e.used[c] + int64(e.fabric.Links[c].Input)
+		e.fetched += int64(e.channels.recent[c].tick) + int64(e.onward[c])
 	}
 }
 
@@ -109,7 +109,7 @@ func (e *engine) adopt(f *flit) bool {
 }
 
 func (e *engine) load(step *fabric.Step) int64 {
-	if e.used[step.Channel] > e.now {
+	if e.channels.taken(step.Channel) {
 		return fabric.Barred
 	}
 	return 0
@@ -118,7 +118,7 @@ func (e *engine) load(step *fabric.Step) int64 {
 // chooseFree returns one of the steps whose channels are free, or nil.
 func (e *engine) chooseFree(steps []fabric.Step) *fabric.Step {
 	if len(steps) == 1 {
-		if e.used[steps[0].Channel] > e.now {
+		if e.channels.taken(steps[0].Channel) {
 			return nil
 		}
 		return &steps[0]
@@ -241,7 +241,7 @@ func (e *engine) freeLinks(first, last int32) []int32 {
 	count := 0
 	for link := first; link < last; link++ {
 		e.links[count] = link
-		if e.used[e.fabric.Links[link].Channel] <= e.now {
+		if !e.channels.taken(e.fabric.Links[link].Channel) {
 			count++
 		}
 	}
@@ -250,7 +250,7 @@ func (e *engine) freeLinks(first, last int32) []int32 {
 
 func (e *engine) worthOf(link int32) worth {
 	switch l := &e.fabric.Links[link]; {
-	case e.used[l.Channel] > e.now || l.Router == topology.Unwired || e.fabric.Failed(link, e.now):
+	case e.channels.taken(l.Channel) || l.Router == topology.Unwired || e.fabric.Failed(link, e.now):
 		return unusable
 	case l.Router == topology.ToSink:
 		return wrongSink
@@ -260,10 +260,13 @@ func (e *engine) worthOf(link int32) worth {
 
 // send puts a flit on a link. Unless that is a usual one to a router, the flit leaves its wave.
 func (e *engine) send(f *flit, channel, link int32) {
-	e.used[channel] = e.now + 1
-	if int(channel) < len(e.counters.Channels) {
-		e.counters.Channels[channel]++
+	e.channels.take(channel)
+	if f.node = e.onward[link]; f.node == none {
+		e.follow(f, link)
 	}
+}
+
+func (e *engine) follow(f *flit, link int32) {
 	if e.light != nil {
 		f.loss += e.light.Through(f.input, link)
 	}

@@ -45,7 +45,7 @@ func (e *engine) sendOwnFlit(port int32, paused bool) {
 	s, patience := &e.sources[port], int32(e.settings.Patience)
 	for s.packet != nil || e.admit(port) {
 		switch {
-		case e.used[e.fabric.RouterChannels()+port] > e.now:
+		case e.channels.taken(e.fabric.RouterChannels() + port):
 			if s.waited < patience {
 				if s.waited++; s.waited == patience {
 					e.starving++
@@ -115,7 +115,7 @@ func (e *engine) enterAgain(flits []flit) (others []flit) {
 			e.end(f.packet, 1, e.now+1)
 		case step == nil:
 			e.lose(f, &e.blocked)
-		case e.used[step.Channel] > e.now:
+		case e.channels.taken(step.Channel):
 			e.joining.Add(e.now+1, *f)
 		default:
 			e.enter(f, step)

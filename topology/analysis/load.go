@@ -50,9 +50,12 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		return Load{}, false
 	}
 	l.senders, l.flits = transpose(demand, sources, sinks), make([]float64, w.channels)
-	if l.selection == topology.Single && !w.blind {
+	switch steered, isSteered := routing.(topology.Steered); {
+	case isSteered && l.parts == 1:
+		l.funnel(steered.Steering)
+	case l.selection == topology.Single && !w.blind:
 		l.eachTrip(l.trace, func() {})
-	} else {
+	default:
 		if escaping, ok := routing.(topology.Escaping); ok { // an empty network takes no escape
 			w.routings = []topology.Routing{usualOnly{routing, escaping}}
 		}

@@ -57,18 +57,20 @@ const restIsWhole = 1
 
 func (d *detour) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if trip.State == restIsWhole || d.whole(at, trip) {
-		f := d.fork(at, trip)
-		return append(hops, hopOn(f.link(f.chosen), restIsWhole))
+		var f fork
+		d.fork(&f, at, trip)
+		return appendHop(hops, f.first.Output, f.first.Branch+f.chosen, restIsWhole)
 	}
 	if link, ok := d.firstLink(at, trip, func(end topology.End) bool { return d.reachesSink(end, trip) }); ok {
-		return append(hops, hopOn(link, 0))
+		return appendHop(hops, link.Output, link.Branch, 0)
 	}
 	return hops
 }
 
 func (d *detour) whole(at topology.Node, trip topology.Trip) bool {
 	for {
-		f := d.fork(at, trip)
+		var f fork
+		d.fork(&f, at, trip)
 		link := f.link(f.chosen)
 		end := d.Follow(link)
 		if cut := d.cuts(link, end); cut || end.Router == topology.ToSink {
@@ -80,7 +82,8 @@ func (d *detour) whole(at topology.Node, trip topology.Trip) bool {
 
 // firstLink returns the first working link from a node toward the sink whose far end is good.
 func (d *detour) firstLink(at topology.Node, trip topology.Trip, good func(topology.End) bool) (topology.Link, bool) {
-	f := d.fork(at, trip)
+	var f fork
+	d.fork(&f, at, trip)
 	for i := range f.fan {
 		branch := (f.chosen + i) % f.fan
 		if i > 0 {

@@ -10,8 +10,9 @@ func (static) Traits() topology.Traits {
 }
 
 func (s static) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	f := s.fork(at, trip)
-	return append(hops, hopOn(f.link(f.chosen), 0))
+	var f fork
+	s.fork(&f, at, trip)
+	return appendHop(hops, f.first.Output, f.first.Branch+f.chosen, 0)
 }
 
 // IgnoresSource lets analysis work sink by sink where a pair has only one path.
@@ -20,8 +21,10 @@ func (s static) IgnoresSource() bool { return s.Base.In == nil }
 // Around implements topology.Detourer.
 func (s static) Around(faults *topology.Faults) topology.Routing { return newDetour(s, faults) }
 
-func hopOn(link topology.Link, state uint32) topology.Hop {
-	return topology.Hop{Output: int32(link.Output), Branch: int32(link.Branch), State: state, Class: topology.AnyClass}
+func appendHop(hops []topology.Hop, output, branch int, state uint32) []topology.Hop {
+	hops = topology.AppendHop(hops, output, topology.AnyClass, state)
+	hops[len(hops)-1].Branch = int32(branch)
+	return hops
 }
 
 // fork is the links by which a trip can leave a node. They differ only in the output of the
@@ -39,9 +42,10 @@ func (f *fork) link(branch int) topology.Link {
 	return link
 }
 
-func (l *Layout) fork(at topology.Node, trip topology.Trip) fork {
-	b := l.Base
-	f, next := fork{first: topology.Link{From: at}, fan: b.Fan}, 0
+// fork fills in a zero fork, which is much quicker than to return one.
+func (l *Layout) fork(f *fork, at topology.Node, trip topology.Trip) {
+	b, next := l.Base, 0
+	f.first.From, f.fan = at, b.Fan
 	if at.IsSource() {
 		f.first.Branch = trip.Dst / l.Core * b.Fan
 	} else {
@@ -60,5 +64,4 @@ func (l *Layout) fork(at topology.Node, trip topology.Trip) fork {
 		f.source, f.sink = trip.Src/c.used%b.Ports, trip.Dst/c.Place%b.Ports
 		f.chosen = b.chosenBranch(f.source, f.sink)
 	}
-	return f
 }

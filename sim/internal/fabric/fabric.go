@@ -21,7 +21,12 @@ type Fabric struct {
 	Channels         []Channel
 	Links            []Link
 	Cut              []bool // by link: it fails at Network.Faults.From; nil in a whole network
+
+	forks []fork // by node; nil if no channel has branches
 }
+
+// fork numbers a node's links without a look at its channels, which are many more.
+type fork struct{ firstChannel, firstLink, branches int32 }
 
 // Channel is one output of a node.
 type Channel struct {
@@ -50,6 +55,9 @@ func New(network *topology.Network) *Fabric {
 		Channels:     memory.Allocate[Channel](int(census.Channels))[:0],
 		Links:        memory.Allocate[Link](int(census.Links))[:0],
 	}
+	if census.Links > census.Channels {
+		f.forks = make([]fork, size.Routers+size.Sources)
+	}
 	for node := range f.Routers + f.Sources {
 		f.add(node)
 	}
@@ -59,6 +67,9 @@ func New(network *topology.Network) *Fabric {
 func (f *Fabric) add(node int32) {
 	wiring, faults, at := f.Network.Wiring, f.Network.Faults, f.Name(node)
 	shape := wiring.Node(at)
+	if f.forks != nil {
+		f.forks[node] = fork{int32(len(f.Channels)), int32(len(f.Links)), int32(shape.Branches)}
+	}
 	for output := range shape.Outputs {
 		channel := Channel{Node: node, FirstLink: int32(len(f.Links)), Branches: int32(shape.Branches)}
 		for branch := range shape.Branches {
@@ -76,6 +87,13 @@ func (f *Fabric) add(node int32) {
 	if node < f.Routers {
 		f.FirstInput = append(f.FirstInput, f.FirstInput[node]+int32(shape.Inputs))
 	}
+}
+
+func (f *Fabric) forkOf(node int32) fork {
+	if f.forks == nil {
+		return fork{f.FirstChannel[node], f.FirstChannel[node], 1}
+	}
+	return f.forks[node]
 }
 
 // Name returns what the wiring calls a node.

@@ -115,6 +115,9 @@ func (g *Guide) Likely(node int32, trip Trip) int32 {
 	return g.fabric.FirstChannel[node] + int32(g.steering.Output(int(node), int(trip.Dst)))
 }
 
+// TouchNode reads what Steps will need of a node, and returns a number that only keeps the compiler from dropping the read.
+func (g *Guide) TouchNode(node int32) int32 { return g.fabric.forkOf(node).firstLink }
+
 // Tabulated reports whether Expect and Touch are worth calling.
 func (g *Guide) Tabulated() bool { return g.tables != nil }
 
@@ -225,18 +228,17 @@ func (g *Guide) number(node int32) []Step {
 	if len(g.hops) > len(g.steps) {
 		g.steps = make([]Step, 2*len(g.hops))
 	}
-	first, steps := g.fabric.FirstChannel[node], g.steps[:len(g.hops)]
+	from, steps := g.fabric.forkOf(node), g.steps[:len(g.hops)]
 	for i := range steps {
 		hop, step := &g.hops[i], &steps[i]
-		step.Channel = first + hop.Output
-		step.Link = g.firstLink(step.Channel) + hop.Branch
+		step.Channel, step.Link = from.firstChannel+hop.Output, from.firstLink+hop.Output*from.branches+hop.Branch
 		step.State, step.Class, step.Escape, step.Weight = hop.State, hop.Class, hop.Escape, hop.Weight
 	}
 	return steps
 }
 
 func (g *Guide) firstLink(channel int32) int32 {
-	if len(g.fabric.Links) == len(g.fabric.Channels) {
+	if g.fabric.forks == nil {
 		return channel
 	}
 	return g.fabric.Channels[channel].FirstLink

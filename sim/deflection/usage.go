@@ -1,0 +1,44 @@
+package deflection
+
+import (
+	"math"
+
+	"dualnet/topology/memory"
+)
+
+// usage knows which channels have taken a flit in this tick, and counts their flits. It takes
+// four bytes a channel, so that a large network's stay in the cache.
+type usage struct {
+	tick   uint16  // among those simulated, from 1 and round again
+	recent []use   // by channel
+	totals []int64 // the flits before those, of the routers' channels; nil unless they are to be counted
+}
+
+type use struct{ tick, flits uint16 }
+
+func newUsage(channels int) usage { return usage{recent: memory.Allocate[use](channels)} }
+
+func (u *usage) nextTick() {
+	if u.tick == math.MaxUint16 {
+		u.flits()
+		clear(u.recent)
+		u.tick = 0
+	}
+	u.tick++
+}
+
+func (u *usage) taken(channel int32) bool { return u.recent[channel].tick == u.tick }
+
+func (u *usage) take(channel int32) {
+	c := &u.recent[channel]
+	c.tick, c.flits = u.tick, c.flits+1
+}
+
+// flits brings the totals up to date, and returns them.
+func (u *usage) flits() []int64 {
+	for channel := range u.totals {
+		u.totals[channel] += int64(u.recent[channel].flits)
+		u.recent[channel].flits = 0
+	}
+	return u.totals
+}
