@@ -98,8 +98,8 @@ type Escaping interface {
 
 // Tabulated is implemented by routings that look their steps up in large tables.
 type Tabulated interface {
-	// Touch reads what Hops will for many packets, so that their cache misses overlap. It returns
-	// a sum of what it has read, which only keeps the compiler from dropping the reads.
+	// Touch reads what Hops will for many packets, so that their cache misses overlap. It may reorder
+	// them. It returns a sum of what it has read, which only keeps the compiler from dropping the reads.
 	Touch(stops []Stop) int
 }
 

@@ -44,15 +44,17 @@ func (e *escaping) FewerClasses() string {
 	return withoutDatelines
 }
 
+// confined reports whether a trip has escaped, and may not return.
+func (e *escaping) confined(state uint32) bool {
+	return state%oneReturn != 0 && state >= e.returns*oneReturn
+}
+
 // UsualHops implements topology.Escaping.
 func (e *escaping) UsualHops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	first, returned, escaped := len(hops), trip.State&^(oneReturn-1), trip.State%oneReturn != 0
-	if at.IsSource() || escaped && returned >= e.returns*oneReturn {
+	if at.IsSource() || e.confined(trip.State) {
 		return hops
 	}
-	if escaped {
-		returned += oneReturn
-	}
+	first, returned := len(hops), (trip.State+oneReturn-1)&^(oneReturn-1) // one more if it leaves an escape
 	hops = e.paths.Toward(int(at), trip.Dst, e.class, hops)
 	for i := first; i < len(hops); i++ {
 		hops[i].State = returned
@@ -79,7 +81,19 @@ func (e *escaping) Hops(at topology.Node, trip topology.Trip, hops []topology.Ho
 // tabulatedEscaping is escaping on a graph that has no formula for its paths.
 type tabulatedEscaping struct {
 	escaping
-	topology.Tabulated // the usual paths
+	usualTables, escapeTables topology.Tabulated
+}
+
+// Touch implements topology.Tabulated.
+func (t *tabulatedEscaping) Touch(stops []topology.Stop) int {
+	usual := 0
+	for i, stop := range stops {
+		stops[i], stops[usual] = stops[usual], stop
+		if !t.confined(stop.State) {
+			usual++
+		}
+	}
+	return t.usualTables.Touch(stops[:usual]) + t.escapeTables.Touch(stops[usual:])
 }
 
 // ForWholePackets returns the routing for buffers that each hold a whole packet. One that leaves

@@ -52,7 +52,8 @@ func (l *Listed) choose(wiring fabric, own topology.Routing) (topology.Routing, 
 	paths := shortestPaths{Shortest: graph.NewShortest(g)}
 	switch l.routing {
 	case "adaptive":
-		return &tabulatedEscaping{*newEscaping(paths, upDown{UpDown: graph.NewUpDown(g)}), paths}, nil
+		escape := upDown{UpDown: graph.NewUpDown(g)}
+		return &tabulatedEscaping{*newEscaping(paths.Shortest, escape), paths, escape}, nil
 	case "up-down":
 		return upDown{UpDown: graph.NewUpDown(g)}, nil
 	case "table":

@@ -34,7 +34,7 @@ type chart struct {
 	kinds []int32        // places in hops
 	hops  []topology.Hop // each different one once
 
-	places []int32 // by sink: 64 times its page, plus its bit; None if its link has failed
+	goals  []goal // by sink
 	pages  []page
 	inward func() *inward
 
@@ -43,6 +43,12 @@ type chart struct {
 }
 
 const pageSize = 64
+
+// goal is a sink's router.
+type goal struct {
+	place  int32 // 64 times its page, plus its bit; None if the sink's link has failed
+	vertex int32 // its first
+}
 
 // page has marks or lists, whichever take less memory. Lists do where routers have many links.
 type page struct {
@@ -113,24 +119,15 @@ func (c *chart) paginate(g *Graph) {
 	for i := range c.pages {
 		c.pages[i].targets = targets[i*pageSize : min((i+1)*pageSize, len(targets))]
 	}
-	c.places = slices.Repeat([]int32{None}, len(g.Exits))
+	c.goals = slices.Repeat([]goal{{place: None}}, len(g.Exits))
 	for sink, exit := range g.Exits {
 		if exit.Router != None {
-			c.places[sink] = places[exit.Router]
+			c.goals[sink] = goal{places[exit.Router], exit.Router * c.states}
 		}
 	}
 }
 
 func (c *chart) vertices() int { return len(c.first) - 1 }
-
-// pageOf returns the page that has a place, filled.
-func (c *chart) pageOf(place uint) *page {
-	p := &c.pages[place/pageSize]
-	if !p.ready.Load() {
-		c.fill(p)
-	}
-	return p
-}
 
 func (c *chart) fill(p *page) {
 	p.filled.Do(func() {
@@ -187,10 +184,15 @@ func (c *chart) list(p *page, targets []uint64, steps int) {
 // marksAtOnce is the bits that a word holds, wherever in its first byte they begin.
 const marksAtOnce = 57
 
+// word returns the bytes that begin with a target's mark for a move.
+func (c *chart) word(p *page, target, move uint) *[8]byte {
+	at := target*uint(c.rowBytes) + move/8
+	return (*[8]byte)(p.marks[at : at+8])
+}
+
 // marked returns a target's marks for the moves from first up to end, or for marksAtOnce of them.
 func (c *chart) marked(p *page, target, first, end uint) uint64 {
-	word := binary.LittleEndian.Uint64(p.marks[target*uint(c.rowBytes)+first/8:])
-	return word >> (first % 8) & (1<<min(end-first, marksAtOnce) - 1)
+	return binary.LittleEndian.Uint64(c.word(p, target, first)[:]) >> (first % 8) & (1<<(min(end-first, marksAtOnce)%64) - 1)
 }
 
 func (p *page) listed(vertex int, target uint) []uint16 {
@@ -201,30 +203,36 @@ func (p *page) listed(vertex int, target uint) []uint16 {
 // toward appends the hop of each move from a vertex that is on a shortest path to a sink's
 // router, with class added to its own. There is none from that router itself.
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
-	place := c.places[sink]
-	if place == None {
+	goal := c.goals[sink]
+	if goal.place == None || uint32(int32(vertex)-goal.vertex) < uint32(c.states) {
 		return hops
 	}
-	p, target, kinds := c.pageOf(uint(place)), uint(place)%pageSize, c.kinds[c.menus[vertex]:]
+	p, target := &c.pages[uint32(goal.place)/pageSize], uint(goal.place)%pageSize
+	if !p.ready.Load() {
+		c.fill(p)
+	}
+	kinds := c.kinds[c.menus[vertex]:]
 	if p.starts != nil {
 		for _, move := range p.listed(vertex, target) {
-			hops = c.appendHop(hops, kinds[move], class)
+			hops = appendHop(hops, &c.hops[kinds[move]], class)
 		}
 		return hops
 	}
-	first, end := uint(c.first[vertex]), uint(c.first[vertex+1])
-	for from := first; from < end; from += marksAtOnce {
-		for best := c.marked(p, target, from, end); best != 0; best &= best - 1 {
-			hops = c.appendHop(hops, kinds[from-first+uint(bits.TrailingZeros64(best))], class)
+	for first, end := uint(c.first[vertex]), uint(c.first[vertex+1]); ; first, kinds = first+marksAtOnce, kinds[marksAtOnce:] {
+		for best := c.marked(p, target, first, end); best != 0; best &= best - 1 {
+			hops = appendHop(hops, &c.hops[kinds[bits.TrailingZeros64(best)]], class)
+		}
+		if end-first <= marksAtOnce {
+			return hops
 		}
 	}
-	return hops
 }
 
-func (c *chart) appendHop(hops []topology.Hop, kind int32, class int8) []topology.Hop {
-	hop := &c.hops[kind]
-	hops = append(hops, *hop)
-	hops[len(hops)-1].Class = hop.Class + class
+func appendHop(hops []topology.Hop, hop *topology.Hop, class int8) []topology.Hop {
+	hops = append(hops, topology.Hop{})
+	added := &hops[len(hops)-1]
+	*added = *hop
+	added.Class = hop.Class + class
 	return hops
 }
 
@@ -238,14 +246,22 @@ func (c *chart) leads(vertex, sink int) bool {
 // A packet is at its router's second vertex if its State has a bit of second.
 func (c *chart) touch(stops []topology.Stop, second uint32) int {
 	var sum uint64
-	for _, stop := range stops {
-		vertex, place := stop.Router*c.states+int32(min(1, stop.State&second)), uint32(max(0, c.places[stop.Dst]))
-		switch p := &c.pages[place/pageSize]; {
-		case !p.ready.Load():
-		case p.starts == nil:
-			sum += uint64(p.marks[int(place%pageSize)*c.rowBytes+int(c.first[vertex]/8)])
-		default:
-			sum += uint64(p.lists[p.starts[uint32(vertex)*pageSize+place%pageSize]])
+	var words [64]*[8]byte // they are read in a loop of their own, so that more misses overlap
+	for batch := range slices.Chunk(stops, len(words)) {
+		n := 0
+		for _, stop := range batch {
+			vertex, place := stop.Router*c.states+int32(min(1, stop.State&second)), uint32(max(0, c.goals[stop.Dst].place))
+			switch p := &c.pages[place/pageSize]; {
+			case !p.ready.Load():
+			case p.starts == nil:
+				words[n] = c.word(p, uint(place%pageSize), uint(c.first[vertex]))
+				n++
+			default:
+				sum += uint64(p.lists[p.starts[uint32(vertex)*pageSize+place%pageSize]])
+			}
+		}
+		for _, word := range words[:n] {
+			sum += binary.LittleEndian.Uint64(word[:])
 		}
 	}
 	return int(sum)

@@ -47,30 +47,37 @@ func (c *chart) reverse() *inward {
 func (c *chart) search(targets []int32) []uint64 {
 	in, vertices := c.inward(), c.vertices()
 	s := &sweep{
-		inward: in, marks: make([]uint64, len(c.to)), known: make([]uint64, vertices), fresh: make([]uint64, vertices),
+		inward: in, marks: make([]uint64, len(c.to)), reached: make([]reached, vertices),
 		front: make([]int32, 0, vertices+1), waiting: make([][]offer, 1<<bits.Len32(uint32(in.longest))),
 	}
 	for i, router := range targets {
 		for vertex := router * c.states; vertex < (router+1)*c.states; vertex++ {
-			s.fresh[vertex], s.front = 1<<i, append(s.front, vertex)
+			s.reached[vertex].fresh, s.front = 1<<i, append(s.front, vertex)
 		}
 	}
 	for more := true; more; more = s.advance() {
 		s.settle()
 	}
-	return s.marks
+	byMove := make([]uint64, len(c.to))
+	for i, e := range in.entries {
+		byMove[e.move] = s.marks[i]
+	}
+	return byMove
 }
 
 // sweep is one search. Its words have a bit for each target.
 type sweep struct {
 	*inward
-	distance     int32
-	marks        []uint64  // what search returns
-	known, fresh []uint64  // by vertex: the targets that are nearer than distance, and just so far
-	front        []int32   // the vertices with a fresh target
-	waiting      [][]offer // by distance, round a ring
-	pending      distanceHeap
+	distance int32
+	marks    []uint64  // what search returns, but by entry
+	reached  []reached // by vertex
+	front    []int32   // the vertices with a fresh target
+	waiting  [][]offer // by distance, round a ring
+	pending  distanceHeap
 }
+
+// reached is the targets that are nearer to a vertex than the sweep's distance, and those that are just so far.
+type reached struct{ known, fresh uint64 }
 
 // offer is a bundle whose moves lead to some targets over a certain distance.
 type offer struct {
@@ -81,8 +88,9 @@ type offer struct {
 // settle makes the fresh targets known, and offers them to the vertices before.
 func (s *sweep) settle() {
 	for _, vertex := range s.front {
-		targets := s.fresh[vertex]
-		s.known[vertex], s.fresh[vertex] = s.known[vertex]|targets, 0
+		r := &s.reached[vertex]
+		targets := r.fresh
+		r.known, r.fresh = r.known|targets, 0
 		for _, b := range s.bundles[vertex] {
 			offers := &s.waiting[int(s.distance+b.length)&(len(s.waiting)-1)]
 			if len(*offers) == 0 {
@@ -101,12 +109,15 @@ func (s *sweep) advance() bool {
 	}
 	s.distance = heap.Pop(&s.pending).(int32)
 	offers := &s.waiting[int(s.distance)&(len(s.waiting)-1)]
-	marks, known, fresh, front, count := s.marks, s.known, s.fresh, s.front[:cap(s.front)], 0
+	reached, front, count := s.reached, s.front[:cap(s.front)], 0
 	for _, o := range *offers {
-		for _, e := range s.entries[o.first:o.end] {
-			before, found := fresh[e.from], o.targets&^known[e.from]
-			marks[e.move] |= found
-			fresh[e.from], front[count] = before|found, e.from
+		entries := s.entries[o.first:o.end]
+		marks := s.marks[o.first:][:len(entries)]
+		for i, e := range entries {
+			r := &reached[e.from]
+			before, found := r.fresh, o.targets&^r.known
+			marks[i] |= found
+			r.fresh, front[count] = before|found, e.from
 			count += int((found | -found) &^ (before | -before) >> 63) // 1 if these are its first
 		}
 	}
