@@ -64,14 +64,14 @@ func (o *outVC) grantable(need int32) bool { return ^int32(o.holder)|(o.credits-
 // bid has a VC prefer the head whose turn is sooner. It keeps the head's number, from 1.
 func (t *tile) bid(id inID, out outID) {
 	if best, next := t.bestBid(out), *t.outTurns.at(out); *best == 0 || id-next < inID(*best-1)-next {
-		*best = uint32(id + 1)
+		*best = int32(id + 1)
 	}
 }
 
 // won reports whether a VC has chosen a head, and if so ends its contest.
 func (t *tile) won(id inID, out outID) bool {
 	best := t.bestBid(out)
-	if *best != uint32(id+1) {
+	if *best != int32(id+1) {
 		return false
 	}
 	*best = 0

@@ -41,7 +41,7 @@ type scratch struct {
 	asking                  list // heads that ask for a VC in this tick
 	bidders, winners, heads list
 	late                    table[int, uint32] // places of rivals that found a seat taken
-	bestBids                []uint32           // by output VC of the tile
+	bestBids                []int32            // by output VC of the tile
 }
 
 func newEngine(m *model, env sim.Env, g grain) *engine {
@@ -82,7 +82,7 @@ func newWorker(e *engine, station *sim.Station) *worker {
 		station: station, wheel: make([]slot, e.span<<e.tileBits),
 		shared: scratch{
 			asking: make(list, 0, room), bidders: make(list, 0, room), winners: make(list, 0, room), heads: make(list, 0, room),
-			late: make([]uint32, 0, room), bestBids: memory.Allocate[uint32](outs),
+			late: make([]uint32, 0, room), bestBids: memory.Allocate[int32](outs),
 		},
 	}
 	if e.parcelled() {

@@ -27,16 +27,19 @@ func (t *tile) bidByAge() list {
 	return t.bidders
 }
 
-// placeBids does that for some heads. A whole packet needs the channel too, so it bids for that, at its first VC.
+// placeBids does that for some heads. The best bid is noted as the complement of its place among the bidders.
+// A wormhole VC keeps it in its alarm, which the grant would clear anyway. A whole packet needs the
+// channel too, so it bids for that, at its first VC.
 func (t *tile) placeBids(heads list) {
 	for _, id := range heads {
 		vc := t.ins.at(id)
 		if (vc.phase != settled || vc.isSource()) && !t.prepare(id) {
 			continue
 		}
-		most, prize, need := roomy(0), vc.out, int32(1)
+		most, need := roomy(0), int32(1)
+		var best *int32
 		if t.whole {
-			if prize, need = t.firstVC(vc.channel()), vc.left; t.Period > 1 {
+			if best, need = t.bestBid(t.firstVC(vc.channel())), vc.left; t.Period > 1 {
 				most = t.roomiestWhole(vc.channel(), vc.out, vc.choices)
 			} else if *t.busyUntil.at(vc.channel()) <= t.now {
 				most = t.roomiestNow(vc.out, vc.choices)
@@ -47,16 +50,16 @@ func (t *tile) placeBids(heads list) {
 			} else {
 				most = t.roomiest(vc.channel(), vc.out, vc.choices)
 			}
-			prize += outID(most.index())
+			best = &t.outs.at(vc.out + outID(most.index())).alarm
 		}
 		vc.choice = most.index()
 		if most.room() < need {
 			t.wait(id)
-		} else if best := t.bestBid(prize); *best == 0 {
+		} else if *best >= 0 {
+			*best = ^int32(len(t.bidders))
 			t.bidders.add(id)
-			*best = uint32(len(t.bidders))
 		} else {
-			t.outbid(*best, id)
+			t.outbid(^*best, id)
 		}
 	}
 }
@@ -78,13 +81,13 @@ func (t *tile) takeAsking() list {
 	return asking
 }
 
-// bestBid returns where an output VC keeps the place, from 1, of its best bidder. Between contests it is 0.
+// bestBid returns where an output VC keeps its best bid, unless in its alarm. Between contests it is 0.
 // The index is checked, in case a routing names an output that the router lacks.
-func (t *tile) bestBid(out outID) *uint32 { return &t.bestBids[out-t.own.outs.first] }
+func (t *tile) bestBid(out outID) *int32 { return &t.bestBids[out-t.own.outs.first] }
 
 // outbid keeps the older of two bidders. The other asks again.
-func (t *tile) outbid(place uint32, id inID) {
-	if best := t.bidders.at(int(place - 1)); t.front(id).rank < t.front(*best).rank {
+func (t *tile) outbid(place int32, id inID) {
+	if best := t.bidders.at(int(place)); t.front(id).rank < t.front(*best).rank {
 		id, *best = *best, id
 	}
 	t.asking.add(id)
@@ -92,15 +95,14 @@ func (t *tile) outbid(place uint32, id inID) {
 
 // claimed reports whether a head older than one of some rank has bid for a VC in this round.
 func (t *tile) claimed(out outID, rank uint64) bool {
-	place := *t.bestBid(out)
-	return place != 0 && t.front(*t.bidders.at(int(place - 1))).rank < rank
+	bid := t.outs.at(out).alarm
+	return bid < 0 && t.front(*t.bidders.at(int(^bid))).rank < rank
 }
 
 func (t *tile) grant(winners list) {
 	for _, id := range winners {
 		vc := t.ins.at(id)
 		out := vc.chosen()
-		*t.bestBid(out) = 0
 		vc.hold(id, out, t.outs.at(out))
 		t.active.add(id)
 	}

@@ -23,7 +23,7 @@ type layout struct {
 	wholeAt     []int64            // store-and-forward: the tick from which the tail of its last packet could leave
 	inTurns     table[inID, outID] // BookSim: the round-robin position among output VCs
 	firstSource inID
-	homes       table[uint32, home] // by input
+	homes       table[uint32, home] // by input; only BookSim's router tells a node's inputs apart
 
 	// By output VC.
 	outs     table[outID, outVC]
@@ -132,17 +132,22 @@ func (l *layout) addInputs() {
 	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
 	total := int(l.firstSource) + int(f.Sources)
 	l.ins, l.lines, l.freeAt = memory.Allocate[inVC](total), memory.Allocate[line](total), memory.Allocate[int64](total)
-	l.homes = memory.Allocate[home](int(f.FirstInput[f.Routers] + f.Sources))
-	id, input := 0, uint32(0)
+	homes := f.Routers
+	if l.booksim {
+		homes = f.FirstInput[f.Routers]
+	}
+	l.homes = memory.Allocate[home](int(homes + f.Sources))[:0]
+	id := 0
 	for node := range f.Routers + f.Sources {
 		inputs, vcs := l.shape(node)
-		for range inputs {
+		for input := range inputs {
+			if input == 0 || l.booksim {
+				l.homes = append(l.homes, home{node, uint32(f.FirstChannel[node])})
+			}
 			for range vcs {
-				l.ins[id].ends[inputSide], l.ins[id].up = input, none
+				l.ins[id].ends[inputSide], l.ins[id].up = uint32(len(l.homes)-1), none
 				id++
 			}
-			l.homes[input] = home{node, uint32(f.FirstChannel[node])}
-			input++
 		}
 	}
 }

@@ -128,7 +128,9 @@ func (t *tile) prefetchWanted() {
 	for _, id := range t.asking {
 		if vc := t.ins.at(id); vc.phase == settled {
 			sum += t.outs.at(vc.out).credits + int32(t.outs.at(vc.out+outID(min(fewVCs, vc.choices)-1)).holder) // from end to end
-			sum += int32(*t.bestBid(vc.out))
+			if !t.byAge {
+				sum += *t.bestBid(vc.out)
+			}
 			if channels.add(vc.channel()); t.whole {
 				sum += int32(*t.rampEnds.at(vc.out))
 			}
