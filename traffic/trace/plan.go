@@ -37,7 +37,7 @@ type Plan struct {
 	// The batch need not be read before such a row has arrived, so that a long chain takes little memory.
 	gates         []int32
 	defaultLength bool
-	shelved       int // the most bytes of blocks that a run keeps in memory
+	shelved       int // as mostShelved
 
 	recorded atomic.Bool            // a reading has been asked to pack the trace
 	packed   atomic.Pointer[packed] // nil until it has done so

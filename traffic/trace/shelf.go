@@ -5,8 +5,11 @@ import (
 	"io"
 )
 
-// mostShelved is the bytes of blocks that a run keeps in memory, if it can read the others from their file.
-const mostShelved = 64 << 20
+// mostShelved is the most that the blocks in a run's memory weigh, if it can read the others from their file.
+const mostShelved = 80 << 20
+
+// weight is the bytes of a block, with about those of the lists in which its rows may wait.
+func (b *block) weight() int { return b.bytes + 2*b.count*int((b.needs.width+7)/8) }
 
 // shelf keeps blocks at hand: some in memory, and the rest behind a small cache of their file.
 type shelf struct {
@@ -25,8 +28,8 @@ type cacheLine struct {
 
 // put takes a block, and drops its data if there is no room.
 func (s *shelf) put(b *block) {
-	if b.bytes <= s.room || b.file == nil {
-		s.room -= b.bytes
+	if b.weight() <= s.room || b.file == nil {
+		s.room -= b.weight()
 		return
 	}
 	if s.file == nil {
@@ -35,10 +38,13 @@ func (s *shelf) put(b *block) {
 	for _, c := range b.columns() {
 		c.data = nil
 	}
-	b.bytes = 0
 }
 
-func (s *shelf) remove(b *block) { s.room += b.bytes }
+func (s *shelf) remove(b *block) {
+	if b.ticks.data != nil {
+		s.room += b.weight()
+	}
+}
 
 // at returns a value of a block that was put.
 func (s *shelf) at(c *column, i int) int64 {
