@@ -97,7 +97,7 @@ func (p *planner) againstLoad(quantity string, of unit, measure study.Measure, r
 }
 
 func points(s *study.Series, measure study.Measure, x, y float64, ringed sim.Status) []Point {
-	list := []Point{}
+	list := make([]Point, 0, len(s.Samples))
 	for _, sample := range s.Samples {
 		if value, ok := sample.Mean(measure); ok {
 			point := Point{X: x * sample.Load, Y: y * value.Mean, Error: y * value.CI95}

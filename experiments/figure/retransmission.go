@@ -16,6 +16,9 @@ func resends(s *study.Series) bool {
 }
 
 func (p *planner) retransmission() Figure {
+	if !slices.ContainsFunc(p.series, func(s study.Series) bool { return resends(&s) }) {
+		return Figure{}
+	}
 	f := Figure{Kind: "retransmission", Title: "Retransmission", Legend: p.legend, Charts: []Chart{
 		p.againstLoad("Goodput", p.units.rate, study.Accepted, sim.Saturated),
 		p.againstLoad("Attempts a packet", plain(""), study.Attempts, sim.Saturated),
