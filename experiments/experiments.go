@@ -66,10 +66,7 @@ func Run(ctx context.Context, experiment *Experiment, options Options) (*Study, 
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Begin(); err != nil {
-		return nil, err
-	}
-	if err := r.Simulate(ctx, r.Units()); err != nil {
+	if err := r.BeginAndSimulate(ctx, r.Units()); err != nil {
 		return nil, err
 	}
 	return r.Finish(ctx)

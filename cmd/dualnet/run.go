@@ -123,10 +123,10 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if f.dryRun {
 		return r.List(cmd.OutOrStdout(), units)
 	}
-	if err = r.Begin(); err == nil && f.on == "slurm" {
+	if f.on != "slurm" {
+		err = r.BeginAndSimulate(cmd.Context(), missing)
+	} else if err = r.Begin(); err == nil {
 		err = slurm.Run(cmd.Context(), r, missing, f.slurm)
-	} else if err == nil {
-		err = r.Simulate(cmd.Context(), missing)
 	}
 	if console.endProgress(); err == nil {
 		err = f.finish(cmd, r)

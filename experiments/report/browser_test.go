@@ -26,7 +26,7 @@ func open(t testing.TB, s *study.Study, script string) string {
 	}
 	check(t, err)
 	var page bytes.Buffer
-	check(t, newPage(s, []byte(results)).html(&page))
+	check(t, newPage(s, made("", func() []byte { return []byte(results) }).write).html(&page))
 	dir := t.TempDir()
 	path := filepath.Join(dir, PageName)
 	check(t, os.WriteFile(path, append(page.Bytes(), "<script>"+script+"</script>"...), 0o666))

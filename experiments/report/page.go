@@ -1,16 +1,18 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"html"
 	"io"
 	"strings"
+	"sync"
 
 	"dualnet/experiments/figure"
 	"dualnet/experiments/study"
+	"dualnet/experiments/table"
 	"dualnet/sim"
 )
 
@@ -27,29 +29,37 @@ var (
 	pageScript string
 )
 
-// page is the data that the report's scripts read.
+// page is what the report shows.
 type page struct {
-	Name      string         `json:"-"`
-	Config    string         `json:"-"`
-	Summary   string         `json:"-"`
-	Traffics  []traffic      `json:"traffics"`
-	Ranking   ranking        `json:"ranking"` // its tables are in the order of Traffics
-	Markers   [][][2]float64 `json:"markers"`
-	Downloads []download     `json:"downloads"`
+	Name, Config, Summary string
+	Traffics              []traffic
+	Ranking               ranking // its tables are in the order of Traffics
+	Markers               [][][2]float64
+	Downloads             []download
 }
 
 type traffic struct {
-	Name    string          `json:"name"`
-	Figures []figure.Figure `json:"figures"`
-	Curves  []curveDetail   `json:"curves"`
+	Name    string
+	Figures []figure.Figure
+	Curves  []curveDetail
 }
 
 type download struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
+	name  string
+	write func(io.Writer) error
 }
 
-func newPage(s *study.Study, results []byte) *page {
+// made returns a download whose content is made when it is first needed.
+func made(name string, content func() []byte) download {
+	content = sync.OnceValue(content)
+	return download{name, func(w io.Writer) error {
+		_, err := w.Write(content())
+		return err
+	}}
+}
+
+// newPage returns a study's page, which has another function write its results.csv.
+func newPage(s *study.Study, results func(io.Writer) error) *page {
 	groups := s.Groups()
 	p := &page{Name: s.Name, Config: s.Config, Summary: summary(s), Ranking: rank(groups), Markers: figure.Markers()}
 	figures := map[string][]figure.Figure{}
@@ -61,7 +71,8 @@ func newPage(s *study.Study, results []byte) *page {
 		p.Traffics = append(p.Traffics, traffic{name, figures[name], curves})
 	}
 	p.Downloads = []download{
-		{"results.csv", results}, {rankingCSV, p.Ranking.csv()}, {rankingLaTeX, p.Ranking.latex()}, {"resolved.yaml", []byte(s.Config)},
+		{table.ResultsFile, results}, made(rankingCSV, p.Ranking.csv), made(rankingLaTeX, p.Ranking.latex),
+		made("resolved.yaml", func() []byte { return []byte(s.Config) }),
 	}
 	return p
 }
@@ -91,8 +102,9 @@ func (p *page) html(w io.Writer) error {
 		"{{Name}}", html.EscapeString(p.Name), "{{Summary}}", html.EscapeString(p.Summary), "{{Config}}", html.EscapeString(p.Config),
 		"{{Style}}", style, "{{Script}}", chartScript+detailScript+pageScript)
 	before, after, _ := strings.Cut(skeleton, "{{Data}}")
-	_, errBefore := io.WriteString(w, blanks.Replace(before))
-	errData := json.NewEncoder(w).Encode(p) // it escapes <, so no name can end the script
-	_, errAfter := io.WriteString(w, blanks.Replace(after))
-	return cmp.Or(errBefore, errData, errAfter)
+	out := bufio.NewWriterSize(w, 1<<18)
+	_, _ = blanks.WriteString(out, before) // Flush reports errors
+	err := p.writeData(out)
+	_, _ = blanks.WriteString(out, after)
+	return cmp.Or(err, out.Flush())
 }

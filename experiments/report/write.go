@@ -16,12 +16,15 @@ import (
 
 	"dualnet/experiments/figure"
 	"dualnet/experiments/study"
+	"dualnet/experiments/table"
 )
 
 // Options changes what [Write] writes.
 type Options struct {
 	// AllFigures draws the figures of every traffic, however many there are.
 	AllFigures bool
+	// AwaitResults, if not nil, returns when results.csv is whole, so that the tables can be written meanwhile.
+	AwaitResults func()
 }
 
 // Written is what [Write] did.
@@ -59,10 +62,10 @@ type file struct {
 	fill func(io.Writer, *figure.Renderer) error
 }
 
-// holding returns a file whose content is made whole.
-func holding(name string, content func(*figure.Renderer) ([]byte, error)) file {
-	return file{name, func(w io.Writer, r *figure.Renderer) error {
-		data, err := content(r)
+// image returns a figure's file.
+func image(f *figure.Figure, format figure.Format) file {
+	return file{f.Name + "." + string(format), func(w io.Writer, r *figure.Renderer) error {
+		data, err := r.Render(f, format)
 		if err == nil {
 			_, err = w.Write(data)
 		}
@@ -70,17 +73,26 @@ func holding(name string, content func(*figure.Renderer) ([]byte, error)) file {
 	}}
 }
 
+// copyResults writes the results.csv of a folder, once that is whole.
+func (o Options) copyResults(w io.Writer, dir string) error {
+	if o.AwaitResults != nil {
+		o.AwaitResults()
+	}
+	results, err := os.Open(filepath.Join(dir, table.ResultsFile))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, results)
+	return errors.Join(err, results.Close())
+}
+
 // Write puts the figures and the report into dir, which holds the study's results.csv.
 func Write(ctx context.Context, dir string, s *study.Study, options Options) (Written, error) {
-	results, err := os.ReadFile(filepath.Join(dir, "results.csv"))
-	if err != nil {
-		return Written{}, err
-	}
-	p := newPage(s, results)
+	p := newPage(s, func(w io.Writer) error { return options.copyResults(w, dir) })
 	files := []file{{PageName, func(w io.Writer, _ *figure.Renderer) error { return p.html(w) }}}
 	for _, d := range p.Downloads {
-		if d.Name == rankingCSV || d.Name == rankingLaTeX {
-			files = append(files, holding(d.Name, func(*figure.Renderer) ([]byte, error) { return d.Data, nil }))
+		if d.name == rankingCSV || d.name == rankingLaTeX {
+			files = append(files, file{d.name, func(w io.Writer, _ *figure.Renderer) error { return d.write(w) }})
 		}
 	}
 	var written Written
@@ -95,21 +107,21 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 	for _, traffic := range drawn {
 		for _, f := range traffic.Figures {
 			for _, format := range figure.Formats() {
-				files = append(files, holding(f.Name+"."+string(format), func(r *figure.Renderer) ([]byte, error) { return r.Render(&f, format) }))
+				files = append(files, image(&f, format))
 			}
 		}
 	}
 	for _, f := range files {
 		written.Files = append(written.Files, f.name)
 	}
-	return written, writeAll(ctx, dir, files)
+	return written, writeAll(ctx, dir, files, len(s.Curves))
 }
 
-func writeAll(ctx context.Context, dir string, files []file) error {
-	const worthACore = 30 // files, since each core's renderer takes time and memory to start
+func writeAll(ctx context.Context, dir string, files []file, curves int) error {
+	const filesWorthACore, curvesWorthACore = 30, 100 // since each core's renderer takes time and memory to start
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), 1+len(files)/worthACore) {
+	for range min(runtime.GOMAXPROCS(0), 1+len(files)/filesWorthACore+min(1, curves/curvesWorthACore)) {
 		group.Go(func() error {
 			var renderer figure.Renderer
 			for i := taken.Add(1) - 1; i < int64(len(files)); i = taken.Add(1) - 1 {

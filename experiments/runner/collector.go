@@ -5,48 +5,55 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+
+	"dualnet/experiments/internal/ballast"
 )
 
-// paceCollector suits the garbage collector to the units, until the function that it returns is called.
+// fewUnits is as many as leave so few results in memory that frequent collections cost little.
+const fewUnits = 32
+
+// paceSimulation suits the garbage collector to the units, until the function that it returns is called.
 // By itself, the collector lets the heap grow by as much as is in use.
-func (r *Runner) paceCollector(units []Unit) (restore func()) {
+func (r *Runner) paceSimulation(units []Unit) (restore func()) {
 	// That is too much for large networks and for the backlog of a trace, which are cheap to scan.
-	const large = 4 << 20
+	const large, largePercent = 4 << 20, 10
 	isLarge := func(u Unit) bool {
 		curve := r.Experiment.Curves[u.Curve]
 		return curve.Bytes >= large || curve.Job.Traffic.Profile().Finite
 	}
 	if len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
-		return r.collectSooner()
+		return r.collectSooner(largePercent)
 	}
-	// It is too little for many small points. Pages that are never touched take no memory but count as used.
-	// They come in pieces, since all of one that overlaps memory used before is cleared, and so touched.
-	const ballastEach, mostBallast, piece = 128 << 10, 80 << 20, 2 << 20
-	ballast := make([][]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16)/piece)
-	for i := range ballast {
-		ballast[i] = make([]byte, piece)
-	}
+	// It is too little for many small points.
+	const ballastEach, mostBallast = 128 << 10, 160 << 20
+	r.ballast = ballast.New(min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16))
 	return func() {
-		runtime.KeepAlive(ballast)
-		if len(units) <= fewUnits {
+		if len(units) <= fewUnits && r.Options.OwnsProcess {
+			r.ballast = nil
 			runtime.GC() // so that the figures take the engines' memory, and not more
 		}
 	}
 }
 
-// collectSooner keeps garbage to a small share of the heap, until the function that it returns is
-// called. That then frees what it can, so that the next part of the run does not come on top.
-func (r *Runner) collectSooner() (restore func()) {
-	if !r.Options.OwnsProcess || os.Getenv("GOGC") != "" {
-		return runtime.GC
+// paceWriting is paceSimulation for the tables and figures.
+func (r *Runner) paceWriting() (restore func()) {
+	const fewLoads, percent = 32, 25
+	if curves := r.Experiment.Curves; len(curves) > fewUnits || len(curves[0].Loads) > fewLoads {
+		return func() { r.ballast = nil }
 	}
-	const percent = 10
+	r.ballast = nil
+	return r.collectSooner(percent) // figures then make most of the garbage
+}
+
+// collectSooner keeps garbage to a share of the heap, until the function that it returns is
+// called. That then frees what it can, so that the next part of the run does not come on top.
+func (r *Runner) collectSooner(percent int) (restore func()) {
+	if !r.Options.OwnsProcess || os.Getenv("GOGC") != "" {
+		return func() {}
+	}
 	before := debug.SetGCPercent(percent)
 	return func() {
 		debug.FreeOSMemory()
 		debug.SetGCPercent(before)
 	}
 }
-
-// fewUnits is as many as leave so few results in memory that frequent collections cost little.
-const fewUnits = 32

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unicode"
 
 	"dualnet/experiments/report"
@@ -20,12 +21,10 @@ const ResolvedFile = "resolved.yaml"
 
 // Finish returns the study and, if there is a results folder, writes its tables, figures and report.
 func (r *Runner) Finish(ctx context.Context) (*study.Study, error) {
+	defer r.paceWriting()()
 	result, err := r.Store.Study(r.manifest)
 	if err != nil || r.Options.Dir == "" {
 		return result, err
-	}
-	if len(result.Curves) <= fewUnits { // figures then make most of the garbage
-		defer r.collectSooner()()
 	}
 	var notes []string
 	var figuresErr error
@@ -37,14 +36,17 @@ func (r *Runner) Finish(ctx context.Context) (*study.Study, error) {
 			return err
 		}
 		tables := table.Tables{Study: result, Swept: r.Experiment.Columns, PacketLog: r.packetLog, AllDetails: r.Options.AllDetails}
-		if notes, err = tables.Write(dir); err != nil {
+		var writing sync.WaitGroup
+		writing.Go(func() { notes, err = tables.Write(dir) })
+		var written report.Written
+		if !r.Options.NoFigures { // the tables are of use without them
+			written, figuresErr = report.Write(ctx, dir, result, report.Options{AwaitResults: writing.Wait})
+		}
+		if writing.Wait(); err != nil {
+			figuresErr = nil // it has the same cause
 			return err
 		}
-		if !r.Options.NoFigures {
-			var written report.Written
-			written, figuresErr = report.Write(ctx, dir, result, report.Options{}) // the tables are of use without them
-			notes = append(notes, written.Notes...)
-		}
+		notes = append(notes, written.Notes...)
 		return ctx.Err()
 	})
 	if earlier != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"dualnet/experiments/config"
+	"dualnet/experiments/internal/ballast"
 	"dualnet/experiments/store"
 )
 
@@ -44,6 +45,7 @@ type Runner struct {
 	Store      *store.Store
 	manifest   *store.Manifest
 	analyses   analyses
+	ballast    ballast.Ballast
 }
 
 // New reads what the folder already holds. It writes nothing.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"dualnet/experiments/config"
 	"dualnet/experiments/store"
 	"dualnet/experiments/study"
@@ -59,11 +61,19 @@ func (r *Runner) tasks(u Unit) ([]task, error) {
 	return tasks, nil
 }
 
+// BeginAndSimulate is [Runner.Begin] and [Runner.Simulate] at once, so that no point waits for the disk.
+func (r *Runner) BeginAndSimulate(ctx context.Context, units []Unit) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(r.Begin)
+	group.Go(func() error { return r.Simulate(ctx, units) })
+	return group.Wait()
+}
+
 // Simulate runs what the units lack, and stores each point as it ends.
 func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer r.paceCollector(units)()
+	defer r.paceSimulation(units)()
 	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel}
 	for _, u := range units {
 		tasks, err := r.tasks(u)

@@ -61,25 +61,26 @@ type Fields []Field
 // interface that holds one.
 func Of[T any](settings T) Fields {
 	group := reflect.ValueOf(settings).Elem()
-	return appendFields(make(Fields, 0, group.NumField()), group, "")
+	fields := make(Fields, 0, group.NumField())
+	visitFields(group, "", func(f Field) { fields = append(fields, f) })
+	return fields
 }
 
-func appendFields(fields Fields, group reflect.Value, prefix string) Fields {
+func visitFields(group reflect.Value, prefix string, visit func(Field)) {
 	for i := range group.NumField() {
 		declared, value := group.Type().Field(i), group.Field(i)
 		tags := readTags(declared.Tag)
 		key := tags.key
 		switch {
 		case declared.Anonymous && value.Kind() == reflect.Struct:
-			fields = appendFields(fields, value, prefix)
+			visitFields(value, prefix, visit)
 		case key == "":
 		case value.Kind() == reflect.Struct && !parsesItself(value.Type()):
-			fields = appendFields(fields, value, prefix+key+".")
+			visitFields(value, prefix+key+".", visit)
 		default:
-			fields = append(fields, newField(prefix+key, tags, value))
+			visit(newField(prefix+key, tags, value))
 		}
 	}
-	return fields
 }
 
 // tags is what a field's tag says.
@@ -165,10 +166,10 @@ func (fields Fields) Keys() []string {
 }
 
 // Complete gives each field that is not set its default, and checks those that are set.
-func Complete[T any](settings T) error {
-	for _, f := range Of(settings) {
-		var err error
+func Complete[T any](settings T) (err error) {
+	visitFields(reflect.ValueOf(settings).Elem(), "", func(f Field) {
 		switch {
+		case err != nil:
 		case f.Given():
 			err = f.Set(f.Values()...)
 		case f.Required:
@@ -176,11 +177,8 @@ func Complete[T any](settings T) error {
 		case f.Default != "":
 			err = f.SetText(f.Default)
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	})
+	return err
 }
 
 // Conditional is implemented by settings in which some keys apply only with certain values of others.

@@ -162,9 +162,7 @@ func (f Field) parseInteger(item reflect.Value, text string) error {
 }
 
 func (f Field) checkRange(x float64, text string) error {
-	low, lowErr := strconv.ParseFloat(f.Min, 64)
-	high, highErr := strconv.ParseFloat(f.Max, 64)
-	if (lowErr != nil || x >= low) && (highErr != nil || x <= high) {
+	if x >= bound(f.Min, math.Inf(-1)) && x <= bound(f.Max, math.Inf(1)) {
 		return nil
 	}
 	switch {
@@ -174,6 +172,15 @@ func (f Field) checkRange(x float64, text string) error {
 		return Errorf(f.Key, "%s is too large; write %s or less", text, f.Max)
 	}
 	return Errorf(f.Key, "%s is out of range; write a value from %s to %s", text, f.Min, f.Max)
+}
+
+// bound reads the tag min or max.
+func bound(tag string, absent float64) float64 {
+	if tag == "" {
+		return absent
+	}
+	x, _ := strconv.ParseFloat(tag, 64) // a wrong tag bounds at 0, which any test shows
+	return x
 }
 
 // Normalize returns a name such as "Cut_Through" as the manual spells it.

@@ -100,7 +100,7 @@ const nearWindow = new IntersectionObserver(changes => {
 
 function showFigures() {
   nearWindow.disconnect();
-  figures = (traffic().figures ?? []).map(figure => new FigureView(figure));
+  figures = traffic().figures.map(figure => new FigureView(figure));
   byId('figures').replaceChildren(...figures.map(figure => figure.node));
   if (traffic().curves.length <= 50) drawAll();
   figures.forEach(figure => nearWindow.observe(figure.node));
@@ -155,7 +155,7 @@ byId('filter').oninput = event => {
 };
 addEventListener('beforeprint', drawAll);
 fill(byId('downloads'), {}, study.downloads.map(downloadLink));
-if (study.traffics) {
+if (study.traffics.length) {
   options(byId('traffic'), study.traffics.map(t => t.name));
   showTraffic();
 }
