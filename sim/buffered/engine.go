@@ -27,7 +27,7 @@ type worker struct {
 	ports   *fabric.Ports // nil if every packet goes from one port in one lane
 	// wheel holds the events that this worker has posted, at tick << tileBits | tile. The tile's
 	// own worker empties a slot, in a window in which no other can post to it.
-	wheel  []slot
+	wheel  table[int, slot]
 	ahead  []*slot // the wheel twice over, so that a post needs no wrapping
 	spares fabric.Pool[packet]
 	woken  int64   // the first tick for which the station has not been asked who wakes
@@ -49,7 +49,7 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 		g.staged, g.goroutines = false, 1
 	}
 	e := &engine{layout: newLayout(m, g), grain: g}
-	e.schedule = e.bestSchedule(env.Terminals.Divisible())
+	e.schedule = e.bestSchedule(env.Terminals.Divisible(), g.quiet)
 	if env.CountChannels {
 		e.sent = make([]int64, len(e.fabric.Channels))
 	}

@@ -13,6 +13,7 @@ type grain struct {
 	tileVCs    int  // input VCs in a tile
 	goroutines int  // the most that are worth having
 	staged     bool // each tile keeps to one stage, if the network has columns or can be cut into bands
+	quiet      bool // a tick has so little work that many should make a round
 
 	cold    bool // the network is so much larger than the cache that prefetching pays
 	crowded bool // even the buffers that were busy a tick ago have left the cache
@@ -40,11 +41,8 @@ func (m *model) grainAt(load float64, workers int) grain {
 	size := m.network.Wiring.Size()
 	vcs := float64(m.census.Inputs*int64(m.vcs)) + float64(size.Sources)
 	whole := grain{tileVCs: int(vcs), goroutines: 1}
-	if vcs < tiledVCs {
-		return whole
-	}
 	flits := m.flitsInTick(load)
-	if flits < fewFlits {
+	if whole.quiet = flits < fewFlits; whole.quiet || vcs < tiledVCs {
 		return whole
 	}
 	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs, cold: vcs >= coldVCs}

@@ -21,12 +21,14 @@ type schedule struct {
 }
 
 // bestSchedule returns the longest visits that the delays allow, if tiles may run ahead of the terminals.
-func (l *layout) bestSchedule(mayRunAhead bool) schedule {
-	const longestPass, loneWindow = 4, 8
+func (l *layout) bestSchedule(mayRunAhead, quiet bool) schedule {
+	const longestPass, loneWindow, quietWindow = 4, 8, 32
 	flit, credit := min(l.quickestFlit, longestPass), min(l.quickestCredit, longestPass)
 	switch stages := int(slices.Max(l.tileStages)) + 1; {
 	case !mayRunAhead || l.Parts > 1:
 		return inStep(1)
+	case len(l.tileStages) == 1 && quiet:
+		return schedule{window: quietWindow, pass: 1, leads: []int64{0}}
 	case len(l.tileStages) == 1: // it passes nothing, and a window only saves the work of each round
 		return schedule{window: loneWindow, pass: 1, leads: []int64{0}}
 	case stages > 1 && l.fabric.Layered:

@@ -18,6 +18,8 @@ type slot struct {
 	timers  [timerKinds][]inID
 }
 
+func (s *slot) hasArrivals() bool { return len(s.flits)|len(s.credits)|len(s.heads)|len(s.refunds) > 0 }
+
 // head is the arrival of a packet, with those of its flits that are not posted one by one.
 type head struct {
 	packet *packet
@@ -58,7 +60,7 @@ type tile struct {
 	lead         int64              // of its stage
 	headPost     uint32             // where a head that arrives at an empty buffer asks for a VC
 	nextHeadPost uint32             // and one behind a tail that leaves
-	posts        []table[int, slot] // every worker's wheel
+	others       []table[int, slot] // the other workers' wheels
 	guide        *fabric.Guide
 	seed         random.Stream
 	fetched      int32 // keeps prefetching from being optimised away
@@ -103,7 +105,9 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 		t.surveys = make([]survey, surveysKept)
 	}
 	for _, sender := range e.workers {
-		t.posts = append(t.posts, sender.wheel)
+		if sender != w {
+			t.others = append(t.others, sender.wheel)
+		}
 	}
 	if faults := e.fabric.Network.Faults; faults != nil {
 		t.detourAt = faults.From
@@ -113,18 +117,22 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 
 // step simulates one tick: arrivals, then sources, then the allocation of VCs, then the switches.
 func (t *tile) step(now int64) {
-	base := int(now) << t.tileBits & (len(t.wheel) - 1)
+	base := int(now) << (t.tileBits & 63) & (len(t.wheel) - 1)
 	t.now, t.slots = now, t.ahead[base:]
 	if now >= t.detourAt {
 		t.detour()
 	}
-	for _, wheel := range t.posts {
-		if s := wheel.at(base | t.id); len(s.flits)|len(s.credits)|len(s.heads)|len(s.refunds) > 0 {
+	for _, wheel := range t.others {
+		if s := wheel.at(base | t.id); s.hasArrivals() {
 			t.receive(s)
 		}
 	}
-	if s := *t.slots.at(uint32(t.id)); len(s.timers[call])|len(s.timers[ask])|len(s.timers[resume]) > 0 || t.farAt <= now {
-		t.ring(s)
+	own := t.wheel.at(base | t.id)
+	if own.hasArrivals() {
+		t.receive(own)
+	}
+	if len(own.timers[call])|len(own.timers[ask])|len(own.timers[resume]) > 0 || t.farAt <= now {
+		t.ring(own)
 	}
 	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred) == 0 {
 		return
