@@ -5,6 +5,7 @@ import (
 
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/memory"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )
@@ -69,6 +70,7 @@ type engine struct {
 	overload    overload
 
 	rooms     []room     // by queue; nil if they are unbounded
+	directory *directory // nil unless they are unbounded and virtual
 	switches  *switches  // nil without virtual output queues
 	multicast *multicast // nil unless routers copy packets
 	banks     *banks     // nil unless packets are requests
@@ -89,9 +91,11 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
 	}
 	e.layQueues()
-	e.overload = newOverload(m, len(e.queues))
+	const cached = 1 << 13
+	queues := m.queues() + int64(f.Sources)
+	e.overload, e.fetcher.large = newOverload(m, queues), queues > cached
 	if m.settings.BufferFlits > 0 {
-		e.rooms = make([]room, len(e.queues))
+		e.rooms = memory.Allocate[room](len(e.queues))
 	} else if faults := f.Network.Faults; faults != nil && faults.From > 0 {
 		e.agenda.Add(faults.From, event{kind: failure})
 	}
@@ -124,8 +128,11 @@ func (e *engine) step(now int64) {
 	e.guide.MoveTo(now)
 	e.agenda.Begin(now)
 	for woken := e.ports.Wake(now); ; woken = e.ports.Roused() {
-		for _, port := range woken {
-			e.serve(e.firstSource + port)
+		for batch := range slices.Chunk(woken, fetchAhead) {
+			e.fetchSources(batch)
+			for _, port := range batch {
+				e.serve(e.firstSource + port)
+			}
 		}
 		events := e.agenda.Round()
 		for batch := range slices.Chunk(events, fetchAhead) {

@@ -11,18 +11,17 @@ import (
 
 const fetchAhead = 64 // events, or routers
 
-func (e *engine) cold() bool {
-	const cached = 1 << 13 // queues
-	return len(e.queues) > cached || e.guide.Tabulated()
-}
+func (e *engine) cold() bool { return e.fetcher.large || e.guide.Tabulated() }
 
 // fetcher is what the loops pass on.
 type fetcher struct {
+	large    bool  // the queues are too many for the cache
 	sum      int64 // keeps the compiler from dropping the reads
 	stops    []stop
 	queues   []int32
 	channels []int32
 	routers  []int32
+	pairs    []pair
 }
 
 // stop is a packet that is about to be routed.
@@ -38,14 +37,19 @@ func (e *engine) fetch(events []event) {
 	f := &e.fetcher
 	f.stops, f.queues = f.stops[:0], f.queues[:0]
 	var sum int64
+	f.channels = f.channels[:0]
 	for _, ev := range events {
 		if ev.packet != nil {
 			sum += int64(ev.packet.hops)
 		} else if ev.kind == freed {
 			sum += e.channels[ev.index].waiting + e.outputs.free[ev.index]
+			if ev.index >= e.firstSource {
+				f.channels = append(f.channels, ev.index-e.firstSource)
+			}
 		}
 	}
 	f.sum += sum
+	e.fetchSources(f.channels)
 	if e.rooms != nil {
 		e.fetchBounded(events)
 	} else if e.multicast == nil {
@@ -56,6 +60,19 @@ func (e *engine) fetch(events []event) {
 		}
 	}
 	e.fetchRoutes(f.stops)
+}
+
+// fetchSources reads what some ports need to start their next packets.
+func (e *engine) fetchSources(ports []int32) {
+	if !e.cold() {
+		return
+	}
+	sum := e.ports.Touch(ports) + e.packets.Touch(len(ports))
+	for _, port := range ports {
+		c := e.firstSource + port
+		sum += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input)
+	}
+	e.fetcher.sum += sum
 }
 
 // fetchBounded reads the queues that flits and credits come to, and notes the packets that will look ahead.
@@ -74,7 +91,7 @@ func (e *engine) fetchBounded(events []event) {
 	for _, at := range f.queues {
 		f.channels = append(f.channels, e.queues[at].channel)
 	}
-	f.sum += sum
+	f.sum += sum + e.packets.Touch(len(f.queues)) + e.spans.Touch(len(f.queues))
 	e.fetchChannels(f.channels)
 	for _, ev := range events {
 		if ev.kind == landing {
@@ -98,40 +115,41 @@ func (e *engine) fetchRoutes(stops []stop) {
 	for i := range stops {
 		f.channels = append(f.channels, e.guide.Likely(stops[i].node, stops[i].trip))
 	}
-	if e.rooms == nil {
-		e.fetchChannels(f.channels)
-	}
-	if !e.voq && e.rooms == nil {
-		return
-	}
 	var sum int64
-	for i, c := range f.channels {
-		at := e.channels[c].firstQueue
-		if e.voq && c < e.firstSource {
-			at += stops[i].input
-		}
-		if sum += e.queues[at].touch(); e.rooms != nil {
-			sum += e.rooms[at].joined
-		}
-	}
-	if e.voq && e.rooms == nil {
+	if e.rooms != nil {
 		for i, c := range f.channels {
-			if router := stops[i].node; c < e.firstSource {
-				r, output := &e.switches.routers[router], c-e.fabric.FirstChannel[router]
-				sum += int64(r.requestsOf(output)[stops[i].input>>6]) + int64(r.outputs.ports[output].requests)
+			at := e.channels[c].firstQueue
+			if e.voq && c < e.firstSource {
+				at += stops[i].input
+			}
+			sum += int64(e.queues[at].length) + e.rooms[at].joined
+		}
+	} else if e.fetchChannels(f.channels); e.voq {
+		f.pairs = f.pairs[:0]
+		for i, c := range f.channels {
+			if c < e.firstSource {
+				f.pairs = append(f.pairs, pair{channel: c, input: stops[i].input})
 			}
 		}
+		e.fetchPooled(f.pairs)
 	}
 	f.sum += sum
 }
 
-// touch reads both ends of a queue's record, which may lie in two cache lines.
-func (q *queue) touch() int64 {
-	length := int64(q.length)
-	if q.front == nil {
-		length++
+// fetchPooled reads the requests of some pairs, and the first queues in their buckets.
+func (e *engine) fetchPooled(pairs []pair) {
+	var sum int64
+	var words [fetchAhead]*uint64
+	for i := range pairs {
+		p, router := &pairs[i], e.fabric.Channels[pairs[i].channel].Node
+		r, output := &e.switches.routers[router], p.channel-e.fabric.FirstChannel[router]
+		words[i], p.queue = &r.requestsOf(output)[p.input>>6], *e.directory.bucket(p.channel, p.input)
+		sum += int64(r.outputs.ports[output].requests)
 	}
-	return length
+	for i, word := range words[:len(pairs)] {
+		sum += int64(*word) + int64(e.queues[pairs[i].queue].length)
+	}
+	e.fetcher.sum += sum
 }
 
 // fetchChannels reads what a packet needs to ask for a channel.
@@ -169,38 +187,29 @@ func (e *engine) fetchSwitches(routers []int32) {
 	e.fetcher.sum += sum
 }
 
-// fetchMatched reads the queues that a batch of routers has matched, and their front packets.
-func (e *engine) fetchMatched() {
-	if !e.cold() {
-		return
+// fetchMatched reads the queues of some pairs, their front packets, and what those need to leave.
+func (e *engine) fetchMatched(pairs []pair) {
+	var sum int64
+	var fronts [fetchAhead]*packet
+	for i, p := range pairs {
+		fronts[i] = e.queues[p.queue].front
+		sum += e.channels[p.channel].waiting + int64(e.fabric.Links[p.channel].Input)
 	}
-	s, f, sum, first := e.switches, &e.fetcher, int64(0), 0
-	f.queues = f.queues[:0]
-	for _, r := range s.matched {
-		firstOutput := e.fabric.FirstChannel[r.router]
-		for _, m := range s.matches[first:r.end] {
-			f.queues = append(f.queues, e.channels[firstOutput+m.output].firstQueue+m.input)
-		}
-		first = r.end
+	for _, p := range fronts[:len(pairs)] {
+		sum += int64(p.hops)
 	}
-	for _, at := range f.queues {
-		sum += e.queues[at].touch()
-	}
-	for _, at := range f.queues {
-		sum += int64(e.queues[at].front.hops)
-	}
-	for _, at := range f.queues {
-		if p := e.queues[at].front; e.fabric.Links[p.link].Router == topology.ToSink {
-			sum += int64(p.parcel.Hops) + p.parcel.Packet.Created
+	for _, p := range fronts[:len(pairs)] {
+		if e.fabric.Links[p.link].Router == topology.ToSink {
+			sum += p.parcel.Touch()
 		}
 	}
 	if e.rooms != nil {
-		for _, at := range f.queues {
-			sum += int64(e.queues[at].front.span.here)
+		for _, p := range fronts[:len(pairs)] {
+			sum += int64(p.span.here)
 		}
-		for _, at := range f.queues {
-			sum += e.rooms[max(0, e.queues[at].front.span.nextQueue)].credited
+		for _, p := range fronts[:len(pairs)] {
+			sum += e.rooms[max(0, p.span.nextQueue)].credited
 		}
 	}
-	f.sum += sum
+	e.fetcher.sum += sum
 }

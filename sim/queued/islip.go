@@ -34,20 +34,20 @@ func (s set) first() int32 {
 }
 
 // firstShared returns the first member of both sets in round-robin order from start, or none.
-func (s set) firstShared(t set, start int32) int32 {
+// It passes over the words whose bits, mod 64, are not in hints.
+func (s set) firstShared(t set, start int32, hints uint64) int32 {
 	w := int(start >> 6)
-	word := s[w] & t[w] &^ (1<<(start&63) - 1)
-	for range len(s) {
-		if word != 0 {
-			break
-		}
-		if w++; w == len(s) {
-			w = 0
-		}
-		word = s[w] & t[w]
+	var word uint64
+	if hints>>(w&63)&1 != 0 {
+		word = s[w] & t[w] &^ (1<<(start&63) - 1)
 	}
-	if word == 0 {
-		return none
+	for wrapped := false; word == 0; word = s[w] & t[w] {
+		if w += 1 + bits.TrailingZeros64(bits.RotateLeft64(hints, -w-1)); w >= len(s) {
+			if wrapped {
+				return none
+			}
+			w, wrapped = bits.TrailingZeros64(hints), true
+		}
 	}
 	return int32(w<<6 + bits.TrailingZeros64(word))
 }
@@ -61,7 +61,9 @@ type islip struct {
 	inputs, outputs side
 	requests        set // for each output, the set of inputs
 	words           int32
-	pending         int32 // requests
+	// hints has a word for each output, whose bit i says that it has a request in word i, mod 64. It is nil if they fit in one.
+	hints   []uint64
+	pending int32 // requests
 }
 
 // side is the inputs or the outputs.
@@ -99,8 +101,12 @@ func (s *side) after(port int32) int32 {
 func newISLIP(inputs, outputs int32, iterations int) islip {
 	words, outputWords := setWords(inputs), setWords(outputs)
 	arbiters, sets := slices.Repeat([]arbiter{{grant: none}}, int(inputs+outputs)), make(set, words+outputWords+outputs*words)
+	var hints []uint64
+	if words > 1 {
+		hints = make([]uint64, outputs)
+	}
 	return islip{
-		iterations: iterations, words: words, requests: sets[words+outputWords:],
+		hints: hints, iterations: iterations, words: words, requests: sets[words+outputWords:],
 		inputs: side{arbiters[:inputs], sets[:words]}, outputs: side{arbiters[inputs:], sets[words:][:outputWords]},
 	}
 }
@@ -118,6 +124,13 @@ func (a *islip) setRequest(input, output int32, wanted bool) {
 	default:
 		requests.remove(input)
 		change = -1
+	}
+	if a.hints != nil {
+		var members uint64
+		for w := int(input >> 6 & 63); w < len(requests); w += 64 {
+			members |= requests[w]
+		}
+		a.hints[output] = a.hints[output]&^(1<<(input>>6&63)) | min(1, members)<<(input>>6&63)
 	}
 	a.pending += change
 	a.inputs.count(input, output, change)
@@ -156,7 +169,11 @@ func (a *islip) match(freeInputs, freeOutputs set, matches []match) []match {
 func (a *islip) grant(output int32, freeInputs set) int32 {
 	switch out := &a.outputs.ports[output]; {
 	case out.requests != 1:
-		return a.requestsOf(output).firstShared(freeInputs, out.pointer)
+		hints := uint64(1)
+		if a.hints != nil {
+			hints = a.hints[output]
+		}
+		return a.requestsOf(output).firstShared(freeInputs, out.pointer, hints)
 	case freeInputs.has(out.partners):
 		return out.partners
 	}

@@ -12,13 +12,13 @@ type overload struct {
 	holds          bool
 }
 
-func newOverload(m *model, queues int) overload {
+func newOverload(m *model, queues int64) overload {
 	profile := m.Setup.Traffic
 	if profile.Finite || profile.Closed || m.settings.BufferFlits > 0 {
 		return overload{budget: traffic.Never}
 	}
 	return overload{
-		budget: m.budget(), long: int32(max(1, m.budget()/int64(queues))),
+		budget: m.budget(), long: int32(max(1, m.budget()/queues)),
 		holds: profile.Transaction != "" || profile.Copied(),
 	}
 }

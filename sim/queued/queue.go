@@ -13,21 +13,25 @@ type queue struct {
 	front, back *packet
 	length      int32
 	channel     int32
+	input, next int32 // in a directory
 }
 
 // channel is the state of a router's or source's output.
 type channel struct {
 	waiting    int64 // flits in its queues
 	alarm      int64 // the tick of its latest freed event
-	firstQueue int32
+	firstQueue int32 // unless they are pooled
 	queues     int32 // one for each class, or for each input under voq; a source's has one
 	turn       int32 // the one to try first
 }
 
 func (e *engine) layQueues() {
 	f := e.fabric
+	if e.voq && e.settings.BufferFlits == 0 {
+		e.directory = newDirectory(int(f.Sources))
+	}
 	e.channels = memory.Allocate[channel](len(f.Channels))
-	e.queues = memory.Allocate[queue](int(e.model.queues()) + int(f.Sources))[:0]
+	var first int32
 	for c := range int32(len(f.Channels)) {
 		count := e.classes
 		if node := f.Channels[c].Node; node >= f.Routers {
@@ -37,9 +41,14 @@ func (e *engine) layQueues() {
 		} else if e.branched {
 			count *= f.Channels[c].Branches
 		}
-		e.channels[c] = channel{firstQueue: int32(len(e.queues)), queues: count}
-		for range count {
-			e.queues = append(e.queues, queue{channel: c})
+		if e.channels[c] = (channel{firstQueue: first, queues: count}); !e.pooled(c) {
+			first += count
+		}
+	}
+	e.queues = memory.Allocate[queue](int(first))
+	for c, ch := range e.channels {
+		for i := int32(0); i < ch.queues && !e.pooled(int32(c)); i++ {
+			e.queues[ch.firstQueue+i].channel = int32(c)
 		}
 	}
 	if e.voq {
@@ -106,16 +115,17 @@ func (e *engine) route(p *packet, node int32) {
 		return
 	}
 	p.link, p.state = step.Link, step.State
+	if e.pooled(step.Channel) {
+		e.awaitMatch(p, step.Channel)
+		return
+	}
 	at := e.queueFor(step, p.input)
 	switch c := step.Channel; {
-	case e.channels[c].waiting == 0 && (!e.voq || c >= e.firstSource) && e.outputs.next(c, e.now) == e.now:
+	case e.channels[c].waiting == 0 && e.outputs.next(c, e.now) == e.now:
 		e.depart(p, c, at)
 	case e.overload.setsAside(&e.queues[at]):
 		e.discard(p, e.ports.SetAside)
 	case e.banks != nil && e.combine(p, at) != nil:
-	case e.voq && c < e.firstSource:
-		e.push(at, p)
-		e.setRequest(c, p.input, true)
 	default:
 		e.push(at, p)
 		e.serve(c)
@@ -258,33 +268,4 @@ func (e *engine) finish(p *packet, at int64) {
 	}
 	e.ports.Deliver(p.parcel, at, p.hops, 1)
 	e.packets.Put(p)
-}
-
-// reroute finds new steps for the packets that wait for a link as it fails.
-func (e *engine) reroute() {
-	type stranded struct {
-		packet *packet
-		node   int32
-	}
-	var all []stranded
-	for at := range int32(len(e.queues)) {
-		q := &e.queues[at]
-		for range q.length {
-			p := e.pop(q)
-			if !e.fabric.Cut[p.link] {
-				e.push(at, p)
-				continue
-			}
-			if e.banks != nil {
-				e.banks.close(p, at)
-			}
-			all = append(all, stranded{p, e.fabric.Channels[q.channel].Node})
-		}
-		if e.voq && q.channel < e.firstSource {
-			e.request(at)
-		}
-	}
-	for _, s := range all {
-		e.route(s.packet, s.node)
-	}
 }

@@ -16,16 +16,20 @@ type switches struct {
 	stirred []int32 // routers to match in this tick
 
 	freeInputs, freeOutputs set
-	matches                 []match // of a batch of routers
+	matches                 []match // of one router
+	pairs                   []pair  // the matches of a batch of routers
 	matched                 []matched
 }
 
 // matched is a router whose matching is known.
 type matched struct {
 	router int32
-	end    int   // of its matches
+	end    int   // of its pairs
 	next   int64 // as match returns it
 }
+
+// pair is a matched channel and input, with their queue once that has been found.
+type pair struct{ channel, input, queue int32 }
 
 type crossbar struct {
 	islip
@@ -52,10 +56,10 @@ func (s *switches) stir(router int32) {
 	}
 }
 
-// request tells a router's iSLIP whether a queue can send.
+// request tells a router's iSLIP whether a bounded queue can send.
 func (e *engine) request(at int32) {
 	c := e.queues[at].channel
-	e.setRequest(c, at-e.channels[c].firstQueue, e.canSend(at))
+	e.setRequest(c, at-e.channels[c].firstQueue, e.burst(at) > 0)
 }
 
 func (e *engine) setRequest(c, input int32, wanted bool) {
@@ -66,10 +70,6 @@ func (e *engine) setRequest(c, input int32, wanted bool) {
 	}
 }
 
-func (e *engine) canSend(at int32) bool {
-	return e.queues[at].front != nil && (e.rooms == nil || e.burst(at) > 0)
-}
-
 // matchSwitches runs iSLIP wherever something has changed, and reports whether it ran at all.
 func (e *engine) matchSwitches() bool {
 	s := e.switches
@@ -78,15 +78,18 @@ func (e *engine) matchSwitches() bool {
 	}
 	for routers := range slices.Chunk(s.stirred, fetchAhead) {
 		e.fetchSwitches(routers)
-		s.matches, s.matched = s.matches[:0], s.matched[:0]
+		s.pairs, s.matched = s.pairs[:0], s.matched[:0]
 		for _, router := range routers {
+			s.matches = s.matches[:0]
 			next := e.match(router)
-			s.matched = append(s.matched, matched{router, len(s.matches), next})
+			for _, m := range s.matches {
+				s.pairs = append(s.pairs, pair{channel: e.fabric.FirstChannel[router] + m.output, input: m.input})
+			}
+			s.matched = append(s.matched, matched{router, len(s.pairs), next})
 		}
-		e.fetchMatched()
 		first := 0
 		for _, m := range s.matched {
-			e.cross(m.router, s.matches[first:m.end], m.next)
+			e.cross(m, first)
 			first = m.end
 		}
 	}
@@ -94,34 +97,55 @@ func (e *engine) matchSwitches() bool {
 	return true
 }
 
-// cross sends what a router has matched, and sets its alarm for a tick no later than next.
-func (e *engine) cross(router int32, matches []match, next int64) {
-	s, firstInput, firstOutput := e.switches, e.fabric.FirstInput[router], e.fabric.FirstChannel[router]
-	r := &s.routers[router]
+// cross sends what a router has matched, which are the pairs from first on, and sets its alarm.
+func (e *engine) cross(m matched, first int) {
+	s, firstInput, firstOutput, next := e.switches, e.fabric.FirstInput[m.router], e.fabric.FirstChannel[m.router], m.next
+	r := &s.routers[m.router]
 	r.stirred = false
-	for _, m := range matches {
-		at := e.channels[firstOutput+m.output].firstQueue + m.input
-		flits := e.queues[at].front.flits
-		if e.rooms == nil {
-			e.send(at)
-		} else {
-			flits = e.burst(at)
-			e.sendBurst(at, flits)
+	for i := first; i < m.end; i++ {
+		if i%fetchAhead == 0 {
+			e.findQueues(s.pairs[i:min(i+fetchAhead, len(s.pairs))])
 		}
-		s.inputs.take(firstInput+m.input, e.now, flits)
+		p := s.pairs[i]
+		flits, more := e.sendMatched(p.queue)
+		s.inputs.take(firstInput+p.input, e.now, flits)
 		next = min(next, e.now+int64(flits))
-		r.setRequest(m.input, m.output, e.canSend(at))
+		r.setRequest(p.input, p.channel-firstOutput, more)
 	}
 	if e.timing.Period > 1 {
 		next = e.now + 1 // other slots are free then
 	}
 	if r.pending > 0 && r.alarm != next {
 		r.alarm = next
-		e.agenda.Add(next, event{kind: matchUp, index: router})
+		e.agenda.Add(next, event{kind: matchUp, index: m.router})
 	}
 }
 
-// match appends a router's matches in this tick to those of its batch. It returns the next tick at
+func (e *engine) findQueues(pairs []pair) {
+	if e.cold() && e.directory != nil {
+		e.fetchPooled(pairs)
+	}
+	for i := range pairs {
+		pairs[i].queue = e.queueAt(pairs[i].channel, pairs[i].input)
+	}
+	if e.cold() {
+		e.fetchMatched(pairs)
+	}
+}
+
+// sendMatched returns the flits that a queue sends, and whether it could send more.
+func (e *engine) sendMatched(at int32) (flits int32, more bool) {
+	if e.rooms == nil {
+		flits = e.queues[at].front.flits
+		e.send(at)
+		return flits, e.keepQueue(at)
+	}
+	flits = e.burst(at)
+	e.sendBurst(at, flits)
+	return flits, e.burst(at) > 0
+}
+
+// match appends a router's matches in this tick to the list. It returns the next tick at
 // which a request that shares no port with them may be served.
 func (e *engine) match(router int32) int64 {
 	s, firstInput, firstOutput := e.switches, e.fabric.FirstInput[router], e.fabric.FirstChannel[router]

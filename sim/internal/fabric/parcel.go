@@ -39,6 +39,9 @@ func (p *Parcel) Share(i, ports int32) (dst, flits int32) {
 	return p.Packet.Dst*ports + i, (p.Packet.Flits + ports - 1 - i) / ports
 }
 
+// Touch reads both ends of the record, and returns a sum that only keeps the compiler from dropping the reads.
+func (p *Parcel) Touch() int64 { return p.Packet.Created + int64(p.owed) }
+
 // Start notes that an attempt begins.
 func (p *Parcel) Start(now int64) { p.Started = min(p.Started, now) }
 

@@ -9,8 +9,10 @@ type Pool[T any] struct {
 	made int
 }
 
-// slabBytes is so large that a slab gets pages of its own, on which values are in line with the cache.
-const slabBytes = 40 << 10
+const (
+	slabBytes      = 40 << 10 // so large that a slab gets pages of its own, on which values are in line with the cache
+	firstSlabBytes = 4 << 10  // all that a small run needs
+)
 
 // Get returns a value that is zero, or as it was when it was put back.
 func (p *Pool[T]) Get() *T {
@@ -20,12 +22,26 @@ func (p *Pool[T]) Get() *T {
 		return value
 	}
 	if len(p.slab) == 0 {
-		p.slab = make([]T, max(1, slabBytes/unsafe.Sizeof(p.slab[0])))
+		size := slabBytes
+		if p.made == 0 {
+			size = firstSlabBytes
+		}
+		p.slab = make([]T, max(1, size/int(unsafe.Sizeof(p.slab[0]))))
 		p.made += len(p.slab)
 	}
 	value := &p.slab[0]
 	p.slab = p.slab[1:]
 	return value
+}
+
+// Touch brings into the cache the values that the next n calls of Get will return. Its result only
+// keeps the compiler from dropping the reads.
+func (p *Pool[T]) Touch(n int) (sum int64) {
+	for _, value := range p.free[max(0, len(p.free)-n):] {
+		bytes := unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
+		sum += int64(bytes[0] + bytes[len(bytes)-1])
+	}
+	return sum
 }
 
 // Put takes back a value that is no longer in use. It may be from another goroutine's pool, so

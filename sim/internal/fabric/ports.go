@@ -88,6 +88,17 @@ func (p *Ports) Expects(port int32, tick int64) bool {
 	return p.awake[port]
 }
 
+// Touch brings into the cache some of what Take will need for some ports, as Pool.Touch does.
+func (p *Ports) Touch(ports []int32) int64 {
+	sum := p.parcels.Touch(len(ports))
+	if heads := p.station.Heads(); p.nodes == nil {
+		for _, port := range ports {
+			sum += heads[port].Created
+		}
+	}
+	return sum
+}
+
 // Take returns a port's next part. If it has none, the port is asleep until Wake or Roused names it.
 func (p *Ports) Take(port int32, now int64) (Part, bool) {
 	switch {
