@@ -91,9 +91,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
 	}
 	e.layQueues()
-	const cached = 1 << 13
-	queues := m.queues() + int64(f.Sources)
-	e.overload, e.fetcher.large = newOverload(m, queues), queues > cached
+	e.overload = newOverload(m, m.queues()+int64(f.Sources))
 	if m.settings.BufferFlits > 0 {
 		e.rooms = memory.Allocate[room](len(e.queues))
 	} else if faults := f.Network.Faults; faults != nil && faults.From > 0 {
@@ -224,4 +222,9 @@ func (e *engine) InFlight() int64 {
 }
 
 // Counters implements sim.Engine.
-func (e *engine) Counters() sim.Counters { return fabric.Report(e.counters) }
+func (e *engine) Counters() sim.Counters {
+	for c := range e.counters.Channels {
+		e.counters.Channels[c] = e.channels[c].sent
+	}
+	return fabric.Report(e.counters)
+}

@@ -11,16 +11,17 @@ import (
 
 const fetchAhead = 64 // events, or routers
 
-func (e *engine) cold() bool { return e.fetcher.large || e.guide.Tabulated() }
+func (e *engine) cold() bool {
+	const cached = 1 << 13 // queues, or channels
+	return max(len(e.queues), len(e.channels)) >= cached || e.guide.Tabulated()
+}
 
 // fetcher is what the loops pass on.
 type fetcher struct {
-	large    bool  // the queues are too many for the cache
 	sum      int64 // keeps the compiler from dropping the reads
 	stops    []stop
 	queues   []int32
 	channels []int32
-	routers  []int32
 	pairs    []pair
 }
 
@@ -82,7 +83,6 @@ func (e *engine) fetchBounded(events []event) {
 		switch ev.kind {
 		case landing:
 			f.queues = append(f.queues, max(0, ev.packet.span.queue))
-			sum += int64(e.fabric.Links[ev.packet.link].Input)
 		case credit:
 			sum += e.rooms[ev.index].credited
 		}
@@ -92,7 +92,9 @@ func (e *engine) fetchBounded(events []event) {
 		f.channels = append(f.channels, e.queues[at].channel)
 	}
 	f.sum += sum + e.packets.Touch(len(f.queues)) + e.spans.Touch(len(f.queues))
-	e.fetchChannels(f.channels)
+	if e.fetchChannels(f.channels); e.voq {
+		e.fetchRequests(f.channels)
+	}
 	for _, ev := range events {
 		if ev.kind == landing {
 			if link := &e.fabric.Links[ev.packet.link]; link.Router >= 0 {
@@ -138,13 +140,13 @@ func (e *engine) fetchRoutes(stops []stop) {
 
 // fetchPooled reads the requests of some pairs, and the first queues in their buckets.
 func (e *engine) fetchPooled(pairs []pair) {
-	var sum int64
+	s, sum := e.switches, int64(0)
 	var words [fetchAhead]*uint64
 	for i := range pairs {
-		p, router := &pairs[i], e.fabric.Channels[pairs[i].channel].Node
-		r, output := &e.switches.routers[router], p.channel-e.fabric.FirstChannel[router]
-		words[i], p.queue = &r.requestsOf(output)[p.input>>6], *e.directory.bucket(p.channel, p.input)
-		sum += int64(r.outputs.ports[output].requests)
+		p := &pairs[i]
+		r := &s.routers[e.channels[p.channel].node]
+		words[i], p.queue = s.requestWord(r, p.input, p.channel-r.firstOutput), *e.directory.bucket(p.channel, p.input)
+		sum += int64(s.outputs[p.channel].requests + s.inputs[r.firstInput+p.input].requests)
 	}
 	for i, word := range words[:len(pairs)] {
 		sum += int64(*word) + int64(e.queues[pairs[i].queue].length)
@@ -159,30 +161,31 @@ func (e *engine) fetchChannels(channels []int32) {
 		sum += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input)
 	}
 	e.fetcher.sum += sum
-	if e.voq {
-		f := &e.fetcher
-		f.routers = f.routers[:0]
-		for _, c := range channels {
-			f.routers = append(f.routers, min(e.fabric.Channels[c].Node, e.fabric.Routers-1))
-		}
-		e.fetchSwitches(f.routers)
-	}
 }
 
-// fetchSwitches reads the state of some routers' iSLIP.
+// fetchRequests reads what some channels' routers need to note a request.
+func (e *engine) fetchRequests(channels []int32) {
+	s, sum := e.switches, int64(0)
+	for _, c := range channels {
+		r := &s.routers[e.channels[c].node]
+		sum += int64(s.sets[r.firstSet]) + int64(s.inputs[r.firstInput].requests+s.outputs[c].requests)
+	}
+	e.fetcher.sum += sum
+}
+
+// fetchSwitches reads what some routers need to match their ports.
 func (e *engine) fetchSwitches(routers []int32) {
 	if !e.cold() {
 		return
 	}
 	s, sum := e.switches, int64(0)
 	for _, router := range routers {
-		r := &s.routers[router]
-		sum += int64(r.iterations+len(r.outputs.ports)) + r.alarm
-		sum += s.inputs.free[e.fabric.FirstInput[router]] + e.outputs.free[e.fabric.FirstChannel[router]]
+		sum += s.routers[router].alarm
 	}
 	for _, router := range routers {
 		r := &s.routers[router]
-		sum += int64(r.inputs.ports[0].pointer+r.outputs.ports[0].pointer) + int64(r.requests[0])
+		sum += int64(s.sets[r.firstSet]) + int64(s.inputs[r.firstInput].requests+s.outputs[r.firstOutput].requests)
+		sum += s.inputSlots.free[r.firstInput] + e.outputs.free[r.firstOutput]
 	}
 	e.fetcher.sum += sum
 }

@@ -19,7 +19,9 @@ type queue struct {
 // channel is the state of a router's or source's output.
 type channel struct {
 	waiting    int64 // flits in its queues
+	sent       int64 // flits
 	alarm      int64 // the tick of its latest freed event
+	node       int32
 	firstQueue int32 // unless they are pooled
 	queues     int32 // one for each class, or for each input under voq; a source's has one
 	turn       int32 // the one to try first
@@ -41,7 +43,7 @@ func (e *engine) layQueues() {
 		} else if e.branched {
 			count *= f.Channels[c].Branches
 		}
-		if e.channels[c] = (channel{firstQueue: first, queues: count}); !e.pooled(c) {
+		if e.channels[c] = (channel{node: f.Channels[c].Node, firstQueue: first, queues: count}); !e.pooled(c) {
 			first += count
 		}
 	}
@@ -232,10 +234,8 @@ func (e *engine) depart(p *packet, c, at int32) {
 func (e *engine) transmit(c int32, p *packet, flits int32) {
 	e.outputs.take(c, e.now, flits)
 	e.counters.LinkFlits += int64(flits)
-	if c >= e.firstSource {
+	if e.channels[c].sent += int64(flits); c >= e.firstSource {
 		p.parcel.Start(e.now)
-	} else if e.counters.Channels != nil {
-		e.counters.Channels[c] += int64(flits)
 	}
 }
 

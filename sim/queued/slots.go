@@ -2,6 +2,7 @@ package queued
 
 import (
 	"math"
+	"math/bits"
 
 	"dualnet/sim/internal/fabric"
 )
@@ -12,10 +13,11 @@ type slots struct {
 	period int64
 	free   []int64 // by channel, then by tick mod period
 	port   []bool  // by channel
+	some   []int64 // what nextOfEach returns
 }
 
 func newSlots(channels int, period int64) slots {
-	return slots{period, make([]int64, int64(channels)*period), make([]bool, channels)}
+	return slots{period, make([]int64, int64(channels)*period), make([]bool, channels), make([]int64, 64)}
 }
 
 func channelSlots(f *fabric.Fabric, period int64) slots {
@@ -32,6 +34,18 @@ func (s *slots) next(channel int32, now int64) int64 {
 		return max(now, s.free[channel])
 	}
 	return s.nextOfSeveral(channel, now)
+}
+
+// nextOfEach is next for each channel first+i of which a word has bit i, at place i. A tick may be before now.
+func (s *slots) nextOfEach(first int32, word uint64, now int64) []int64 {
+	if s.period == 1 {
+		return s.free[first:]
+	}
+	for ; word != 0; word &= word - 1 {
+		i := bits.TrailingZeros64(word)
+		s.some[i] = s.nextOfSeveral(first+int32(i), now)
+	}
+	return s.some
 }
 
 func (s *slots) nextOfSeveral(channel int32, now int64) int64 {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/traffic"
 )
@@ -11,9 +12,9 @@ import (
 // switches is the routers with virtual output queues. A matched input and output stay joined
 // while the packet, or a burst of a worm, crosses.
 type switches struct {
-	routers []crossbar
-	inputs  slots   // when each input is free
-	stirred []int32 // routers to match in this tick
+	islip
+	inputSlots slots   // when each input is free
+	stirred    []int32 // routers to match in this tick
 
 	freeInputs, freeOutputs set
 	matches                 []match // of one router
@@ -31,19 +32,11 @@ type matched struct {
 // pair is a matched channel and input, with their queue once that has been found.
 type pair struct{ channel, input, queue int32 }
 
-type crossbar struct {
-	islip
-	stirred bool
-	alarm   int64 // the tick of its latest matchUp event
-}
-
 func newSwitches(m *model, f *fabric.Fabric) *switches {
-	s := &switches{routers: make([]crossbar, f.Routers), inputs: newSlots(int(f.FirstInput[f.Routers]), m.Timing.Period)}
+	s := &switches{islip: newISLIP(f, m.iterations), inputSlots: newSlots(int(f.FirstInput[f.Routers]), m.Timing.Period)}
 	var widest int32
-	for r := range s.routers {
-		inputs, outputs := f.FirstInput[r+1]-f.FirstInput[r], f.FirstChannel[r+1]-f.FirstChannel[r]
-		s.routers[r].islip = newISLIP(inputs, outputs, m.iterations(max(inputs, outputs)))
-		widest = max(widest, inputs, outputs)
+	for _, r := range s.routers {
+		widest = max(widest, r.inputs, r.outputs)
 	}
 	s.freeInputs, s.freeOutputs = make(set, setWords(widest)), make(set, setWords(widest))
 	return s
@@ -63,10 +56,10 @@ func (e *engine) request(at int32) {
 }
 
 func (e *engine) setRequest(c, input int32, wanted bool) {
-	router := e.fabric.Channels[c].Node
-	e.switches.routers[router].setRequest(input, c-e.fabric.FirstChannel[router], wanted)
-	if wanted {
-		e.switches.stir(router)
+	s, router := e.switches, e.channels[c].node
+	r := &s.routers[router]
+	if s.setRequest(r, input, c-r.firstOutput, wanted); wanted {
+		s.stir(router)
 	}
 }
 
@@ -83,7 +76,7 @@ func (e *engine) matchSwitches() bool {
 			s.matches = s.matches[:0]
 			next := e.match(router)
 			for _, m := range s.matches {
-				s.pairs = append(s.pairs, pair{channel: e.fabric.FirstChannel[router] + m.output, input: m.input})
+				s.pairs = append(s.pairs, pair{channel: s.routers[router].firstOutput + m.output, input: m.input})
 			}
 			s.matched = append(s.matched, matched{router, len(s.pairs), next})
 		}
@@ -99,7 +92,7 @@ func (e *engine) matchSwitches() bool {
 
 // cross sends what a router has matched, which are the pairs from first on, and sets its alarm.
 func (e *engine) cross(m matched, first int) {
-	s, firstInput, firstOutput, next := e.switches, e.fabric.FirstInput[m.router], e.fabric.FirstChannel[m.router], m.next
+	s, next := e.switches, m.next
 	r := &s.routers[m.router]
 	r.stirred = false
 	for i := first; i < m.end; i++ {
@@ -108,9 +101,9 @@ func (e *engine) cross(m matched, first int) {
 		}
 		p := s.pairs[i]
 		flits, more := e.sendMatched(p.queue)
-		s.inputs.take(firstInput+p.input, e.now, flits)
+		s.inputSlots.take(r.firstInput+p.input, e.now, flits)
 		next = min(next, e.now+int64(flits))
-		r.setRequest(p.input, p.channel-firstOutput, more)
+		s.setRequest(r, p.input, p.channel-r.firstOutput, more)
 	}
 	if e.timing.Period > 1 {
 		next = e.now + 1 // other slots are free then
@@ -148,20 +141,21 @@ func (e *engine) sendMatched(at int32) (flits int32, more bool) {
 // match appends a router's matches in this tick to the list. It returns the next tick at
 // which a request that shares no port with them may be served.
 func (e *engine) match(router int32) int64 {
-	s, firstInput, firstOutput := e.switches, e.fabric.FirstInput[router], e.fabric.FirstChannel[router]
+	s := e.switches
 	r := &s.routers[router]
+	inputs, outputs := s.active(r)
 	if r.pending == 1 {
-		m := match{r.inputs.active.first(), r.outputs.active.first()}
-		if free := max(s.inputs.next(firstInput+m.input, e.now), e.outputs.next(firstOutput+m.output, e.now)); free > e.now {
+		m := match{inputs.first(), outputs.first()}
+		if free := max(s.inputSlots.next(r.firstInput+m.input, e.now), e.outputs.next(r.firstOutput+m.output, e.now)); free > e.now {
 			return free
 		}
-		r.movePointers(m)
+		s.movePointers(r, m)
 		s.matches = append(s.matches, m)
 		return traffic.Never
 	}
-	freeInputs, freeOutputs := s.freeInputs[:len(r.inputs.active)], s.freeOutputs[:len(r.outputs.active)]
-	next := min(s.inputs.sift(r.inputs.active, firstInput, e.now, freeInputs), e.outputs.sift(r.outputs.active, firstOutput, e.now, freeOutputs))
-	s.matches = r.match(freeInputs, freeOutputs, s.matches)
+	freeInputs, freeOutputs := s.freeInputs[:len(inputs)], s.freeOutputs[:len(outputs)]
+	next := min(s.inputSlots.sift(inputs, r.firstInput, e.now, freeInputs), e.outputs.sift(outputs, r.firstOutput, e.now, freeOutputs))
+	s.matches = s.match(r, freeInputs, freeOutputs, s.matches)
 	if freeOutputs.first() != none { // the iterations ran out
 		next = e.now + 1
 	}
@@ -173,14 +167,13 @@ func (e *engine) match(router int32) int64 {
 func (s *slots) sift(ports set, first int32, now int64, free set) int64 {
 	soonest := uint64(traffic.Never - now - 1) // less 1, so that the free ones wrap round and never win
 	for w, word := range ports {
-		var open uint64
-		for ; word != 0; word &= word - 1 {
-			bit := bits.TrailingZeros64(word)
-			wait := uint64(s.next(first+int32(w<<6+bit), now) - now - 1)
-			open |= wait >> 63 << bit
-			soonest = min(soonest, wait)
+		times := s.nextOfEach(first+int32(w<<6), word, now)
+		for rest := word; rest != 0; rest &= rest - 1 {
+			wait := *hot.At(times, bits.TrailingZeros64(rest)) - now - 1
+			word &^= rest & -rest &^ uint64(wait>>63)
+			soonest = min(soonest, uint64(wait))
 		}
-		free[w] = open
+		free[w] = word
 	}
 	return now + 1 + int64(soonest)
 }

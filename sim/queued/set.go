@@ -1,0 +1,59 @@
+package queued
+
+import (
+	"math/bits"
+
+	"dualnet/sim/hot"
+)
+
+// set holds port numbers, one to a bit.
+type set []uint64
+
+func setWords(ports int32) int32 { return (ports + 63) >> 6 }
+
+func (s set) remove(i int32)   { *hot.At(s, i>>6) &^= 1 << (i & 63) }
+func (s set) has(i int32) bool { return *hot.At(s, i>>6)>>(i&63)&1 != 0 }
+
+// all yields the members in rising order. The one just yielded may be removed.
+func (s set) all(yield func(int32) bool) {
+	for w, word := range s {
+		for ; word != 0; word &= word - 1 {
+			if !yield(int32(w<<6 + bits.TrailingZeros64(word))) {
+				return
+			}
+		}
+	}
+}
+
+// first returns the lowest member, or none.
+func (s set) first() int32 {
+	for i := range s.all {
+		return i
+	}
+	return none
+}
+
+// hints has a bit for each of up to 32 runs of a set's words, which is 0 if that run is empty.
+type hints uint32
+
+// hintShift returns the logarithm of the words in a run.
+func hintShift(words int32) uint8 { return uint8(bits.Len32(uint32(max(0, words-1)) >> 5)) }
+
+// firstShared returns the first member of both sets in round-robin order from start, or none.
+func (s set) firstShared(t set, start int32, filled hints, shift uint8) int32 {
+	for range 2 {
+		for ; int(start>>6) < len(s); start = start | 63 + 1 {
+			run := start >> 6 >> (shift & 31)
+			ahead := uint32(filled) >> (run & 31)
+			if ahead == 0 {
+				break
+			}
+			start = max(start, (run+int32(bits.TrailingZeros32(ahead)))<<6<<(shift&31))
+			if word := (s[start>>6] & t[start>>6]) >> (start & 63); word != 0 {
+				return start + int32(bits.TrailingZeros64(word))
+			}
+		}
+		start = 0
+	}
+	return none
+}
