@@ -45,9 +45,16 @@ func (e *engine) startWorm(p *packet) {
 		return
 	}
 	p.link, p.state = step.Link, step.State
-	p.span = e.spans.Get()
-	*p.span = span{queue: e.queueFor(step, 0), here: p.flits}
+	p.span = e.newSpan(e.queueFor(step, 0))
+	p.span.here = p.flits
 	e.push(p.span.queue, p)
+}
+
+func (e *engine) newSpan(queue int32) *span {
+	s := e.spans.Get()
+	*s = span{}
+	s.queue = queue
+	return s
 }
 
 // sendBurstInTurn sends from the first of a free channel's queues that can, in round-robin order.
@@ -79,7 +86,7 @@ func (e *engine) burst(at int32) int32 {
 	}
 	flits, start := int64(s.here-s.sent), max(e.now, s.resume)
 	if s.nextQueue != none {
-		r := &e.rooms[s.nextQueue]
+		r := &e.queues[s.nextQueue]
 		space, needed := e.space(p, r.credited)
 		if space < needed {
 			return 0
@@ -119,12 +126,10 @@ func (e *engine) lookAhead(p *packet) {
 		return
 	}
 	at := e.queueFor(step, link.Input)
-	r, next := &e.rooms[at], e.packets.Get()
-	*next = packet{
-		parcel: p.parcel, cargo: p.cargo, span: e.spans.Get(), trip: p.trip,
-		state: step.State, link: step.Link, flits: p.flits, hops: p.hops + 1,
-	}
-	*next.span = span{feeder: s.queue, queue: at, place: r.joined, length: link.Length}
+	r, next := &e.queues[at], e.newPacket()
+	next.parcel, next.cargo, next.span, next.trip = p.parcel, p.cargo, e.newSpan(at), p.trip
+	next.state, next.link, next.flits, next.hops = step.State, step.Link, p.flits, p.hops+1
+	next.span.feeder, next.span.place, next.span.length = s.queue, r.joined, link.Length
 	s.onward, p.cargo = next, nil
 	if e.banks != nil {
 		if host := e.combine(next, at); host != nil {
@@ -143,7 +148,7 @@ func (e *engine) lookAhead(p *packet) {
 // join another queue only if it cannot be stuck there behind others with its tail outside.
 func (e *engine) chooseBounded(p *packet, link *fabric.Link) *fabric.Step {
 	filled := func(step *fabric.Step) int64 {
-		r := &e.rooms[e.queueFor(step, link.Input)]
+		r := &e.queues[e.queueFor(step, link.Input)]
 		return r.joined - r.credited
 	}
 	if e.guide.Fanned() {
@@ -216,7 +221,7 @@ func (e *engine) land(p *packet, flits int32) {
 
 // takeCredit tells the senders that wait for a queue of room for so many more flits.
 func (e *engine) takeCredit(at, flits int32) {
-	r := &e.rooms[at]
+	r := &e.queues[at]
 	r.credited += int64(flits)
 	r.creditedAt = max(r.creditedAt, e.now+int64(flits-1)*e.timing.Period)
 	limit := r.credited + int64(e.settings.BufferFlits)

@@ -4,7 +4,7 @@ import "dualnet/sim"
 
 // Deadlock implements sim.Deadlocker.
 func (e *engine) Deadlock() []sim.Wait {
-	if e.rooms == nil || e.guide.Traits.DeadlockFree && e.fabric.Cut == nil {
+	if !e.bounded || e.guide.Traits.DeadlockFree && e.fabric.Cut == nil {
 		return nil
 	}
 	// Each queue waits for at most one other, so a walk that meets its own mark has found a cycle.

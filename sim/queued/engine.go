@@ -5,7 +5,6 @@ import (
 
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
-	"dualnet/topology/memory"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )
@@ -65,11 +64,11 @@ type engine struct {
 	packets     fabric.Pool[packet]
 	cargoes     fabric.Pool[cargo]
 	spans       fabric.Pool[span]
+	bounded     bool // queues
 	stores      bool // store-and-forward
 	worms       bool // wormhole
 	overload    overload
 
-	rooms     []room     // by queue; nil if they are unbounded
 	directory *directory // nil unless they are unbounded and virtual
 	switches  *switches  // nil without virtual output queues
 	multicast *multicast // nil unless routers copy packets
@@ -88,13 +87,11 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		ports:  fabric.NewPorts(f, m.Timing, env.Terminals.Station()),
 		agenda: fabric.NewAgenda[event](), stream: random.New(env.Seed, "routes"),
 		firstSource: f.RouterChannels(), outputs: channelSlots(f, m.Timing.Period),
-		stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
+		bounded: m.settings.BufferFlits > 0, stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
 	}
 	e.layQueues()
 	e.overload = newOverload(m, m.queues()+int64(f.Sources))
-	if m.settings.BufferFlits > 0 {
-		e.rooms = memory.Allocate[room](len(e.queues))
-	} else if faults := f.Network.Faults; faults != nil && faults.From > 0 {
+	if faults := f.Network.Faults; faults != nil && faults.From > 0 && !e.bounded {
 		e.agenda.Add(faults.From, event{kind: failure})
 	}
 	if m.Setup.Traffic.Copied() {
@@ -166,6 +163,14 @@ func (e *engine) handle(ev event) {
 	}
 }
 
+// newPacket returns a zero packet. To fill it field by field is quicker than to copy a whole one
+// that has only just been written.
+func (e *engine) newPacket() *packet {
+	p := e.packets.Get()
+	*p = packet{}
+	return p
+}
+
 // inject takes a source's next packet, if it has one.
 func (e *engine) inject(port int32) bool {
 	if e.overload.holdsSources() {
@@ -177,8 +182,8 @@ func (e *engine) inject(port int32) bool {
 	if !ok {
 		return false
 	}
-	p := e.packets.Get()
-	*p = packet{parcel: part.Parcel, trip: part.Trip, flits: part.Flits}
+	p := e.newPacket()
+	p.parcel, p.trip.Src, p.trip.Dst, p.flits = part.Parcel, part.Trip.Src, part.Trip.Dst, part.Flits
 	p.trip.State = e.guide.Plan(&e.stream)
 	switch {
 	case p.trip.Dst == traffic.Several:
@@ -187,7 +192,7 @@ func (e *engine) inject(port int32) bool {
 	case e.banks != nil:
 		e.startRequest(p)
 	}
-	if e.rooms != nil {
+	if e.bounded {
 		e.startWorm(p)
 		return true
 	}

@@ -51,7 +51,7 @@ func (e *engine) fetch(events []event) {
 	}
 	f.sum += sum
 	e.fetchSources(f.channels)
-	if e.rooms != nil {
+	if e.bounded {
 		e.fetchBounded(events)
 	} else if e.multicast == nil {
 		for _, ev := range events {
@@ -84,7 +84,7 @@ func (e *engine) fetchBounded(events []event) {
 		case landing:
 			f.queues = append(f.queues, max(0, ev.packet.span.queue))
 		case credit:
-			sum += e.rooms[ev.index].credited
+			sum += e.queues[ev.index].credited
 		}
 	}
 	f.channels = f.channels[:0]
@@ -118,13 +118,17 @@ func (e *engine) fetchRoutes(stops []stop) {
 		f.channels = append(f.channels, e.guide.Likely(stops[i].node, stops[i].trip))
 	}
 	var sum int64
-	if e.rooms != nil {
+	if e.bounded {
+		f.queues = f.queues[:0]
 		for i, c := range f.channels {
 			at := e.channels[c].firstQueue
 			if e.voq && c < e.firstSource {
 				at += stops[i].input
 			}
-			sum += int64(e.queues[at].length) + e.rooms[at].joined
+			f.queues = append(f.queues, at)
+		}
+		for _, at := range f.queues {
+			sum += e.queues[at].joined
 		}
 	} else if e.fetchChannels(f.channels); e.voq {
 		f.pairs = f.pairs[:0]
@@ -206,12 +210,12 @@ func (e *engine) fetchMatched(pairs []pair) {
 			sum += p.parcel.Touch()
 		}
 	}
-	if e.rooms != nil {
+	if e.bounded {
 		for _, p := range fronts[:len(pairs)] {
 			sum += int64(p.span.here)
 		}
 		for _, p := range fronts[:len(pairs)] {
-			sum += e.rooms[max(0, p.span.nextQueue)].credited
+			sum += e.queues[max(0, p.span.nextQueue)].credited
 		}
 	}
 	e.fetcher.sum += sum

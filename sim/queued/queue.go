@@ -14,6 +14,7 @@ type queue struct {
 	length      int32
 	channel     int32
 	input, next int32 // in a directory
+	room
 }
 
 // channel is the state of a router's or source's output.
@@ -29,7 +30,7 @@ type channel struct {
 
 func (e *engine) layQueues() {
 	f := e.fabric
-	if e.voq && e.settings.BufferFlits == 0 {
+	if e.voq && !e.bounded {
 		e.directory = newDirectory(int(f.Sources))
 	}
 	e.channels = memory.Allocate[channel](len(f.Channels))
@@ -190,7 +191,7 @@ func (e *engine) serve(c int32) {
 			if !e.inject(port) {
 				return
 			}
-		case e.rooms == nil:
+		case !e.bounded:
 			e.send(ch.firstQueue)
 		case !e.sendBurstInTurn(c):
 			return

@@ -157,13 +157,12 @@ func (m *model) operand(port int32) int64 {
 
 // Facts implements sim.Model.
 func (m *model) Facts() sim.Facts {
-	const queueBytes, bucketBytes, roomBytes, channelBytes, packetBytes = 32, 16, 32, 64, 160
+	const queueBytes, bucketBytes, channelBytes, packetBytes = 64, 16, 72, 160
 	queues, size := float64(m.queues()), float64(m.settings.BufferFlits)
 	facts := sim.Facts{BufferedFlits: sim.Unbounded, Capacity: m.Capacity(), Slot: 1}
 	bytes, packets := queues*queueBytes, float64(m.budget())
 	if size > 0 {
 		facts.BufferedFlits = fabric.Whole(queues * size * float64(m.Timing.Lanes))
-		bytes += queues * roomBytes
 		packets = min(packets, queues*size/max(1, m.Setup.Traffic.MeanPacket)+float64(m.Census.Channels))
 	} else if m.voq {
 		bytes = queues/8 + min(queues, packets)*(queueBytes+bucketBytes)

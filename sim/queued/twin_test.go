@@ -77,7 +77,7 @@ func TestISLIPMatchesItsPlainTwin(t *testing.T) {
 		flits                       string
 	}{
 		{4, 4, 0, 0.3, "1"}, {8, 8, 1, 0.95, "1"}, {8, 8, 1, 0.9, "3,9"}, {16, 16, 0, 1, "1,4"},
-		{70, 70, 0, 0.9, "2"}, {5, 130, 2, 0.9, "1,3"}, {66, 9, 0, 0.2, "1,8"},
+		{70, 70, 0, 0.9, "2"}, {5, 130, 2, 0.9, "1,3"}, {66, 9, 0, 0.2, "1,8"}, {2200, 3, 0, 0.0013, "1"},
 	} {
 		test := newRig(t, "crossbar ports=%d outputs=%d queues=voq traffic.mix_flits=%s", c.inputs, c.outputs, c.flits)
 		test.Spec = &queued.Settings{Iterations: c.iterations}

@@ -128,7 +128,7 @@ func (e *engine) findQueues(pairs []pair) {
 
 // sendMatched returns the flits that a queue sends, and whether it could send more.
 func (e *engine) sendMatched(at int32) (flits int32, more bool) {
-	if e.rooms == nil {
+	if !e.bounded {
 		flits = e.queues[at].front.flits
 		e.send(at)
 		return flits, e.keepQueue(at)
