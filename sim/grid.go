@@ -5,12 +5,16 @@ import "math"
 // bucket numbers values so that those below 2^(precision+1) have a bucket each, and each
 // doubling beyond has 2^precision buckets.
 func bucket(value uint64, precision uint) uint {
-	const mantissaBits, bias = 52, 1023
 	if value < 2<<precision {
 		return uint(value)
 	}
-	// These are the exponent and the leading bits of a float. A zero far below them stops any carry from rounding.
-	return uint(math.Float64bits(float64(int64(value&^(value>>32))))>>(mantissaBits-precision)) - (bias+precision-1)<<precision
+	return coarseBucket(value&^(value>>32), precision) // a zero far below the leading bits stops any carry from rounding
+}
+
+// coarseBucket is bucket for values from 2^precision to 2^53: the exponent and the leading bits of a float.
+func coarseBucket(value uint64, precision uint) uint {
+	const mantissaBits, bias = 52, 1023
+	return uint(math.Float64bits(float64(int64(value)))>>(mantissaBits-precision)) - (bias+precision-1)<<precision
 }
 
 // bucketStart returns the least value in a bucket.

@@ -6,9 +6,15 @@ type histogram []int64
 
 const histogramPrecision = 10
 
+// histogramBucket has no branch, since latencies often lie on both sides of the last exact value.
+func histogramBucket(value int64) uint {
+	coarse, exact := coarseBucket(uint64(value), histogramPrecision), uint((value-2<<histogramPrecision)>>63)
+	return coarse ^ (coarse^uint(value))&exact
+}
+
 // reach makes room for a value, and returns its bucket.
 func (h *histogram) reach(value int64) uint {
-	i := bucket(uint64(value), histogramPrecision)
+	i := histogramBucket(value)
 	if i >= uint(len(*h)) {
 		*h = append(*h, make([]int64, i+1-uint(len(*h)))...)
 	}

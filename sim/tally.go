@@ -1,6 +1,9 @@
 package sim
 
-import "dualnet/traffic"
+import (
+	"dualnet/sim/hot"
+	"dualnet/traffic"
+)
 
 // tally records one station's packets on a grid.
 type tally struct {
@@ -25,7 +28,7 @@ type epoch struct {
 func (e *epoch) covers(tick int64) bool { return uint64(tick-e.from) < e.ticks }
 
 // bin returns the bin of a tick that the epoch covers.
-func (e *epoch) bin(tick int64) *bin { return &e.bins[uint64(tick-e.from)/e.width] }
+func (e *epoch) bin(tick int64) *bin { return hot.At(e.bins, uint64(tick-e.from)/e.width) }
 
 func newTally(g *grid, sources int) tally {
 	unused := &epoch{detail: new(detail)} // it covers no tick
@@ -97,7 +100,7 @@ func (t *tally) create(packets []traffic.Packet, places []int32, terminals *Term
 // createAll returns the places from the first packet on that the epoch does not cover.
 func (e *epoch) createAll(packets []traffic.Packet, places []int32) []int32 {
 	for n, place := range places {
-		p := &packets[place]
+		p := hot.At(packets, uint32(place))
 		if !e.covers(p.Created) {
 			return places[n:]
 		}
@@ -107,10 +110,10 @@ func (e *epoch) createAll(packets []traffic.Packet, places []int32) []int32 {
 }
 
 func (e *epoch) create(p *traffic.Packet, copies int64) {
-	b, flits := e.bin(p.Created), copies*int64(p.Flits)
+	b, flits := e.bin(p.Created), copies*int64(uint32(p.Flits))
 	b.created += copies
 	b.offeredFlits += flits
-	e.sources[p.Src].offeredFlits += flits
+	hot.At(e.sources, uint32(p.Src)).offeredFlits += flits
 }
 
 // deliver counts some deliveries, by when they were created and by when they arrived.
@@ -133,24 +136,22 @@ func (t *tally) deliver(deliveries []Delivery) {
 // follow counts deliveries by when they were created. It returns them from the first on that the
 // epoch does not cover, or its histogram does not reach.
 func (e *epoch) follow(deliveries []Delivery) []Delivery {
-	sources, latencies := e.sources, e.latencies
 	for n := range deliveries {
-		d := &deliveries[n]
-		created := d.Packet.Created
-		latency := d.Arrived - created
-		i := bucket(uint64(latency), histogramPrecision)
-		if !e.covers(created) || i >= uint(len(latencies)) {
+		d := hot.At(deliveries, n)
+		latency := d.Arrived - d.Packet.Created
+		i := histogramBucket(latency)
+		if i >= uint(len(e.latencies)) || !e.covers(d.Packet.Created) {
 			return deliveries[n:]
 		}
-		latencies[i]++
-		source := &sources[d.Packet.Src]
+		b := e.bin(d.Packet.Created)
+		e.latencies[i]++
+		source := hot.At(e.sources, uint32(d.Packet.Src))
 		source.followed++
 		source.latency += latency
-		b := e.bin(created)
 		b.followed++
 		b.latency += latency
-		b.wait += d.Started - created
 		b.longest = max(b.longest, latency)
+		b.wait += d.Started - d.Packet.Created
 	}
 	return nil
 }
@@ -158,31 +159,36 @@ func (e *epoch) follow(deliveries []Delivery) []Delivery {
 // arrive counts deliveries by when they arrived, as far as that is in the bin of the first. It returns the rest.
 func (t *tally) arrive(deliveries []Delivery) []Delivery {
 	e, first := t.arrival, deliveries[0].Arrived
-	b, from := e.bin(first), first-int64(uint64(first-e.from)%e.width)
-	sources, attempts, width := e.sources, e.attempts, min(e.width, e.ticks-uint64(from-e.from))
-	n, last := 0, t.last
+	from := first - int64(uint64(first-e.from)%e.width)
+	n := e.arrive(deliveries, e.bin(first), from, min(e.width, e.ticks-uint64(from-e.from)), &t.last)
+	return deliveries[n:]
+}
+
+// arrive counts deliveries up to the first that is outside the ticks of a bin, or that the histogram does not reach.
+func (e *detail) arrive(deliveries []Delivery, b *bin, from int64, ticks uint64, last *int64) (n int) {
 	for ; n < len(deliveries); n++ {
-		d := &deliveries[n]
-		i := bucket(uint64(d.Attempts), histogramPrecision)
-		if uint64(d.Arrived-from) >= width || i >= uint(len(attempts)) {
+		d := hot.At(deliveries, n)
+		i := bucket(uint64(uint32(d.Attempts)), histogramPrecision)
+		if uint64(d.Arrived-from) >= ticks || i >= uint(len(e.attempts)) {
 			break
 		}
-		attempts[i]++
-		last = max(last, d.Arrived)
-		flits, hops := int64(d.Packet.Flits), int64(d.Hops)
-		sources[d.Packet.Src].acceptedFlits += flits
+		e.attempts[i]++
+		b.attempts += int64(uint32(d.Attempts))
+		if d.Arrived > *last {
+			*last = d.Arrived
+		}
+		flits, hops := int64(uint32(d.Packet.Flits)), int64(uint32(d.Hops))
 		b.acceptedFlits += flits
 		b.hops += hops
 		b.flitHops += flits * hops
-		b.attempts += int64(d.Attempts)
+		hot.At(e.sources, uint32(d.Packet.Src)).acceptedFlits += flits
 		if d.Loss != 0 {
 			b.loss += int64(d.Loss)
 			b.worstLoss = max(b.worstLoss, int64(d.Loss))
 		}
 	}
 	b.delivered += int64(n)
-	t.last = last
-	return deliveries[n:]
+	return n
 }
 
 func (t *tally) drop(p *traffic.Packet, fate Fate, at int64, attempts int32) {

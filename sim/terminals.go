@@ -164,6 +164,7 @@ type copier struct{ traffic.Workload }
 func (c copier) Fill(heads []traffic.Packet, sources []int32) {
 	for _, src := range sources {
 		heads[src] = c.Next(src)
+		heads[src].Src = src // engines trust it
 	}
 }
 

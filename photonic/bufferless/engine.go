@@ -32,7 +32,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	e := &engine{model: m, ranking: random.New(env.Seed, "arbitration")}
 	e.config = medium.Config{
 		Network: network, RouterTicks: m.RouterTicks, LinkTicks: m.LinkTicks, Isolated: m.Slotted, Abort: m.Abort,
-		Long: true, Stream: random.New(env.Seed, "routing"), Light: light,
+		Long: true, Stream: random.New(env.Seed, "routing"), Light: light, Senders: env.Terminals.Sources() * int(m.PortsPerNode),
 	}
 	if env.CountChannels {
 		e.config.Channels = medium.NewChannels(network.Wiring)

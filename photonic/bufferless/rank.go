@@ -63,11 +63,13 @@ func (e *engine) sortByKey() {
 }
 
 // shuffle fills a list with its indexes in random order, inside out. It returns the rest of the stream.
+//
+//go:noinline
 func shuffle(order []int32, stream random.Stream) random.Stream {
 	for i := range order {
-		j := stream.IntN(i + 1)
-		order[i] = order[j]
-		order[j] = int32(i)
+		other := hot.At(order, stream.IntN(i+1))
+		order[i] = *other
+		*other = int32(i)
 	}
 	return stream
 }

@@ -95,14 +95,14 @@ func Send(network *topology.Network, flows []Flow, options Options) ([]Outcome, 
 	}
 	m := newMedium(&medium.Config{
 		Network: network, Isolated: len(flows) == 0 || flows[order[0]].Start == flows[order[len(order)-1]].Start,
-		Stream: random.New(options.Seed, "routing"), Visit: options.Visit,
+		Stream: random.New(options.Seed, "routing"), Visit: options.Visit, Senders: len(flows),
 	}, options.Engine, options.Observe)
 	for from, to := 0, 0; from < len(order); from = to {
 		start := flows[order[from]].Start
 		for to < len(order) && flows[order[to]].Start == start {
 			to++
 		}
-		if err := m.Launch(int64(start), attempts, order[from:to]); err != nil {
+		if err := m.Launch(int64(start), attempts, order[from:to], retry.Uneven); err != nil {
 			return nil, err
 		}
 	}

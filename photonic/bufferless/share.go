@@ -62,7 +62,7 @@ func (s *share) launch() {
 	if len(s.shares) > 1 {
 		order = s.ownOrder()
 	}
-	if s.err = s.medium.Launch(s.period(), s.team.Attempts, order); s.err == nil {
+	if s.err = s.medium.Launch(s.period(), s.team.Attempts, order, s.team.Periods()); s.err == nil {
 		s.err = s.medium.RunTo(s.period() + int64(s.Header) + 1)
 	}
 }
@@ -82,14 +82,23 @@ func (s *share) ownOrder() []int32 {
 // settle tells the senders, and notes where and why attempts were lost.
 func (s *share) settle() {
 	attempts, lost := s.senders.Settle()
-	for _, i := range lost {
-		a := &attempts[i]
-		for int(a.Column) >= len(s.losses) {
-			s.losses = append(s.losses, [retry.Causes]int64{})
+	for lost = s.count(attempts, lost); len(lost) > 0; lost = s.count(attempts, lost) {
+		s.losses = append(s.losses, [retry.Causes]int64{})
+	}
+}
+
+// count returns the lost attempts from the first on whose column has no counts yet.
+func (s *share) count(attempts []retry.Attempt, lost []int32) []int32 {
+	losses := s.losses
+	for n, i := range lost {
+		a := hot.At(attempts, i)
+		if int(a.Column) >= len(losses) {
+			return lost[n:]
 		}
-		s.losses[a.Column][a.Cause]++
+		losses[a.Column][a.Cause]++
 		s.lostPasses += int64(a.Hops)
 	}
+	return nil
 }
 
 func (s *share) backOff() { s.senders.BackOff() }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/google/btree"
+
+	"dualnet/sim/hot"
 )
 
 // Calendar keeps near events on a timing wheel and far ones in a B-tree. Events come out in
@@ -48,6 +50,29 @@ func (c *Calendar[T]) Add(tick int64, event T) {
 		return
 	}
 	c.addRarely(max(tick, c.first), event)
+}
+
+// AddEach is Add for several events, each with its own tick.
+func (c *Calendar[T]) AddEach(ticks []int64, events []T) {
+	for i := 0; i < len(events); i++ {
+		if i += addWhileRoom(c.slots, c.first, ticks[i:len(events)], events[i:]); i < len(events) {
+			c.addRarely(max(ticks[i], c.first), events[i])
+		}
+	}
+}
+
+// addWhileRoom adds events up to the first for which addRarely is needed, and counts them.
+func addWhileRoom[T any](slots [][]T, first int64, ticks []int64, events []T) int {
+	for i, tick := range ticks {
+		slot := hot.At(slots, int(tick)&(len(slots)-1))
+		length := len(*slot)
+		if uint64(tick-first) >= uint64(len(slots)) || length >= cap(*slot) {
+			return i
+		}
+		*slot = (*slot)[:length+1]
+		*hot.At(*slot, length) = *hot.At(events, i)
+	}
+	return len(ticks)
 }
 
 // AddAll schedules several events for one tick.
@@ -112,18 +137,26 @@ func (c *Calendar[T]) Collect(now int64, events []T) []T {
 }
 
 func (c *Calendar[T]) collect(now int64, events []T) []T {
-	for c.next <= now {
-		tick := c.next
-		c.moveTo(tick)
-		i := int(tick) & (len(c.slots) - 1)
-		slot := c.slots[i]
-		events = append(events, slot...)
-		c.near--
-		c.occupied[i>>6] &^= 1 << (i & 63)
-		c.slots[i], c.spare = nil, append(c.spare, slot[:0])
-		c.next = c.search()
+	for some := c.Take(now); some != nil; some = c.Take(now) {
+		events = append(events, some...)
 	}
-	c.moveTo(max(c.first, now+1))
+	return events
+}
+
+// Take is Collect without copying: it removes and returns the events of the earliest tick up to
+// now, which are valid until the next call of any method. It returns nil once there are none.
+func (c *Calendar[T]) Take(now int64) []T {
+	if c.next > now {
+		c.moveTo(max(c.first, now+1))
+		return nil
+	}
+	c.moveTo(c.next)
+	i := int(c.first) & (len(c.slots) - 1)
+	events := c.slots[i]
+	c.near--
+	c.occupied[i>>6] &^= 1 << (i & 63)
+	c.slots[i], c.spare = nil, append(c.spare, events[:0])
+	c.next = c.search()
 	return events
 }
 

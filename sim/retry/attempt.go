@@ -16,9 +16,8 @@ type Attempt struct {
 	Cause  Cause
 }
 
-func (a *Attempt) begin(p *traffic.Packet) {
-	*a = Attempt{}
-	a.Src, a.Dst, a.Flits = int(p.Src), int(p.Dst), p.Flits
+func (a *Attempt) begin(port int32, p *traffic.Packet, periods int32) {
+	a.Src, a.Dst, a.Flits, a.Periods = int(port), int(p.Dst), p.Flits, periods
 }
 
 // Sent returns the periods for which a settled attempt is sent, given Timing.Abort.

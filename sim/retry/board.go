@@ -11,11 +11,11 @@ import (
 type portSet []uint64
 
 func (s portSet) has(port int32) bool { return s[port>>6]>>(port&63)&1 != 0 }
-func (s portSet) add(port int32)      { s[port>>6] |= 1 << (port & 63) }
+func (s portSet) add(port int32)      { *hot.At(s, uint32(port)>>6) |= 1 << (port & 63) }
 
 // removeIf has no branch, since no processor could predict it.
 func (s portSet) removeIf(port int32, condition bool) {
-	s[port>>6] &^= uint64(hot.One(condition)) << (port & 63)
+	*hot.At(s, uint32(port)>>6) &^= uint64(hot.One(condition)) << (port & 63)
 }
 
 func (s portSet) addAll(ports []int32) {
@@ -26,7 +26,7 @@ func (s portSet) addAll(ports []int32) {
 
 func (s portSet) removeAll(ports []int32) {
 	for _, port := range ports {
-		s[port>>6] &^= 1 << (port & 63)
+		*hot.At(s, uint32(port)>>6) &^= 1 << (port & 63)
 	}
 }
 

@@ -28,7 +28,7 @@ type Senders struct {
 	room   []int32 // by port: in its window
 	ready  []int32 // by port: its oldest failure that may be resent, or none
 	failed []failure
-	unused int32 // the first of a chain of places in failed, or none
+	unused []int32 // places in failed
 
 	// Events, by slot:
 	ends    *calendar.Calendar[int32] // a port's attempt is over
@@ -39,14 +39,15 @@ type Senders struct {
 	slot, tick   int64
 	attempts     []Attempt
 	resending    int     // the attempts that are resends, which come first
-	periods      int32   // for which each is sent, or uneven
+	periods      int32   // for which each is sent, or Uneven
+	usualFlits   int32   // of a recent attempt
 	places       []int32 // in failed, by attempt; a first attempt gets one when it is lost
 	again, fresh []int32 // the ports of the resends, and of the first attempts
 
 	lost [2][]int32 // the indexes of the lost resends, and of the lost first attempts
 
 	events, arrived, others []int32
-	waits                   []int64
+	dues                    []int64
 	deliveries              [64]sim.Delivery
 	resent, flitsResent     int64
 }
@@ -59,8 +60,8 @@ type failure struct {
 	next     int32 // the port's next younger failure that may be resent, or none
 }
 
-// uneven stands for the periods of attempts that may differ in length.
-const uneven = 0
+// Uneven stands for the periods of attempts that may differ in length.
+const Uneven = 0
 
 // none is the place in Senders.failed that holds nothing.
 const none = 0
@@ -115,24 +116,23 @@ func (s *Senders) collectEvents() {
 func (s *Senders) acknowledge(ports []int32) {
 	room, open := s.room, s.open
 	for _, port := range ports {
-		room[port]++
+		*hot.At(room, port)++
 		open.add(port)
 	}
 }
 
 // endBackoffs lets the failures at some places be resent, and returns their ports in the same memory.
 func (s *Senders) endBackoffs(places []int32) []int32 {
-	failed := s.failed
+	failed, ready, resend := s.failed, s.ready, s.resend
 	for n, place := range places {
-		f := &failed[place]
+		f := hot.At(failed, place)
 		port := f.packet.Src
-		link := &s.ready[port]
-		for *link != none && failed[*link].started < f.started {
-			link = &failed[*link].next
+		link := hot.At(ready, port)
+		for *link != none && hot.At(failed, *link).started < f.started {
+			link = &hot.At(failed, *link).next
 		}
-		f.next, *link = *link, place
-		s.resend.add(port)
-		places[n] = port
+		f.next, *link, places[n] = *link, place, port
+		resend.add(port)
 	}
 	return places
 }

@@ -26,7 +26,8 @@ const (
 
 // Draw returns the periods that a packet waits, if it lasts so many periods and has failed so often.
 func (b Backoff) Draw(periods, failures int, stream *random.Stream) int {
-	return b.waiting().draw(periods, failures, stream)
+	rule := b.waiting()
+	return rule.draw(periods, failures, stream)
 }
 
 // waiting is a Backoff in a form that is quick to use.
@@ -48,7 +49,7 @@ func (b Backoff) waiting() waiting {
 	return waiting{}
 }
 
-func (w waiting) draw(periods, failures int, stream *random.Stream) int {
+func (w *waiting) draw(periods, failures int, stream *random.Stream) int {
 	if w.random {
 		return stream.IntN(periods<<(min(failures-1, w.doublings)&63) + 1)
 	}
@@ -56,4 +57,14 @@ func (w waiting) draw(periods, failures int, stream *random.Stream) int {
 		return periods
 	}
 	return 0
+}
+
+// drawAll draws the waits of packets that last so many periods, by a rule that does not double them.
+//
+//go:noinline
+func (w waiting) drawAll(waits []int64, periods int, stream random.Stream) {
+	w.doublings = 0
+	for n := range waits {
+		waits[n] = int64(w.draw(periods, 1, &stream))
+	}
 }

@@ -12,11 +12,18 @@ import (
 func (s *Senders) Settle() (attempts []Attempt, lost []int32) {
 	s.arrived, s.others = hot.Resized(s.arrived, len(s.attempts)), hot.Resized(s.others, len(s.attempts))
 	s.arrived, lost = sortByOutcome(s.attempts, s.arrived, s.others)
+	if s.periods == Uneven {
+		for _, i := range s.arrived {
+			s.acks.Add(s.slotAfter(int64(s.attempts[i].Periods)+s.ackPeriods), int32(s.attempts[i].Src))
+		}
+	}
 	for some := range slices.Chunk(s.arrived, len(s.deliveries)) {
 		s.deliver(some)
 	}
-	s.awaitAcks(s.arrived)
-	if !s.timing.Slotted && s.periods == uneven {
+	if s.periods != Uneven {
+		s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), s.arrived)
+	}
+	if !s.timing.Slotted && s.periods == Uneven {
 		for i := range s.attempts {
 			a := &s.attempts[i]
 			s.ends.Add(s.slot+int64(a.Sent(s.timing.Abort)), int32(a.Src))
@@ -46,13 +53,12 @@ func (s *Senders) BackOff() {
 //
 //go:noinline
 func sortByOutcome(attempts []Attempt, arrived, lost []int32) (_, _ []int32) {
-	arrived, lost = arrived[:len(attempts)], lost[:len(attempts)]
 	losses := 0
 	for i := range attempts {
-		arrived[i-losses], lost[losses] = int32(i), int32(i)
+		*hot.At(arrived, i-losses), *hot.At(lost, losses) = int32(i), int32(i)
 		losses += hot.One(attempts[i].Cause != Delivered)
 	}
-	return arrived[:len(arrived)-losses], lost[:losses]
+	return arrived[:len(attempts)-losses], lost[:losses]
 }
 
 // part cuts a rising list of attempts into the resends and the others.
@@ -61,7 +67,7 @@ func (s *Senders) part(attempts []int32) (resends, firsts []int32) {
 	return attempts[:n], attempts[n:]
 }
 
-// deliver reports a few attempts that get through.
+// deliver reports a few attempts that get through, and turns their indexes into their ports.
 func (s *Senders) deliver(arrived []int32) {
 	resends, firsts := s.part(arrived)
 	s.recall(resends, s.deliveries[:len(resends)])
@@ -71,86 +77,112 @@ func (s *Senders) deliver(arrived []int32) {
 
 // recall writes the deliveries of some resends, and frees their places.
 func (s *Senders) recall(resends []int32, deliveries []sim.Delivery) {
-	deliveries = deliveries[:len(resends)]
+	unused := len(s.unused)
+	s.unused = s.unused[:unused+len(resends)]
+	freed, clock := s.unused[unused:], s.arrivalClock()
 	for n, i := range resends {
-		d, place := &deliveries[n], s.places[i]
-		f := &s.failed[place]
+		a, d, place := hot.At(s.attempts, i), hot.At(deliveries, n), *hot.At(s.places, i)
+		f := hot.At(s.failed, place)
+		*hot.At(freed, n), resends[n] = place, int32(a.Src)
 		d.Packet = f.packet
 		d.Started, d.Attempts = f.started, f.attempts+1
-		f.next, s.unused = s.unused, place
-		s.arrive(&s.attempts[i], d)
+		clock.arrive(a, d)
 	}
 }
 
 // present writes the deliveries of some first attempts.
 func (s *Senders) present(firsts []int32, deliveries []sim.Delivery) {
-	deliveries = deliveries[:len(firsts)]
+	clock := s.arrivalClock()
 	for n, i := range firsts {
-		a, d := &s.attempts[i], &deliveries[n]
-		d.Packet = s.heads[a.Src]
+		a, d := hot.At(s.attempts, i), hot.At(deliveries, n)
+		firsts[n] = int32(a.Src)
+		d.Packet = *hot.At(s.heads, a.Src)
 		d.Started, d.Attempts = s.tick, 1
-		s.arrive(a, d)
+		clock.arrive(a, d)
 	}
 }
 
-func (s *Senders) arrive(a *Attempt, d *sim.Delivery) {
-	t, hops := &s.timing, int64(max(a.Hops, s.timing.Routers))
-	d.Arrived = s.tick + int64(a.Periods-1)*t.Period + t.Flight(hops, hops+1) + int64(a.Late)
-	d.Sink, d.Hops, d.Loss = int32(a.Dst), int32(hops), a.Loss
+// arrivalClock has the terms of the tick at which an attempt of this slot arrives.
+type arrivalClock struct {
+	base, perPeriod, perRouter int64
+	routers                    int32
 }
 
-// awaitAcks has the ports of some delivered attempts hear of them in time. It uses up the list.
-func (s *Senders) awaitAcks(arrived []int32) {
-	attempts := s.attempts
-	if s.periods == uneven {
-		for _, i := range arrived {
-			s.acks.Add(s.slotAfter(int64(attempts[i].Periods)+s.ackPeriods), int32(attempts[i].Src))
-		}
-		return
-	}
-	for n, i := range arrived {
-		arrived[n] = int32(attempts[i].Src)
-	}
-	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), arrived)
+func (s *Senders) arrivalClock() arrivalClock {
+	t := &s.timing
+	return arrivalClock{s.tick - t.Period + t.Flight(0, 1), t.Period, t.Flight(1, 1), t.Routers}
+}
+
+func (c arrivalClock) arrive(a *Attempt, d *sim.Delivery) {
+	d.Sink, d.Loss = int32(a.Dst), a.Loss
+	hops := max(a.Hops, c.routers)
+	d.Hops, d.Arrived = hops, c.base+int64(a.Periods)*c.perPeriod+int64(hops)*c.perRouter+int64(a.Late)
 }
 
 // slotAfter returns the first slot that is at least so many periods after the present one.
 func (s *Senders) slotAfter(periods int64) int64 {
 	if slot := int64(s.timing.Slot); slot > 1 {
-		periods = (periods + slot - 1) / slot
+		periods = int64(uint64(periods+slot-1) / uint64(slot))
 	}
 	return s.slot + periods
 }
 
+// toSlots replaces each of some numbers of periods, with more added, by the slotAfter it.
+func (s *Senders) toSlots(periods []int64, more int64) {
+	for n := range periods {
+		periods[n] = s.slotAfter(periods[n] + more)
+	}
+}
+
 // keep gives places in failed to the packets of some first attempts.
 func (s *Senders) keep(firsts []int32) {
-	for _, i := range firsts {
-		if s.unused == none {
-			s.unused, s.failed = int32(len(s.failed)), append(s.failed, failure{})
-		}
-		f := &s.failed[s.unused]
-		s.places[i], s.unused = s.unused, f.next
-		f.packet = s.heads[s.attempts[i].Src]
+	for len(s.unused) < len(firsts) {
+		s.failed = append(s.failed, failure{})
+		s.unused = append(slices.Grow(s.unused, cap(s.failed)-len(s.unused)), int32(len(s.failed)-1))
+	}
+	left := len(s.unused) - len(firsts)
+	taken, failed, fresh := s.unused[left:], s.failed, s.fresh
+	s.unused = s.unused[:left]
+	for n, i := range firsts {
+		place := *hot.At(taken, n)
+		*hot.At(s.places, i) = place
+		f := hot.At(failed, place)
+		f.packet = *hot.At(s.heads, *hot.At(fresh, int(i)-s.resending))
 		f.started, f.attempts = s.tick, 0
 	}
 }
 
-// retry draws all the waits before it files any, since filing holds up the loads behind it.
+// retry has the packets of some lost attempts resent after their back-off, or gives them up.
 func (s *Senders) retry(lost []int32, stream random.Stream) {
-	s.waits = hot.Resized(s.waits, len(lost))
-	waits := s.waits[:len(lost)]
+	s.dues, s.events = hot.Resized(s.dues, len(lost)), hot.Resized(s.events, len(lost))
+	dues, places := s.dues, s.events
 	for n, i := range lost {
-		a, f := &s.attempts[i], &s.failed[s.places[i]]
-		f.attempts++
-		waits[n] = int64(a.Sent(s.timing.Abort)) + int64(s.backoff.draw(int(a.Periods), int(f.attempts), &stream))
+		place := *hot.At(s.places, i)
+		hot.At(s.failed, place).attempts++
+		*hot.At(places, n) = place
 	}
-	for n, i := range lost {
-		if place := s.places[i]; s.maxAttempts == 0 || s.failed[place].attempts < s.maxAttempts {
-			s.resends.Add(s.slotAfter(waits[n]+s.ackPeriods), place)
-		} else {
-			s.giveUp(&s.attempts[i], place)
+	if s.periods != Uneven && s.backoff.doublings == 0 {
+		s.backoff.drawAll(dues, int(s.periods), stream)
+		s.toSlots(dues, int64(s.periods)+s.ackPeriods)
+	} else {
+		for n, i := range lost {
+			a := &s.attempts[i]
+			dues[n] = int64(a.Sent(s.timing.Abort)) + int64(s.backoff.draw(int(a.Periods), int(s.failed[places[n]].attempts), &stream))
 		}
+		s.toSlots(dues, s.ackPeriods)
 	}
+	if s.maxAttempts > 0 {
+		kept := 0
+		for n, i := range lost {
+			if place := places[n]; s.failed[place].attempts < s.maxAttempts {
+				dues[kept], places[kept], kept = dues[n], place, kept+1
+			} else {
+				s.giveUp(&s.attempts[i], place)
+			}
+		}
+		places = places[:kept]
+	}
+	s.resends.AddEach(dues, places)
 }
 
 func (s *Senders) giveUp(a *Attempt, place int32) {
@@ -163,5 +195,5 @@ func (s *Senders) giveUp(a *Attempt, place int32) {
 func (s *Senders) abandon(place int32, fate sim.Fate, at int64) {
 	f := &s.failed[place]
 	s.supply.Drop(f.packet, fate, at, f.attempts)
-	f.next, s.unused = s.unused, place
+	s.unused = append(s.unused, place)
 }

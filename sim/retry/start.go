@@ -20,9 +20,11 @@ func (s *Senders) Start(slot int64) {
 	if s.attempts = s.attempts[:len(resending)+len(s.fresh)]; len(s.attempts) == 0 {
 		return
 	}
-	s.startResends(resending)
-	s.startFirsts(s.fresh)
-	s.measure()
+	clear(s.attempts)
+	s.places = hot.Resized(s.places, len(s.attempts))
+	s.takeFailures(resending)
+	s.narrow(s.fresh)
+	s.begin()
 	s.occupy(resending)
 	s.occupy(s.fresh)
 }
@@ -34,60 +36,71 @@ func (s *Senders) occupy(ports []int32) {
 		return
 	}
 	s.busy.addAll(ports)
-	if s.periods != uneven {
+	if s.periods != Uneven {
 		s.ends.AddAll(s.slot+int64(s.periods), ports)
 	}
 }
 
-// startResends makes the attempts of some ports' oldest failures.
-func (s *Senders) startResends(ports []int32) {
-	s.places = hot.Resized(s.places, len(s.attempts))
-	attempts, places, flits := s.attempts[:len(ports)], s.places[:len(ports)], int64(0)
+// takeFailures takes each of some ports' oldest failure off those that may be resent, and puts its place first in places.
+func (s *Senders) takeFailures(ports []int32) {
+	places, failed, ready, resend := s.places, s.failed, s.ready, s.resend
 	for n, port := range ports {
-		places[n] = s.nextFailure(port)
-		packet := &s.failed[places[n]].packet
-		attempts[n].begin(packet)
-		flits += int64(packet.Flits)
+		oldest := hot.At(ready, port)
+		place := *oldest
+		next := hot.At(failed, place).next
+		*hot.At(places, n), *oldest = place, next
+		resend.removeIf(port, next == none)
 	}
-	s.resent += int64(len(ports))
-	s.flitsResent += flits
 }
 
-// nextFailure takes a port's oldest failure off those that may be resent, and returns its place.
-func (s *Senders) nextFailure(port int32) int32 {
-	place := s.ready[port]
-	next := s.failed[place].next
-	s.ready[port] = next
-	s.resend.removeIf(port, next == none)
-	return place
-}
-
-// startFirsts makes the first attempts of some ports' next packets.
-func (s *Senders) startFirsts(ports []int32) {
-	attempts := s.attempts[s.resending:][:len(ports)]
-	heads, room, open := s.heads[:len(s.room)], s.room, s.open
-	for n, port := range ports {
-		attempts[n].begin(&heads[port])
-		left := room[port] - 1
-		room[port] = left
+// narrow takes a packet into the window of each of some ports.
+func (s *Senders) narrow(ports []int32) {
+	room, open := s.room, s.open
+	for _, port := range ports {
+		left := *hot.At(room, port) - 1
+		*hot.At(room, port) = left
 		open.removeIf(port, left == 0)
 	}
 }
 
-// measure gives the attempts their periods.
-func (s *Senders) measure() {
-	attempts, flits := s.attempts, s.attempts[0].Flits
-	periods, differences := s.timing.Periods(flits), s.timing.Abort
-	for i := range attempts {
-		attempts[i].Periods = periods
-		differences |= attempts[i].Flits ^ flits
+// begin writes the attempts. It takes them to be as long as the last slot's, since they most often are.
+func (s *Senders) begin() {
+	resends, firsts := s.attempts[:s.resending], s.attempts[s.resending:]
+	flits, periods := s.usualFlits, s.timing.Periods(s.usualFlits)
+	differences := beginResends(resends, s.failed, s.places, flits, periods) | beginFirsts(firsts, s.heads, s.fresh, flits, periods)
+	s.periods, s.resent = periods, s.resent+int64(len(resends))
+	if differences|s.timing.Abort == 0 {
+		s.flitsResent += int64(flits) * int64(len(resends))
+		return
 	}
-	if s.periods = periods; differences != 0 {
-		s.periods = uneven
-		for i := range attempts {
-			attempts[i].Periods = s.timing.Periods(attempts[i].Flits)
-		}
+	for i := range s.attempts {
+		a := &s.attempts[i]
+		a.Periods = s.timing.Periods(a.Flits)
+		s.flitsResent += int64(a.Flits) * int64(hot.One(i < len(resends)))
 	}
+	s.periods, s.usualFlits = Uneven, s.attempts[0].Flits
+}
+
+// beginResends returns the bits in which any packet's flits differ from the usual. So does beginFirsts.
+//
+//go:noinline
+func beginResends(attempts []Attempt, failed []failure, places []int32, flits, periods int32) (differences int32) {
+	for n := range attempts {
+		p := &hot.At(failed, *hot.At(places, n)).packet
+		differences |= p.Flits ^ flits
+		attempts[n].begin(p.Src, p, periods)
+	}
+	return differences
+}
+
+//go:noinline
+func beginFirsts(attempts []Attempt, heads []traffic.Packet, ports []int32, flits, periods int32) (differences int32) {
+	for n, port := range ports {
+		p := hot.At(heads, port)
+		differences |= p.Flits ^ flits
+		hot.At(attempts, n).begin(port, p, periods)
+	}
+	return differences
 }
 
 // sift returns those of some ports that have a packet, in the same memory. It puts the others to sleep.
@@ -111,10 +124,9 @@ func (s *Senders) sift(ports []int32) []int32 {
 //
 //go:noinline
 func partByCreation(heads []traffic.Packet, latest int64, ports, later []int32) (kept int) {
-	later = later[:len(ports)]
 	for n, port := range ports {
-		ports[kept], later[n-kept] = port, port
-		kept += hot.One(heads[port].Created <= latest)
+		*hot.At(ports, kept), *hot.At(later, n-kept) = port, port
+		kept += hot.One(hot.At(heads, port).Created <= latest)
 	}
 	return kept
 }
@@ -123,7 +135,9 @@ func partByCreation(heads []traffic.Packet, latest int64, ports, later []int32) 
 func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 	for n, port := range ports {
 		for ; s.ready[port] != none && !s.Reaches(port, s.failed[s.ready[port]].packet.Dst); dropped++ {
-			s.abandon(s.nextFailure(port), sim.Unreachable, s.tick+1)
+			s.places = hot.Resized(s.places, 1)
+			s.takeFailures(ports[n : n+1])
+			s.abandon(s.places[0], sim.Unreachable, s.tick+1)
 			s.acknowledge(ports[n : n+1])
 		}
 		for ; s.ready[port] == none && s.awake.has(port) && s.open.has(port); dropped++ {

@@ -58,6 +58,21 @@ func (t *Team) Starting() (count int) {
 	return count
 }
 
+// Periods returns those for which every attempt of this slot is sent, or Uneven.
+func (t *Team) Periods() (periods int32) {
+	first := true
+	for _, s := range t.Shares {
+		switch {
+		case len(s.attempts) == 0:
+		case first:
+			periods, first = s.periods, false
+		case s.periods != periods:
+			return Uneven
+		}
+	}
+	return periods
+}
+
 // Rows yields the attempts that start in this slot, some at a time with the place of the first in
 // Attempts. The resends come first, and each kind is in order of port.
 func (t *Team) Rows() iter.Seq2[int, []Attempt] {

@@ -153,9 +153,11 @@ func (c *clock) start(s *source, exp *draw.Exponential) {
 	}
 }
 
-// step moves a source to the tick of its next packet. Bernoulli sources are stepped in line, for speed.
+// step moves a source to the tick of its next packet.
 func (c *clock) step(s *source, exp *draw.Exponential) {
 	switch c.process {
+	case bernoulli:
+		s.tick += c.gap.Trials(exp.Draw(&s.stream))
 	case periodic:
 		s.mark += c.fraction
 		s.tick += c.whole + s.mark>>fractionBits
@@ -173,6 +175,21 @@ func (c *clock) step(s *source, exp *draw.Exponential) {
 			s.tick = traffic.Never
 		}
 	}
+}
+
+// stepAll steps the Bernoulli sources at some places, up to the first whose draw needs a call, and counts them.
+func (c *clock) stepAll(sources []source, places []int32, exp *draw.Exponential) int {
+	gap := c.gap
+	for n, place := range places {
+		s := &sources[uint32(place)]
+		stream := s.stream
+		x, ok := exp.Try(stream.Uint64())
+		if !ok {
+			return n
+		}
+		s.stream, s.tick = stream, s.tick+gap.Trials(x)
+	}
+	return len(places)
 }
 
 // horizon is a tick that no run reaches.

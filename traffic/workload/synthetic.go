@@ -2,7 +2,6 @@ package workload
 
 import (
 	"iter"
-	"runtime"
 	"slices"
 	"unsafe"
 
@@ -143,13 +142,6 @@ func (w *openLoop) Next(src int32) (p traffic.Packet) {
 
 // Fill implements traffic.Filler.
 func (w *openLoop) Fill(heads []traffic.Packet, sources []int32) {
-	if len(sources) > 1 { // this loop is so short that the processor fetches many sources at once
-		var sum int64
-		for _, src := range sources {
-			sum += int64(w.sources[src].stream)
-		}
-		runtime.KeepAlive(sum)
-	}
 	w.drawAll(w.sources, heads, sources)
 }
 
@@ -192,29 +184,36 @@ func (w *openLoop) draw(s *source, src int32, p *traffic.Packet) {
 // drawAll fills in the packets at some places, from the sources at those places. It takes the same
 // bits for every pattern, so that patterns are compared on the same arrivals.
 func (w *openLoop) drawAll(sources []source, packets []traffic.Packet, places []int32) {
-	packets = packets[:len(sources)]
+	for rest := places; len(rest) > 0; rest = rest[1:] {
+		if c := &w.clocks[0]; w.clockMask == 0 && c.process == bernoulli {
+			if rest = rest[c.stepAll(sources, rest, w.exp):]; len(rest) == 0 {
+				break
+			}
+		}
+		w.clocks[packets[rest[0]].Src&w.clockMask].step(&sources[rest[0]], w.exp)
+	}
+	if w.sizes.mix == nil && w.anySink > 0 {
+		toAnySink(sources, packets, places, w.sizes.longest, w.anySink)
+		return
+	}
 	for _, place := range places {
 		s, p := &sources[place], &packets[place]
-		if c := &w.clocks[p.Src&w.clockMask]; c.process == bernoulli {
-			bits := s.stream.Uint64()
-			x, ok := w.exp.Try(bits)
-			if !ok {
-				x = w.exp.Finish(bits, &s.stream)
-			}
-			s.tick += c.gap.Trials(x)
-		} else if c.step(s, w.exp); s.tick == traffic.Never {
-			p.Created = traffic.Never
+		if p.Created, p.Flits = s.tick, w.sizes.longest; s.tick == traffic.Never {
 			continue
 		}
-		p.Created, p.Flits = s.tick, w.sizes.longest
 		if w.sizes.mix != nil {
 			p.Flits = w.sizes.mix.Pick(s.stream.Uint64())
 		}
-		if bits := s.stream.Uint64(); w.anySink > 0 {
-			p.Dst, _ = draw.Below(bits, w.anySink)
-			p.Tag = 0
-		} else {
-			p.Dst, p.Tag = w.choice.Sink(p.Src, bits)
-		}
+		p.Dst, p.Tag = w.choice.Sink(p.Src, s.stream.Uint64())
+	}
+}
+
+// toAnySink finishes packets of one size that go to any of so many sinks, with no call.
+func toAnySink(sources []source, packets []traffic.Packet, places []int32, flits int32, sinks int) {
+	packets = packets[:len(sources)]
+	for _, place := range places {
+		s, p := &sources[uint32(place)], &packets[uint32(place)]
+		p.Created, p.Flits, p.Tag = s.tick, flits, 0
+		p.Dst, _ = draw.Below(s.stream.Uint64(), sinks)
 	}
 }

@@ -4,8 +4,6 @@
 package fast
 
 import (
-	"math/bits"
-
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
 	"dualnet/sim/hot"
@@ -25,12 +23,11 @@ func New(config *medium.Config) medium.Medium {
 // column after another.
 type cascade struct {
 	batch
-	ring
+	claims
 	config   *medium.Config
 	guide    *medium.Guide
 	period   int
 	columns  []column
-	tree     *tree         // nil if it cannot serve
 	losses   *portLosses   // nil if they cannot serve, or are not wanted
 	channels *portChannels // likewise
 	laps     int64
@@ -44,36 +41,28 @@ type cascade struct {
 	used      []use
 
 	// Scratch lists:
-	marks          []hot.Word
-	crowd, blocked []int32
+	gathered    []uint64
+	queue, late []int32
 }
 
 // batch is the attempts that start in one period.
 type batch struct {
 	attempts []retry.Attempt
 	order    []int32
-	ticks    []int32 // by rank: the tick number so far, or lost
-	losers   []int32 // the ranks of those lost
-	now      int64
+	words    []uint64   // by rank: what names its channel and its input in the present column
+	ticks    []int32    // by rank: the tick number so far, or lost
 	light    *sim.Light // nil unless optical loss is added column by column
 }
 
 const lost = -1
 
-func (b *batch) attempt(rank int) *retry.Attempt { return &b.attempts[b.order[rank]] }
+func (b *batch) attempt(rank int) *retry.Attempt { return hot.At(b.attempts, *hot.At(b.order, rank)) }
 
-// lose ends some attempts in a column, or before the first if that is −1.
-func (b *batch) lose(column int, cause retry.Cause, ranks ...int32) {
-	attempts, order, ticks := b.attempts, b.order, b.ticks[:len(b.order)]
-	for _, rank := range ranks {
-		endAt(&attempts[order[rank]], column, cause)
-		ticks[rank] = lost
-	}
-	b.losers = append(b.losers, ranks...)
-}
-
-func endAt(a *retry.Attempt, column int, cause retry.Cause) {
+// lose ends an attempt in a column, or before the first if that is −1.
+func (b *batch) lose(column int, cause retry.Cause, rank int32) {
+	a := b.attempt(int(rank))
 	a.Cause, a.Column, a.Hops = cause, uint16(max(0, column)), int32(column+1)
+	*hot.At(b.ticks, rank) = lost
 }
 
 // use is a channel for which an attempt contended.
@@ -83,25 +72,13 @@ type use struct {
 }
 
 func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
-	c := &cascade{
-		config: config, guide: medium.NewGuide(config), period: layout.Settings.Period,
-		inputBits: bits.Len(uint(layout.Settings.P - 1)),
-	}
-	flitsInGroup := layout.HeaderFlits() / layout.Demultiplexers()
-	for i := range layout.Columns {
-		col := &layout.Columns[i]
-		inputs := uint64(1)<<c.inputBits - 1
-		c.columns = append(c.columns, column{Column: col, lead: int64(col.Steered * flitsInGroup), channelMask: ^inputs, inputMask: inputs})
-	}
+	c := &cascade{claims: newClaims(config.Senders), config: config, guide: medium.NewGuide(config), period: layout.Settings.Period}
 	if c.losses = newPortLosses(config, layout); c.losses == nil {
 		c.light = config.Light
 	}
 	switch whole := config.Network.Faults == nil && config.Visit == nil; {
-	case whole && c.light == nil && suitsMasks(layout):
-		c.masks = newMaskPaths(layout, c.columns)
-		if config.Isolated {
-			c.tree = newTree(layout, c.columns)
-		}
+	case whole && c.light == nil && suitsMasks(layout, config.Senders):
+		c.masks = newMaskPaths(layout)
 		if config.Channels != nil {
 			c.channels = newPortChannels(config.Channels, layout)
 		}
@@ -112,31 +89,28 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 	default:
 		c.paths = &routedPaths{config: config, guide: c.guide, layout: layout}
 	}
+	c.addColumns(layout)
 	return c
 }
 
 func (*cascade) RunTo(int64) error { return nil }
 func (c *cascade) Laps() int64     { return c.laps }
 
-func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) error {
+func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32, periods int32) error {
+	if len(order) == 0 {
+		return nil
+	}
 	c.guide.MoveTo(now)
-	c.attempts, c.order, c.now, c.ticks = attempts, order, now, hot.Resized(c.ticks, len(order))
-	clear(c.ticks)
-	c.losers = c.losers[:0]
-	c.makeRoom()
-	c.begin()
+	c.expire(now)
+	c.begin(attempts, order)
 	for i := range c.columns {
-		if c.tree != nil && i == len(c.columns)-len(c.tree.columns) && c.mergeTree() {
-			break
-		}
 		c.cross(&c.columns[i])
+	}
+	if !c.config.Isolated {
+		c.keep(now, periods)
 	}
 	if c.losses != nil {
 		c.losses.add(attempts, order)
-	}
-	if !c.config.Isolated {
-		c.abort()
-		c.first += uint32(len(order))
 	}
 	if c.channels != nil {
 		c.channels.count(c.config, attempts, order)
@@ -150,62 +124,28 @@ func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32) err
 	return nil
 }
 
-// abort ends the claims of this period's lost attempts early, if that is wanted.
-func (c *cascade) abort() {
-	if c.config.Abort == 0 {
-		return
-	}
-	for _, rank := range c.losers {
-		c.untils[c.place(int(rank))] = c.now + int64(c.attempt(int(rank)).Sent(c.config.Abort))
-	}
-}
-
-func (c *cascade) cross(col *column) {
-	if c.config.Isolated {
-		c.forgetAll()
-	}
-	if c.masks == nil {
-		c.fillWords(col)
-	}
-	if col.Element == dual.Multiplexer {
-		c.multiplex(col)
-	} else {
-		c.switchAll(col)
-	}
-}
-
 // begin takes the attempts to the first column.
-func (c *cascade) begin() {
-	for rank, words := range c.rows(&c.columns[0]) {
-		if c.masks != nil {
-			c.masks.fill(words, c.attempts, c.order[rank:])
-		}
-		if c.untils != nil {
-			c.setUntils(c.order[rank:][:len(words)], c.untils[c.place(rank):])
-		}
-	}
-	if c.masks == nil {
+func (c *cascade) begin(attempts []retry.Attempt, order []int32) {
+	c.attempts, c.order = attempts, order
+	c.words, c.ticks = hot.Resized(c.words, len(order)), hot.Resized(c.ticks, len(order))
+	clear(c.ticks)
+	if c.masks != nil {
+		c.masks.fill(c.words, attempts, order)
+	} else {
 		c.paths.begin(&c.batch)
-	}
-}
-
-func (c *cascade) setUntils(order []int32, untils []int64) {
-	attempts, now := c.attempts, c.now
-	untils = untils[:len(order)]
-	for n, i := range order {
-		untils[n] = now + int64(attempts[i].Periods)
 	}
 }
 
 // fillWords makes the attempts' words in a column from their passages. It also notes their optical
 // loss and their channels, if those are wanted.
 func (c *cascade) fillWords(col *column) {
-	words, last, stage := col.words, len(col.words)-1, col.Shape.Stage
+	stage := col.Shape.Stage
 	for rank := 0; rank < len(c.order); rank += len(c.passages) {
-		passages, first := c.passages[:min(len(c.passages), len(c.order)-rank)], int(c.first)+rank
+		passages := c.passages[:min(len(c.passages), len(c.order)-rank)]
 		c.paths.pass(&c.batch, stage, rank, passages)
+		words := c.words[rank:][:len(passages)]
 		for i, p := range passages {
-			words[(first+i)&last] = uint64(p.channel)<<(c.inputBits&63) | uint64(p.input)
+			words[i] = uint64(p.channel)<<(c.inputBits&63) | uint64(p.input)
 		}
 		if c.light != nil {
 			losses := &c.light.Stages[stage]

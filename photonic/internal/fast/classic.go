@@ -74,7 +74,7 @@ func (c *classic) storeEnds() {
 func (*classic) RunTo(int64) error { return nil }
 func (*classic) Laps() int64       { return 0 }
 
-func (c *classic) Launch(now int64, attempts []retry.Attempt, order []int32) error {
+func (c *classic) Launch(now int64, attempts []retry.Attempt, order []int32, _ int32) error {
 	c.guide.MoveTo(now)
 	c.steering, _ = c.guide.Routing.(topology.Steering)
 	if steered, ok := c.guide.Routing.(topology.Steered); ok {

@@ -13,8 +13,8 @@ import (
 // medium or in a routing.
 type Medium interface {
 	// Launch starts some of the attempts in period now: those whose indexes are in order, highest
-	// rank first. Periods rise from call to call.
-	Launch(now int64, attempts []retry.Attempt, order []int32) error
+	// rank first. Periods rise from call to call. Each is sent for so many periods, unless that is retry.Uneven.
+	Launch(now int64, attempts []retry.Attempt, order []int32, periods int32) error
 	// RunTo simulates the periods before until. An attempt has its outcome once the period of its
 	// first flit after the header is over, and must stay where it is until then.
 	RunTo(until int64) error
@@ -34,6 +34,8 @@ type Config struct {
 	Abort int32
 	// Long says that the medium will carry enough attempts to repay tables of the wiring.
 	Long bool
+	// Senders is the number of ports that may send, which tables may grow with.
+	Senders int
 
 	Stream random.Stream // for the choices of a routing
 

@@ -74,7 +74,7 @@ func New(config *medium.Config) *Engine {
 func (e *Engine) Laps() int64 { return e.laps }
 
 // Launch implements medium.Medium.
-func (e *Engine) Launch(now int64, attempts []retry.Attempt, order []int32) error {
+func (e *Engine) Launch(now int64, attempts []retry.Attempt, order []int32, _ int32) error {
 	if err := e.RunTo(now); err != nil {
 		return err
 	}

@@ -1,0 +1,102 @@
+package fast
+
+import (
+	"math/bits"
+
+	"dualnet/sim/hot"
+	"dualnet/sim/retry"
+)
+
+// treeShift is such that a cell has room for 2^treeShift multiplexers, and for all those that they feed.
+const treeShift = cellShift - 1
+
+// tree is how some layers of multiplexers lie in a cell. An earlier layer has lower bits.
+type tree struct {
+	layers int
+	ways   [1 << treeShift]uint32 // by multiplexer of the first layer: one in each layer
+	passed [cellWidth + 1]uint8   // the layers that a claim passes, by its length in bits
+}
+
+// newTree returns the tree of as many of so many layers as fit, if each takes so many bits off a channel's number.
+func newTree(layers, inputBits int) *tree {
+	t, first := &tree{layers: min(layers, 1+treeShift/inputBits)}, 0
+	for layer := range t.layers {
+		for i := range t.ways {
+			bit := first + i>>(layer*inputBits)
+			t.ways[i] |= 1 << bit
+			t.passed[bit+1] = uint8(layer + 1)
+		}
+		first += len(t.ways) >> (layer * inputBits)
+	}
+	return t
+}
+
+// multiplex places the attempts at their single-pass multiplexers, in a column and in the rest of
+// its tree. The earliest tick wins, and then the highest rank.
+func (c *cascade) multiplex(col *column) {
+	muxes, words := c.laidOut(&col.outputs, nil)
+	queue := c.lineUp()
+	if len(queue) < len(words) {
+		clear(col.held)
+	}
+	for _, rank := range queue[:col.tree.pass(muxes, c.cells, words, queue, col.held)] {
+		passed := col.tree.passed[bits.Len32(hot.At(col.held, rank).bits)]
+		c.lose(col.Shape.Stage+int(passed), retry.Mux, rank)
+	}
+}
+
+// pass gives each of a queue of ranks the multiplexers on its way, up to the first that is held. It moves
+// those that met one to the front, and counts them. It has no branches, since no processor could predict them.
+//
+//go:noinline
+func (t *tree) pass(muxes *area, cells []uint32, words []uint64, queue []int32, held []claim) (blocked int) {
+	shift, ways := muxes.shift&63, t.ways
+	for _, rank := range queue {
+		*hot.At(queue, blocked) = rank
+		mux := *hot.At(words, rank) >> shift & muxes.mask
+		at, way := muxes.first+mux>>treeShift, ways[mux%(1<<treeShift)]
+		cell := hot.At(cells, at)
+		met := *cell & way
+		taken := (met - 1) &^ met & way
+		*cell |= taken
+		*hot.At(held, rank) = claim{uint32(at), taken}
+		blocked += hot.One(met != 0)
+	}
+	return blocked
+}
+
+// lineUp returns the ranks of the attempts that are not lost, in order of tick and then of rank.
+func (c *cascade) lineUp() []int32 {
+	c.queue, c.late = hot.Resized(c.queue, len(c.ticks)), hot.Resized(c.late, len(c.ticks))
+	prompt, late := partLate(c.ticks, c.queue, c.late)
+	queue := c.queue[prompt:][:late]
+	var differ int32 // has the bits in which ticks differ
+	for i, rank := range c.late[:late] {
+		queue[i], differ = rank, differ|(c.ticks[rank]^c.ticks[c.late[0]])
+	}
+	for ; differ != 0; differ &= differ - 1 {
+		sortByBit(c.ticks, differ&-differ, queue, c.late)
+	}
+	return c.queue[:prompt+late]
+}
+
+// partLate lists and counts the ranks whose tick is 0, and those whose tick is later.
+//
+//go:noinline
+func partLate(ticks, prompt, late []int32) (prompts, lates int) {
+	for rank, tick := range ticks {
+		*hot.At(prompt, prompts), *hot.At(late, lates) = int32(rank), int32(rank)
+		prompts, lates = prompts+hot.One(tick == 0), lates+hot.One(tick > 0)
+	}
+	return prompts, lates
+}
+
+// sortByBit moves the ranks whose ticks have a bit behind the others, and keeps their order.
+func sortByBit(ticks []int32, bit int32, ranks, scratch []int32) {
+	moved := 0
+	for i, rank := range ranks {
+		ranks[i-moved], scratch[moved] = rank, rank
+		moved += hot.One(ticks[rank]&bit != 0)
+	}
+	copy(ranks[len(ranks)-moved:], scratch)
+}

@@ -1,0 +1,79 @@
+package fast
+
+import (
+	"dualnet/sim/hot"
+	"dualnet/sim/retry"
+)
+
+// switchAll places the attempts at their switches. No signal there is hindered by one of lower
+// rank, so one pass in order of rank is exact.
+func (c *cascade) switchAll(col *column) {
+	outputs, words := c.laidOut(&col.outputs, c.ticks)
+	for rank := 0; rank < len(words); rank++ {
+		if rank += passFree(outputs, c.cells, words[rank:], c.ticks[rank:], col.held[rank:]); rank < len(words) {
+			c.circle(col, int32(rank))
+		}
+	}
+}
+
+// passFree gives signals their outputs, up to the first that finds its own taken, and counts them.
+// On its own, its variables fit in registers.
+//
+//go:noinline
+func passFree(outputs *area, cells []uint32, words []uint64, ticks []int32, held []claim) int {
+	shift, mask, first, perTick := outputs.shift&63, outputs.mask, outputs.first, outputs.perTick
+	for i, word := range words {
+		if tick := *hot.At(ticks, i); tick == lost {
+			*hot.At(held, i) = claim{}
+		} else {
+			output := word >> shift & mask
+			at := first + uint64(uint32(tick))*perTick + output/cellWidth
+			cell := hot.At(cells, at)
+			before := *cell
+			after := before | 1<<(output%cellWidth)
+			if after == before {
+				return i
+			}
+			*cell, *hot.At(held, i) = after, claim{uint32(at), after ^ before}
+		}
+	}
+	return len(words)
+}
+
+// circle takes an attempt whose output is taken through its delay line, until the output is free or it is lost.
+func (c *cascade) circle(col *column, rank int32) {
+	word, tick, laps := c.words[rank], c.ticks[rank], int32(0)
+	for free := false; !free; laps++ {
+		if cause := c.enterLine(col, rank, tick); cause != retry.Delivered {
+			col.held[rank], c.laps = claim{}, c.laps+int64(laps)
+			c.lose(col.Shape.Stage, cause, rank)
+			return
+		}
+		tick += int32(col.Delay)
+		col.held[rank], free = c.take(&col.outputs, word, tick)
+	}
+	a := c.attempt(int(rank))
+	a.Late, c.ticks[rank], c.laps = tick, tick, c.laps+int64(laps)
+	if light := c.config.Light; light != nil {
+		a.Loss += laps * light.Stages[col.Shape.Stage].Lap
+	}
+}
+
+// enterLine claims an attempt's delay line for a tick, or tells why it cannot. An attempt that is
+// lost later keeps the claim.
+func (c *cascade) enterLine(col *column, rank, tick int32) retry.Cause {
+	switch {
+	case col.Delay == 0:
+		return retry.Collision
+	case int(tick)+col.Delay >= c.period:
+		return retry.Overrun
+	case !col.sharesLines():
+		return retry.Delivered
+	}
+	line, free := c.take(&col.lines, c.words[rank], tick)
+	if !free {
+		return retry.LineBusy
+	}
+	col.entered, col.enteredBy = append(col.entered, line), append(col.enteredBy, rank)
+	return retry.Delivered
+}
