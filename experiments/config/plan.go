@@ -2,11 +2,9 @@ package config
 
 import (
 	"iter"
-	"runtime"
 	"slices"
 	"strconv"
 
-	"dualnet/experiments/internal/ballast"
 	"dualnet/experiments/study"
 	"dualnet/photonic/optics"
 	"dualnet/sim"
@@ -64,9 +62,6 @@ func Plan(source Source, options Options) (*Experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	const ballastEach, mostBallast = 8 << 10, 64 << 20
-	combinations, _ := out.count()
-	defer runtime.KeepAlive(ballast.New(int64(min(ballastEach*combinations, mostBallast))))
 	variants, err := newPlanner(out, options).variants(out)
 	if err != nil {
 		return nil, err

@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-
-	"dualnet/experiments/internal/ballast"
 )
 
 // fewUnits is as many as leave so few results in memory that frequent collections cost little.
@@ -24,9 +22,13 @@ func (r *Runner) paceSimulation(units []Unit) (restore func()) {
 	if len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
 		return r.collectSooner(largePercent)
 	}
-	// It is too little for many small points.
-	const ballastEach, mostBallast = 128 << 10, 160 << 20
-	r.ballast = ballast.New(min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16))
+	// It is too little for many small points. Pages that are never touched take no memory but count as used.
+	// They come in pieces, since all of one that overlaps memory used before is cleared, and so touched.
+	const ballastEach, mostBallast, piece = 128 << 10, 160 << 20, 2 << 20
+	r.ballast = make([][]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16)/piece)
+	for i := range r.ballast {
+		r.ballast[i] = make([]byte, piece)
+	}
 	return func() {
 		if len(units) <= fewUnits && r.Options.OwnsProcess {
 			r.ballast = nil

@@ -14,7 +14,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"dualnet/experiments/config"
-	"dualnet/experiments/internal/ballast"
 	"dualnet/experiments/store"
 )
 
@@ -45,7 +44,7 @@ type Runner struct {
 	Store      *store.Store
 	manifest   *store.Manifest
 	analyses   analyses
-	ballast    ballast.Ballast
+	ballast    [][]byte // see paceSimulation
 }
 
 // New reads what the folder already holds. It writes nothing.
