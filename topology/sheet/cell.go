@@ -99,11 +99,8 @@ func (r *Reader) Items(column int) iter.Seq[[]byte] {
 }
 
 func partsItems(c byte) bool {
-	switch c {
-	case ' ', '\t', ',', ';', '|', '[', ']':
-		return true
-	}
-	return false
+	const below64, from64 = 1<<' ' | 1<<'\t' | 1<<',' | 1<<';', 1<<('|'-64) | 1<<('['-64) | 1<<(']'-64)
+	return (uint64(below64)>>c|uint64(from64)>>(c-64))&1 != 0 // without a branch
 }
 
 // AppendInts appends the items of a list, which must be whole numbers from low to high.

@@ -3,11 +3,11 @@ package sheet
 import "math"
 
 // PeekPlain is the quick way through a long table. If the next line is nothing but whole numbers in
-// plain digits, it returns them, for [Reader.Places] to sort out; otherwise it returns none, and Next
+// plain digits, of which a last list may be in quotes, it returns them, for [Reader.Places] to sort out; otherwise it returns none, and Next
 // must read the line. The reader stays where it is. The slice is valid until the next call.
 func (r *Reader) PeekPlain() []int64 {
 	numbers, separator := r.plain[:0], r.row.separator
-	number, start := int64(0), 0
+	number, start, opened, closed := int64(0), 0, false, false
 	for i, c := range r.rest {
 		if digit := c - '0'; digit <= 9 {
 			number = 10*number + int64(digit)
@@ -23,15 +23,21 @@ func (r *Reader) PeekPlain() []int64 {
 			}
 		}
 		if c == '\n' || c == '\r' {
-			if len(numbers) > r.width || r.err != nil {
+			if len(numbers) > r.width || r.err != nil || opened != closed {
 				break
 			}
 			r.plain, r.peeked = numbers, i+breakLength(r.rest[i:])
 			return numbers
 		}
-		inList := r.runsOn != absent && place >= r.places[r.runsOn] && partsItems(c)
-		if padding := c == ' ' && digits == 0; !inList && !padding {
-			break
+		inList := r.runsOn != absent && place >= r.places[r.runsOn]
+		switch {
+		case inList && partsItems(c), c == ' ' && digits == 0:
+		case inList && c == '"' && !opened && i > 0 && r.rest[i-1] == separator:
+			opened = true
+		case c == '"' && opened && i+1 < len(r.rest) && (r.rest[i+1] == '\n' || r.rest[i+1] == '\r'):
+			closed = true
+		default:
+			return nil
 		}
 	}
 	return nil

@@ -35,7 +35,8 @@ func (r *row) cell(i int) []byte {
 func (r *row) splitPlain(text []byte) int {
 	cells, separator := r.cells[:0], r.separator
 	start, used, number, digitsOnly := 0, 0, int64(0), true
-	for i, c := range text {
+	for i := 0; i < len(text); i++ {
+		c := text[i]
 		switch digit := c - '0'; {
 		case digit <= 9:
 			number = number*10 + int64(digit)
@@ -59,7 +60,10 @@ func (r *row) splitPlain(text []byte) int {
 		case c < ' ' || c > '~' || c == '"' || c == '#':
 			return 0
 		default:
-			digitsOnly = false
+			// The rest of a word is skipped at once, since a test for digits there could not be predicted.
+			for digitsOnly = false; i+1 < len(text) && text[i+1]-'$' <= '~'-'$' && text[i+1] != separator; {
+				i++
+			}
 		}
 	}
 	return 0

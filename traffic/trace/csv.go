@@ -120,6 +120,7 @@ func (d *csvDecoder) check(p *csvPart) error {
 		p.blame(most).Failf("the trace has more than %d packets, which is the limit; split it", MaxPackets)
 	}
 	d.checkTicks(p)
+	d.ids.expect(p.ids)
 	for i := 0; d.named && i < p.count(); i++ {
 		if !d.ids.add(p.ids[i]) {
 			p.blame(i).Failf("id %.40q is already taken; give each packet its own", p.text.Text(idColumn))

@@ -45,7 +45,9 @@ type ids struct {
 	count  int32
 	first  int64
 	listed pages[int64] // each row's; empty while they count up by one
-	table  []int32      // one more than a row, by open addressing; nil while they rise
+	// The table is nil while they rise. An entry is one more than a row, under a mark of as many bits of its id's hash as fit.
+	table   []uint32
+	touched uint32 // keeps expect from being optimised away
 }
 
 // add gives the next row an id, and reports whether that was free.
@@ -63,16 +65,19 @@ func (s *ids) add(id int64) bool {
 	if s.table == nil && id <= *s.listed.at(s.count - 1) || s.table != nil && int(s.count) > len(s.table)/4*3 {
 		s.rehash()
 	}
-	if s.table != nil {
-		slot := s.slot(id)
-		if *slot != 0 {
-			return false
-		}
-		*slot = s.count + 1
+	if s.table != nil && !s.enter(id, s.count) {
+		return false
 	}
 	s.listed.add(id)
 	s.count++
 	return true
+}
+
+// expect brings the places of some ids into the cache, all at once and so for much less than one by one.
+func (s *ids) expect(ids []int64) {
+	for i := 0; s.table != nil && i < len(ids); i++ {
+		s.touched += s.table[random.Mix(uint64(ids[i]))&uint64(len(s.table)-1)]
+	}
 }
 
 func (s *ids) rehash() {
@@ -80,18 +85,32 @@ func (s *ids) rehash() {
 	for size/4*3 <= int(s.count) {
 		size *= 4
 	}
-	s.table = make([]int32, size)
+	s.table = make([]uint32, size)
 	for row := range s.count {
-		*s.slot(*s.listed.at(row)) = row + 1
+		if row%pageSize == 0 {
+			s.expect(s.listed.pages[row/pageSize][:])
+		}
+		s.enter(*s.listed.at(row), row)
 	}
 }
 
-// slot returns the table's entry for an id, or the empty one where it belongs.
-func (s *ids) slot(id int64) *int32 {
-	for i := random.Mix(uint64(id)); ; i++ {
-		slot := &s.table[i&uint64(len(s.table)-1)]
-		if *slot == 0 || *s.listed.at(*slot - 1) == id {
-			return slot
+// enter puts a row in the table, unless its id is there.
+func (s *ids) enter(id int64, row int32) bool {
+	slot, mark := s.slot(id)
+	if *slot != 0 {
+		return false
+	}
+	*slot = mark | uint32(row+1)
+	return true
+}
+
+// slot returns the table's entry for an id, or the empty one where it belongs, and the id's mark.
+func (s *ids) slot(id int64) (*uint32, uint32) {
+	hash, low := random.Mix(uint64(id)), uint32(len(s.table)-1)
+	for i, mark := uint32(hash), uint32(hash>>32)&^low; ; i++ {
+		slot := &s.table[i&low]
+		if *slot == 0 || *slot&^low == mark && *s.listed.at(int32(*slot&low - 1)) == id {
+			return slot, mark
 		}
 	}
 }
@@ -100,7 +119,8 @@ func (s *ids) slot(id int64) *int32 {
 func (s *ids) find(id int64, before int32) int64 {
 	switch {
 	case s.table != nil:
-		return int64(*s.slot(id)) - 1
+		slot, mark := s.slot(id)
+		return int64(*slot&^mark) - 1
 	case s.listed.count == 0:
 		return id - s.first
 	}

@@ -41,6 +41,25 @@ func (q *queues) add(p *traffic.Packet, tick int64, tag uint32, senders []int32)
 		return senders
 	}
 	q.first[src] = place
+	return q.list(src, senders)
+}
+
+// addBatch is add for a whole batch of packets at their own ticks. Its senders come by their last packets, backwards.
+func (q *queues) addBatch(packets []traffic.Packet, senders []int32) []int32 {
+	q.setAside()
+	for place := int16(copy(q.packets[1:], packets)); place > 0; place-- {
+		src := q.packets[place].Src
+		if q.first[src] == 0 {
+			senders = q.list(src, senders)
+		}
+		q.following[place], q.first[src] = q.first[src], place
+	}
+	q.used = batchRows // so that nothing is added to these lists
+	return senders
+}
+
+// list notes that a source begins a list, and appends it to senders unless it has older packets.
+func (q *queues) list(src int32, senders []int32) []int32 {
 	if q.sources = append(q.sources, src); q.overdue.Has(src) {
 		return senders
 	}

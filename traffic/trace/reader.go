@@ -53,7 +53,7 @@ func (p *parsing) close() {
 // batch is a block that is spread out for a run.
 type batch struct {
 	block
-	packets []traffic.Packet // their tags are not set
+	packets []traffic.Packet // whose tags are 0
 	graph   graph            // only in a trace with dependencies
 	err     error
 }

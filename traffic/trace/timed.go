@@ -17,9 +17,7 @@ func (t *timed) Advance(now int64, senders []int32) ([]int32, error) {
 	for t.due <= now && t.batch.err == nil {
 		t.nextBatch()
 		packets := t.batch.packets
-		for i := range packets {
-			senders = t.add(&packets[i], packets[i].Created, 0, senders)
-		}
+		senders = t.addBatch(packets, senders)
 		if t.due = traffic.Never; !t.batch.last() {
 			t.due = packets[len(packets)-1].Created
 		}

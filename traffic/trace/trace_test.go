@@ -272,13 +272,14 @@ func FuzzTrace(f *testing.F) {
 func FuzzPlainRows(f *testing.F) {
 	f.Add(csvOf(generate(6, 2), nil))
 	f.Add(csvOf(generate(6, 2), strconv.Itoa))
-	for _, row := range []string{"1,2,3", "1,2,3,4 0", "1,2,3,4,0;0,,0", "1, 2,3 ,4", "1,2,,3,4", "1,2,3,0", "1,4,3,1", "1,2,3,4,1", "0,2,3,4"} {
+	for _, row := range []string{"1,2,3", "1,2,3,4 0", "1,2,3,4,0;0,,0", "1, 2,3 ,4", "1,2,,3,4", "1,2,3,0", "1,4,3,1", "1,2,3,4,1", "0,2,3,4",
+		`1,2,3,4,"[0, 0]"`, `1,2,3,4,"0`, `1,2,3,4,0 "0"`, `1,2,3,"4"`, `1,2,3,4,0,"0"`, `1,2,3,4,""`} {
 		f.Add("1,0,1,2\n" + row + "\n")
 		f.Add("1,0,1\n" + row + "\n")
 		f.Add("tick,src,deps,dst\n1,0,,1\n" + row + "\n")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.ContainsFunc(text, func(c rune) bool { return c > '~' || c == '\x1f' || c == '"' || c == '\r' }) {
+		if strings.ContainsFunc(text, func(c rune) bool { return c > '~' || c == '\x1f' || c == '\r' }) {
 			return
 		}
 		read := func(text string) []testnet.Trip {
