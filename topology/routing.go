@@ -107,6 +107,7 @@ type Tabulated interface {
 type Stop struct {
 	Router, Dst int32
 	State       uint32
+	Blocked     bool // it is likely to need its escape steps
 }
 
 // Steered makes a deadlock-free Routing of a Steering.

@@ -1,12 +1,19 @@
 package buffered
 
-import "dualnet/sim/hot"
+import (
+	"slices"
+
+	"dualnet/sim/hot"
+)
 
 // BookSim's allocators are separable: requests meet an arbiter on one side, and those that win
 // there meet one on the other. An arbiter's position moves only when its choice wins both.
 
 // stepBookSim allocates the VCs and the switch, both on the state at the start of the tick.
 func (t *tile) stepBookSim() {
+	if len(t.vacancies) > 0 {
+		t.vacancies = slices.DeleteFunc(t.vacancies, func(v vacancy) bool { return !t.wakeInTurn(v) })
+	}
 	t.collectBids()
 	winners := t.matchSwitch()
 	if t.speculative {

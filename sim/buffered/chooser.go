@@ -43,8 +43,6 @@ func (t *tile) watchAll(steps []fabric.Step, needs [2]int32) vigil {
 		switch t.awaited[channel] = true; {
 		case !t.whole:
 			t.watch(channel, first, n, needs[kind])
-		case t.busyUntil[channel] > t.now:
-			v.first, v.sure = min(v.first, t.busyUntil[channel]), true
 		case !v.sure || v.first > t.now+1:
 			view := t.watch(channel, first, n, needs[kind])
 			v.first, v.sure = min(v.first, view.first), v.sure || view.sure
@@ -67,19 +65,22 @@ func (t *tile) sleep(id inID, v *vigil) {
 	choosers[i], u.choosers = chooser{waiter{id, rank}, v.needs, v.vcs}, choosers
 }
 
-// vacancy is a VC for which only the oldest of a node's choosers has been woken.
+// vacancy is a VC for which not all who wait have been woken.
 type vacancy struct {
-	node int32
-	vc   outID
+	channel uint32
+	vc      outID
+}
+
+func (t *tile) undecidedAt(channel uint32) *undecided {
+	return &t.undecided[t.fabric.Channels[channel].Node]
 }
 
 // wakeChoosers wakes the undecided heads that could be granted a VC or, if it goes by age, the oldest of them.
 func (t *tile) wakeChoosers(channel uint32, out outID) {
-	node := t.fabric.Channels[channel].Node
-	u := &t.undecided[node]
+	u := t.undecidedAt(channel)
 	for i := t.nextChooser(u, 0, out); i < len(u.choosers); i = t.nextChooser(u, i, out) {
 		if t.asking.add(u.remove(i)); t.byAge {
-			t.vacancies = append(t.vacancies, vacancy{node, out})
+			t.vacancies = append(t.vacancies, vacancy{channel, out})
 			break
 		}
 	}
@@ -115,8 +116,8 @@ func (u *undecided) remove(i int) inID {
 // fillVacancies has further choosers bid, for as long as the older ones prefer other VCs. The rest would lose, and sleep on.
 func (t *tile) fillVacancies() {
 	for _, v := range t.vacancies {
-		u := &t.undecided[v.node]
-		for i := t.nextChooser(u, 0, v.vc); i < len(u.choosers) && !t.claimed(v.vc, u.choosers[i].rank); i = t.nextChooser(u, i, v.vc) {
+		u := t.undecidedAt(v.channel)
+		for i := t.nextChooser(u, 0, v.vc); i < len(u.choosers) && !t.claimed(&t.outs.at(v.vc).alarm, u.choosers[i].rank); i = t.nextChooser(u, i, v.vc) {
 			before := len(u.choosers)
 			if t.placeBids(list{u.remove(i)}); len(u.choosers) == before {
 				i++ // it wants another VC with the same bit, and is back in its place

@@ -113,19 +113,20 @@ func (s *survey) findBest() {
 	s.best, s.wasted = best[:ties], wasted
 }
 
-// crowd is the heads at an ideal wormhole router that have failed to get a VC in one fan. They all
+// crowd is the heads at an ideal router that have failed to get a VC in one fan. They all
 // want the same few, so in each round only the oldest bid, until the rest would be sure to lose.
 type crowd struct {
 	waiters
 	router  int32
 	fan     topology.Fan
+	need    int32
 	stirred bool // it is in its tile's list, to bid in the next round
 	watches bool // the fan's VCs will stir it when they can be granted
 }
 
 // joinCrowd reports false if a head must bid and sleep on its own.
 func (t *tile) joinCrowd(id inID, router int32, fan topology.Fan) bool {
-	if !t.byAge {
+	if t.booksim {
 		return false
 	}
 	c := t.undecided[router].crowd
@@ -133,9 +134,9 @@ func (t *tile) joinCrowd(id inID, router int32, fan topology.Fan) bool {
 		c = &crowd{router: router}
 		t.undecided[router].crowd = c
 	}
-	if len(c.waiters) == 0 {
-		c.fan, c.watches = fan, false
-	} else if c.fan != fan {
+	if need := t.usualNeed(t.ins.at(id)); len(c.waiters) == 0 {
+		c.fan, c.need, c.watches = fan, need, false
+	} else if c.fan != fan || c.need != need {
 		return false
 	}
 	t.ins.at(id).phase = flexible
@@ -163,17 +164,14 @@ func (t *tile) callCrowds() {
 
 // callCrowd reports whether any of a crowd are left to bid in the next round.
 func (t *tile) callCrowd(c *crowd) bool {
-	s := t.surveyed(c.router, c.fan, t.least)
+	s := t.surveyed(c.router, c.fan, c.need)
 	if len(s.best) == 0 {
-		if !c.watches {
-			c.watches = true
-			t.watchFan(c.waiters[0].vc, s.need)
-		}
+		t.lull(c)
 		return false
 	}
 	for _, channel := range s.best {
 		link := t.firstVC(channel)
-		prize := link + outID(t.roomiest(channel, link, uint8(t.vcs)).index())
+		prize := t.bidFor(channel, link+outID(t.roomiest(channel, link, uint8(t.vcs)).index()))
 		for len(c.waiters) > 0 && !t.claimed(prize, c.waiters[0].rank) {
 			id := c.pop().vc
 			t.settleInFan(id, s)
@@ -182,4 +180,15 @@ func (t *tile) callCrowd(c *crowd) bool {
 		}
 	}
 	return len(c.waiters) > 0
+}
+
+// lull puts a crowd to sleep. If time alone will bring a VC, one head asks again then, and so stirs the others.
+func (t *tile) lull(c *crowd) {
+	if c.watches {
+		return
+	}
+	if v := t.watchFan(c.waiters[0].vc, c.need); v.sure {
+		t.retry(c.pop().vc, v.first)
+	}
+	c.watches = !t.whole
 }

@@ -27,9 +27,7 @@ func (t *tile) bidByAge() list {
 	return t.bidders
 }
 
-// placeBids does that for some heads. The best bid is noted as the complement of its place among the bidders.
-// A wormhole VC keeps it in its alarm, which the grant would clear anyway. A whole packet needs the
-// channel too, so it bids for that, at its first VC.
+// placeBids does that for some heads.
 func (t *tile) placeBids(heads list) {
 	for _, id := range heads {
 		vc := t.ins.at(id)
@@ -37,25 +35,20 @@ func (t *tile) placeBids(heads list) {
 			continue
 		}
 		most, need := roomy(0), int32(1)
-		var best *int32
 		if t.whole {
-			if best, need = t.bestBid(t.firstVC(vc.channel())), vc.left; t.Period > 1 {
+			if need = vc.left; t.Period > 1 {
 				most = t.roomiestWhole(vc.channel(), vc.out, vc.choices)
 			} else if *t.busyUntil.at(vc.channel()) <= t.now {
 				most = t.roomiestNow(vc.out, vc.choices)
 			}
+		} else if vc.choices <= fewVCs {
+			most = t.roomiestFree(vc.out, vc.choices)
 		} else {
-			if vc.choices <= fewVCs {
-				most = t.roomiestFree(vc.out, vc.choices)
-			} else {
-				most = t.roomiest(vc.channel(), vc.out, vc.choices)
-			}
-			best = &t.outs.at(vc.out + outID(most.index())).alarm
+			most = t.roomiest(vc.channel(), vc.out, vc.choices)
 		}
-		vc.choice = most.index()
-		if most.room() < need {
+		if vc.choice = most.index(); most.room() < need {
 			t.wait(id)
-		} else if *best >= 0 {
+		} else if best := t.bidFor(vc.channel(), vc.chosen()); *best >= 0 {
 			*best = ^int32(len(t.bidders))
 			t.bidders.add(id)
 		} else {
@@ -85,6 +78,16 @@ func (t *tile) takeAsking() list {
 // The index is checked, in case a routing names an output that the router lacks.
 func (t *tile) bestBid(out outID) *int32 { return &t.bestBids[out-t.own.outs.first] }
 
+// bidFor returns where the best bid for a VC is noted, as the complement of its place among the bidders.
+// A wormhole VC keeps it in its alarm, which the grant would clear anyway. A whole packet needs the
+// channel too, so it bids for that, at its first VC.
+func (t *tile) bidFor(channel uint32, out outID) *int32 {
+	if t.whole {
+		return t.bestBid(t.firstVC(channel))
+	}
+	return &t.outs.at(out).alarm
+}
+
 // outbid keeps the older of two bidders. The other asks again.
 func (t *tile) outbid(place int32, id inID) {
 	if best := t.bidders.at(int(place)); t.front(id).rank < t.front(*best).rank {
@@ -93,9 +96,9 @@ func (t *tile) outbid(place int32, id inID) {
 	t.asking.add(id)
 }
 
-// claimed reports whether a head older than one of some rank has bid for a VC in this round.
-func (t *tile) claimed(out outID, rank uint64) bool {
-	bid := t.outs.at(out).alarm
+// claimed reports whether a head older than one of some rank has the best bid for something.
+func (t *tile) claimed(best *int32, rank uint64) bool {
+	bid := *best
 	return bid < 0 && t.front(*t.bidders.at(int(^bid))).rank < rank
 }
 

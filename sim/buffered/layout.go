@@ -59,6 +59,8 @@ type layout struct {
 	shared bool
 	// byAge is true if each VC goes to the oldest head that bids for it, as in an ideal wormhole router.
 	byAge bool
+	// inTurn is true if it goes by BookSim's round robin, and bids that lose change nothing.
+	inTurn bool
 	// oneWay is true if every packet passes one router, and leaves it by one set of VCs.
 	oneWay bool
 	// careful is true if flits are delayed in the switch, or if a sink's credits can hold up a flit or a grant.
@@ -77,6 +79,7 @@ func newLayout(m *model, g grain) *layout {
 	f := fabric.New(m.network)
 	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
+	l.inTurn = m.booksim && !m.speculative && m.allocation == 1
 	l.byAge = !m.booksim && !m.whole
 	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits().Classes)
 	l.addInputs()

@@ -2,13 +2,14 @@ package buffered
 
 import (
 	"math"
+	"slices"
 
 	"dualnet/sim/hot"
 )
 
 // queue is heads that sleep until an output may have a VC for them. An output has one only while it needs it.
 type queue struct {
-	waiters waiters // a heap only where the oldest alone is woken
+	waiters waiters // a heap where the oldest alone is woken; in order of VC in BookSim's router
 	// leader is the rank of a head that has set its timer for this output, or 0. Younger ones
 	// that ask for the same need no timers of their own.
 	leader uint64
@@ -37,7 +38,8 @@ func (t *tile) closeQueue(channel uint32) {
 // inOrder reports whether the oldest head that waits for an output is sure to be served first,
 // so that only it need be woken.
 func (t *tile) inOrder(channel uint32) bool {
-	return t.alike && (t.firstVCs == nil || t.firstVCs[channel+1]-t.firstVCs[channel] == outID(t.vcs))
+	alike := t.alike || t.whole && t.Period == 1 && t.outs.at(t.firstVC(channel)).down == none // a sink has room for any packet
+	return alike && (t.firstVCs == nil || t.firstVCs[channel+1]-t.firstVCs[channel] == outID(t.vcs))
 }
 
 // wait puts a head to sleep for which none of the VCs that it asks for can be granted.
@@ -49,6 +51,8 @@ func (t *tile) wait(id inID) {
 		return
 	}
 	switch q, rank := t.queue(vc.channel()), t.front(id).rank; {
+	case t.booksim:
+		q.waiters = slices.Insert(q.waiters, q.waiters.from(id), waiter{vc: id})
 	case !inOrder:
 		q.waiters = append(q.waiters, waiter{id, rank})
 	case view.sure && (q.leader == 0 || rank <= q.leader):
@@ -109,6 +113,8 @@ func (t *tile) wake(channel uint32, out outID) {
 		t.wakeOldest(channel)
 	case t.byAge:
 		t.wakeOldestFor(channel, out)
+	case t.inTurn && len(t.queue(channel).waiters) > throng:
+		t.addVacancy(vacancy{channel, out})
 	default:
 		t.wakeAll(channel)
 	}

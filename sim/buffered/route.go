@@ -53,8 +53,8 @@ func (t *tile) settle(vc *inVC, channel uint32) {
 // prefetchTables reads what the routing will for the heads that have not settled.
 func (t *tile) prefetchTables() {
 	for _, id := range t.asking {
-		if t.ins.at(id).phase != settled {
-			t.guide.Expect(t.node(id), t.front(id).trip())
+		if phase := t.ins.at(id).phase; phase != settled {
+			t.guide.Expect(t.node(id), t.front(id).trip(), phase == flexible)
 		}
 	}
 	t.guide.Touch()
@@ -104,7 +104,7 @@ func (t *tile) aim(id inID) bool {
 			p.nextState = 0
 			return true
 		}
-	case t.guide.Escapes():
+	case t.guide.Escapes() && vc.phase != flexible: // or else it will probably need them all
 		if t.adapt(vc, p, t.guide.Usual(node, p.trip()), t.needs(vc, true)) {
 			return true
 		}

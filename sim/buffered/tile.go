@@ -134,7 +134,7 @@ func (t *tile) step(now int64) {
 	if len(own.timers[call])|len(own.timers[ask])|len(own.timers[resume]) > 0 || t.farAt <= now {
 		t.ring(own)
 	}
-	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred) == 0 {
+	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred)|len(t.vacancies) == 0 {
 		return
 	}
 	t.due = max(t.due, now+t.reach)

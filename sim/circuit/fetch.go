@@ -7,7 +7,7 @@ import "dualnet/topology"
 func (e *engine) fetch(ports []int32) {
 	if e.guide.Tabulated() {
 		for _, port := range ports {
-			e.guide.Expect(e.calls[port].node, e.calls[port].Trip)
+			e.guide.Expect(e.calls[port].node, e.calls[port].Trip, false)
 		}
 		e.guide.Touch()
 	}

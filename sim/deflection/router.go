@@ -42,7 +42,7 @@ const fetchAhead = 128 // flits
 func (e *engine) fetch(flits []flit) {
 	if e.guide.Tabulated() {
 		for i := range flits {
-			e.guide.Expect(flits[i].node, flits[i].trip)
+			e.guide.Expect(flits[i].node, flits[i].trip, false)
 		}
 		e.guide.Touch()
 	}

@@ -108,7 +108,7 @@ func (e *engine) fetchBounded(events []event) {
 func (e *engine) fetchRoutes(stops []stop) {
 	if e.guide.Tabulated() {
 		for i := range stops {
-			e.guide.Expect(stops[i].node, stops[i].trip)
+			e.guide.Expect(stops[i].node, stops[i].trip, false)
 		}
 		e.guide.Touch()
 	}

@@ -86,14 +86,20 @@ type tabulatedEscaping struct {
 
 // Touch implements topology.Tabulated.
 func (t *tabulatedEscaping) Touch(stops []topology.Stop) int {
-	usual := 0
-	for i, stop := range stops {
-		stops[i], stops[usual] = stops[usual], stop
-		if !t.confined(stop.State) {
-			usual++
+	free := gather(stops, func(s *topology.Stop) bool { return !t.confined(s.State) })
+	unblocked := gather(stops[:free], func(s *topology.Stop) bool { return !s.Blocked })
+	return t.usualTables.Touch(stops[:free]) + t.escapeTables.Touch(stops[unblocked:])
+}
+
+// gather moves the stops of some kind to the front, and returns their number.
+func gather(stops []topology.Stop, ofKind func(*topology.Stop) bool) (n int) {
+	for i := range stops {
+		if ofKind(&stops[i]) {
+			stops[i], stops[n] = stops[n], stops[i]
+			n++
 		}
 	}
-	return t.usualTables.Touch(stops[:usual]) + t.escapeTables.Touch(stops[usual:])
+	return n
 }
 
 // ForWholePackets returns the routing for buffers that each hold a whole packet. One that leaves

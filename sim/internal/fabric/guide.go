@@ -121,10 +121,12 @@ func (g *Guide) TouchNode(node int32) int32 { return g.fabric.forkOf(node).first
 // Tabulated reports whether Expect and Touch are worth calling.
 func (g *Guide) Tabulated() bool { return g.tables != nil }
 
-// Expect notes a packet that is about to ask for its Steps.
-func (g *Guide) Expect(node int32, trip Trip) {
+// Expect notes a packet that is about to ask for its Steps, perhaps after it has been blocked.
+func (g *Guide) Expect(node int32, trip Trip, blocked bool) {
 	if uint32(node) < uint32(g.fabric.Routers) {
-		g.stops = append(g.stops, topology.Stop{Router: node, Dst: trip.Dst, State: trip.State})
+		g.stops = append(g.stops, topology.Stop{})
+		stop := &g.stops[len(g.stops)-1]
+		stop.Router, stop.Dst, stop.State, stop.Blocked = node, trip.Dst, trip.State, blocked
 	}
 }
 
