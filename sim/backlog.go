@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"dualnet/topology/random"
@@ -65,15 +67,14 @@ type undrawn struct {
 	heads   []traffic.Packet // a source sends unless its head is never created
 	senders int64
 	from    int64
-	chance  float64 // of a packet from one sender in one tick; 0 if the sources are not memoryless
-	flits   int64
+	odds    []traffic.Odds // of one sender in one tick; nil if the sources are not memoryless
 	stream  random.Stream
 }
 
 func (t *Terminals) undrawn() undrawn {
 	u := undrawn{heads: t.heads}
 	if w, ok := t.workload.(traffic.Memoryless); ok {
-		u.chance, u.flits = w.Chance()
+		u.odds = w.Odds()
 	}
 	for i := range t.heads {
 		if created := t.heads[i].Created; created != traffic.Never {
@@ -85,29 +86,37 @@ func (t *Terminals) undrawn() undrawn {
 
 // expected returns the mean number of packets before a tick.
 func (u *undrawn) expected(end int64) float64 {
-	return u.chance * float64(u.senders) * float64(end-u.from)
+	chance := 0.0
+	for _, odds := range u.odds {
+		chance += odds.Chance
+	}
+	return chance * float64(u.senders) * float64(end-u.from)
 }
 
-// countInto draws the packets up to a tick of one epoch: how many each source has, and then how many of all those each bin has.
+// countInto draws the packets up to a tick of one epoch. For each length it draws how many each
+// source has in the ticks that are still empty, and then how many of all those each bin has.
 func (u *undrawn) countInto(e *epoch, end int64) {
-	var total int64
-	for src := range u.heads {
-		if u.heads[src].Created != traffic.Never {
-			packets := binomial(end-u.from, u.chance, &u.stream)
-			total += packets
-			e.sources[src].offeredFlits += packets * u.flits
-		}
-	}
 	first, width := (u.from-e.from)/int64(e.width), int64(e.width)
-	var trials []int64 // by bin
+	bySource, byBin := slices.Repeat([]int64{end - u.from}, len(u.heads)), []int64(nil) // empty ticks
 	for u.from < end {
 		ticks := min(end-u.from, width-(u.from-e.from)%width)
-		trials, u.from = append(trials, ticks*u.senders), u.from+ticks
+		byBin, u.from = append(byBin, ticks*u.senders), u.from+ticks
 	}
-	for i, packets := range scatter(total, trials, &u.stream) {
-		b := &e.bins[first+int64(i)]
-		b.created += packets
-		b.offeredFlits += packets * u.flits
+	otherwise := 1.0 // the chance that a tick has none of the lengths so far
+	for _, odds := range u.odds {
+		chance, flits, total := odds.Chance/max(otherwise, odds.Chance), int64(odds.Flits), int64(0)
+		for src := range u.heads {
+			if u.heads[src].Created != traffic.Never {
+				packets := binomial(bySource[src], chance, &u.stream)
+				bySource[src], total = bySource[src]-packets, total+packets
+				e.sources[src].offeredFlits += packets * flits
+			}
+		}
+		for i, packets := range scatter(total, byBin, &u.stream) {
+			b := &e.bins[first+int64(i)]
+			b.created, b.offeredFlits, byBin[i] = b.created+packets, b.offeredFlits+packets*flits, byBin[i]-packets
+		}
+		otherwise -= odds.Chance
 	}
 }
 

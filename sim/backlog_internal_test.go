@@ -33,7 +33,7 @@ func TestScatterIsHypergeometric(t *testing.T) {
 
 func TestAVastBacklogIsCountedInBulk(t *testing.T) {
 	const sources, flits, now = 1000, 2, 1 << 32 // far too many to draw one by one
-	plan, err := (&workload.Settings{PacketFlits: flits}).Plan(traffic.Ports{Sources: sources, Sinks: sources})
+	plan, err := (&workload.Settings{MixFlits: []int{1, 5}, MixWeights: []float64{3, 1}}).Plan(traffic.Ports{Sources: sources, Sinks: sources})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,14 +46,15 @@ func TestAVastBacklogIsCountedInBulk(t *testing.T) {
 		terminals.grid = windowGrid(now/8, now/2, 1)
 		terminals.Station()
 		s := &series{grid: terminals.grid, tallies: []*tally{terminals.queued(now, 1)}}
-		// The mean square of an error, in standard deviations, is 1. Nothing varies if the chance is 1.
+		// The mean square of an error, in standard deviations, is 1.
 		var squares, counts float64
 		check := func(offered, trials int64) {
-			miss := float64(offered)/flits - chance*float64(trials)
-			squares, counts = squares+miss*miss/max(1e-9, float64(trials)*chance*(1-chance)), counts+1
+			const meanSquare = (3*1 + 1*25) / 4 // of a length
+			miss, variance := float64(offered)-chance*flits*float64(trials), chance*meanSquare-chance*chance*flits*flits
+			squares, counts = squares+miss*miss/(float64(trials)*variance), counts+1
 		}
 		judge := func(what string) {
-			if mean := squares / counts; mean > 1.15 || chance < 1 && mean < 0.85 {
+			if mean := squares / counts; mean > 1.15 || mean < 0.85 {
 				t.Errorf("chance %v: the mean square error by %s is %v", chance, what, mean)
 			}
 			squares, counts = 0, 0
@@ -70,6 +71,8 @@ func TestAVastBacklogIsCountedInBulk(t *testing.T) {
 			check(s.sumBins(i, i+1).offeredFlits, sources*(s.grid.start(i+1)-s.grid.start(i)))
 		}
 		check(s.whole().offeredFlits, sources*now)
-		judge("bin")
+		if judge("bin"); chance == 1 && s.whole().created != sources*now {
+			t.Errorf("%d packets, want one from each source in each tick", s.whole().created)
+		}
 	}
 }

@@ -40,9 +40,15 @@ type Filler interface {
 
 // Memoryless is a workload whose backlog may be counted without drawing its packets.
 type Memoryless interface {
-	// Chance returns the chance that a source creates a packet in a tick, and the packet's length. It is
-	// 0 unless these hold, whatever came before, for all ticks and for all sources that ever send.
-	Chance() (chance float64, flits int64)
+	// Odds returns what a source may create in a tick, which is at most one packet. It is nil unless
+	// that holds, whatever came before, for all ticks and for all sources that ever send.
+	Odds() []Odds
+}
+
+// Odds is the chance of a packet of some length.
+type Odds struct {
+	Flits  int32
+	Chance float64
 }
 
 // Script is a workload that unfolds tick by tick, from a file or from what the network

@@ -93,7 +93,9 @@ func (t *tile) outbid(place int32, id inID) {
 	if best := t.bidders.at(int(place)); t.front(id).rank < t.front(*best).rank {
 		id, *best = *best, id
 	}
-	t.asking.add(id)
+	if !t.whole || !t.standInLine(id) {
+		t.asking.add(id)
+	}
 }
 
 // claimed reports whether a head older than one of some rank has the best bid for something.

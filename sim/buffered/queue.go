@@ -63,6 +63,17 @@ func (t *tile) wait(id inID) {
 	}
 }
 
+// standInLine puts a whole packet that has been outbid into its output's queue, if that is in order.
+// The grant will then wake the oldest there. It reports false if the head must ask again itself.
+func (t *tile) standInLine(id inID) bool {
+	vc := t.ins.at(id)
+	if *t.queueOf.at(vc.channel()) == 0 || vc.phase != settled || !t.inOrder(vc.channel()) {
+		return false
+	}
+	t.queue(vc.channel()).waiters.push(waiter{id, t.front(id).rank})
+	return true
+}
+
 // retry has a head ask again at a tick, or when faults change its route.
 func (t *tile) retry(id inID, tick int64) { t.setTimer(min(tick, t.detourAt), id, ask) }
 

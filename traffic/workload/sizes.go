@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dualnet/topology/setting"
+	"dualnet/traffic"
 	"dualnet/traffic/internal/draw"
 )
 
@@ -12,7 +13,8 @@ import (
 type sizes struct {
 	longest int32
 	mean    float64
-	mix     draw.Weighted // nil if all packets are of one length
+	shares  []traffic.Odds // of the packets
+	mix     draw.Weighted  // nil if all packets are of one length
 }
 
 // mixed reports whether packets' lengths are drawn from a mix.
@@ -20,7 +22,7 @@ func (s *Settings) mixed() bool { return len(s.MixFlits) > 0 && s.Ignores("mix_f
 
 func (s *Settings) sizes() (sizes, error) {
 	if !s.mixed() {
-		return sizes{longest: int32(s.PacketFlits), mean: float64(s.PacketFlits)}, nil
+		return sizes{longest: int32(s.PacketFlits), mean: float64(s.PacketFlits), shares: []traffic.Odds{{Flits: int32(s.PacketFlits), Chance: 1}}}, nil
 	}
 	if len(s.MixWeights) == 0 {
 		s.MixWeights = slices.Repeat([]float64{1}, len(s.MixFlits))
@@ -41,7 +43,11 @@ func (s *Settings) sizes() (sizes, error) {
 	if len(lengths) == 0 {
 		return sizes{}, setting.Errorf("mix_weights", "are all zero; give at least one length a weight")
 	}
-	return sizes{slices.Max(lengths), flits / packets, draw.NewWeighted(lengths, weights)}, nil
+	shares := make([]traffic.Odds, len(lengths))
+	for i, length := range lengths {
+		shares[i] = traffic.Odds{Flits: length, Chance: weights[i] / packets}
+	}
+	return sizes{slices.Max(lengths), flits / packets, shares, draw.NewWeighted(lengths, weights)}, nil
 }
 
 // cut is how a message falls into packets.

@@ -145,18 +145,23 @@ func (w *openLoop) Fill(heads []traffic.Packet, sources []int32) {
 	w.drawAll(w.sources, heads, sources)
 }
 
-// Chance implements traffic.Memoryless.
-func (w *openLoop) Chance() (chance float64, flits int64) {
+// Odds implements traffic.Memoryless.
+func (w *openLoop) Odds() []traffic.Odds {
+	chance := 0.0
 	for i := range w.clocks {
 		switch c := &w.clocks[i]; {
 		case c.process == silent:
-		case c.process != bernoulli || w.sizes.mix != nil || chance != 0 && c.chance != chance:
-			return 0, 0
+		case c.process != bernoulli || chance != 0 && c.chance != chance:
+			return nil
 		default:
 			chance = c.chance
 		}
 	}
-	return chance, int64(w.sizes.longest)
+	odds := slices.Clone(w.sizes.shares)
+	for i := range odds {
+		odds[i].Chance *= chance
+	}
+	return odds
 }
 
 func (w *openLoop) Ahead(src int32) iter.Seq[traffic.Packet] {
