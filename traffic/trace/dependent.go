@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"slices"
 
 	"dualnet/traffic"
 )
@@ -69,12 +70,13 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 	for {
 		packets, ready := d.batch.packets, &d.batch.graph.ready
 		if d.nextRow() <= now {
-			for d.reached < len(packets) && packets[d.reached].Created <= now {
-				d.reached++
+			reached := d.reached
+			for reached < len(packets) && packets[reached].Created <= now {
+				reached++
 			}
+			d.reached = reached
 		}
-		for place := ready.least(); place < d.reached; place = ready.least() {
-			ready.removeLeast()
+		for place := range ready.before(d.reached) {
 			p := &packets[place]
 			senders = d.add(p, max(p.Created, d.lastEnd), uint32(d.firstRow)+uint32(place), senders)
 		}
@@ -99,8 +101,8 @@ func (d *dependent) createReleased(senders []int32) []int32 {
 
 // Ended lets the dependants of lost packets go too, so that the trace still ends.
 func (d *dependent) Ended(rows []uint32, at int64) {
-	for _, row := range rows {
-		d.highestEnded = max(d.highestEnded, int32(row))
+	if len(rows) > 0 {
+		d.highestEnded = max(d.highestEnded, int32(slices.Max(rows)))
 	}
 	d.batch.graph.end(rows, uint32(d.firstRow))
 	d.held.end(rows)

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"iter"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -45,15 +47,17 @@ func (g *graph) build(b *block) {
 // end counts down the dependants of some rows, which may lie before the batch.
 // It follows all their lists in one loop, since the end of each could not be predicted.
 func (g *graph) end(rows []uint32, firstRow uint32) {
-	visits, n := g.visits, 0
+	visits, first, edges, missing, n := g.visits, g.first, g.edges, g.missing, 0
 	for _, row := range rows {
-		visits[n] = g.first[min(row-firstRow, uint32(len(g.first)-1))]
-		n += oneIf(visits[n] != 0)
+		e := first[min(row-firstRow, uint32(len(first)-1))]
+		visits[n] = e
+		n += oneIf(e != 0)
 	}
 	for i := 0; i < n; i++ {
-		e := g.edges[visits[i]]
-		g.missing[e.dependant]--
-		g.ready.addIf(g.missing[e.dependant] == 0, e.dependant)
+		e := edges[visits[i]]
+		left := missing[e.dependant] - 1
+		missing[e.dependant] = left
+		g.ready.addIf(left == 0, e.dependant)
 		visits[n] = e.next
 		n += oneIf(e.next != 0)
 	}
@@ -87,8 +91,24 @@ func (s *placeSet) least() int {
 	return 64*i + bits.TrailingZeros64(s.words[i])
 }
 
-func (s *placeSet) removeLeast() {
+// takeBefore removes the places below an end from the first word that has any, and returns them as bits from a base.
+func (s *placeSet) takeBefore(end int) (places uint64, base int) {
 	i := bits.TrailingZeros64(s.used) % 64
-	s.words[i] &= s.words[i] - 1
-	s.used ^= uint64(oneIf(s.words[i] == 0)) << i
+	places = s.words[i] &^ (math.MaxUint64 << uint(max(0, end-64*i)))
+	s.words[i] ^= places
+	s.used &^= uint64(oneIf(s.words[i] == 0)) << i
+	return places, 64 * i
+}
+
+// before yields the places below an end in order, and removes them.
+func (s *placeSet) before(end int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for places, base := s.takeBefore(end); places != 0; places, base = s.takeBefore(end) {
+			for ; places != 0; places &= places - 1 {
+				if !yield(base + bits.TrailingZeros64(places)) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -16,8 +16,8 @@ type held struct {
 
 type heldBatch struct {
 	block
-	open  int // rows that have not ended
-	ended [batchRows / 64]uint64
+	open           int // rows that have not ended
+	ended, awaited [batchRows / 64]uint64
 	// The list under a row: its first waiter, and each waiter's next, as so many rows after the awaited one.
 	first, next notes
 	released    placeSet
@@ -44,12 +44,13 @@ func (h *held) hold(row int32) bool {
 		if h.err != nil {
 			return false // and the run will hear of it
 		}
-		awaited, at := h.find(row - back)
-		if awaited == nil || awaited.ended[at/64]>>(at%64)&1 != 0 {
+		its, at := h.find(row - back)
+		if its == nil || its.ended[at/64]>>(at%64)&1 != 0 {
 			continue
 		}
-		b.next.set(place, awaited.first.get(at))
-		awaited.first.set(at, back)
+		b.next.set(place, its.first.get(at))
+		its.first.set(at, back)
+		its.awaited[at/64] |= 1 << (at % 64)
 		if i-from > fewNeeds {
 			b.met.set(place, int32(i-from))
 		}
@@ -67,17 +68,24 @@ func (h *held) end(rows []uint32) {
 			h.remove(&b.block)
 			h.batches[row/batchRows] = nil
 		}
-		for ahead := b.first.get(place); ahead != 0; {
-			waiter := int32(row) + ahead
-			its, at := h.find(waiter)
-			if ahead = its.next.get(at); h.hold(waiter) {
-				continue
-			}
-			if its.released.used == 0 {
-				h.stirred = append(h.stirred, waiter/batchRows)
-			}
-			its.released.addIf(true, int32(at))
+		if b.awaited[place/64]>>(place%64)&1 != 0 {
+			h.wake(int32(row), b.first.get(place))
 		}
+	}
+}
+
+// wake goes through the list under a row.
+func (h *held) wake(row, ahead int32) {
+	for ahead != 0 {
+		waiter := row + ahead
+		b, place := h.find(waiter)
+		if ahead = b.next.get(place); h.hold(waiter) {
+			continue
+		}
+		if b.released.used == 0 {
+			h.stirred = append(h.stirred, waiter/batchRows)
+		}
+		b.released.addIf(true, int32(place))
 	}
 }
 
@@ -85,8 +93,8 @@ func (h *held) end(rows []uint32) {
 func (h *held) takeReleased(yield func(traffic.Packet)) {
 	slices.Sort(h.stirred)
 	for _, i := range h.stirred {
-		for b := h.batches[i]; b.released.used != 0; b.released.removeLeast() {
-			place := b.released.least()
+		b := h.batches[i]
+		for place := range b.released.before(batchRows) {
 			src, dst, flits := h.at(&b.src, place), h.at(&b.dst, place), h.at(&b.flits, place)
 			yield(traffic.Packet{Src: int32(src), Dst: int32(dst), Flits: int32(flits), Tag: uint32(i)*batchRows + uint32(place)})
 		}
