@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dualnet/sim/calendar"
+	"dualnet/sim/hot"
 	"dualnet/traffic"
 )
 
@@ -16,6 +17,7 @@ type feedback struct {
 	log      func(Record)
 	pending  *calendar.Calendar[Record] // for the listener and the log
 	endings  *calendar.Calendar[uint32] // for the watcher: tags
+	ticks    []int64
 	tags     []uint32
 	records  []Record
 	senders  []int32
@@ -35,13 +37,18 @@ func newFeedback(workload traffic.Workload, log func(Record)) *feedback {
 	return &f
 }
 
-// add notes what has become of a packet, for when its tick comes.
-func (f *feedback) add(d *Delivery, fate Fate) {
+// add notes what has become of some packets, for when their ticks come.
+func (f *feedback) add(deliveries []Delivery, fate Fate) {
 	if f.watcher != nil {
-		f.endings.Add(d.Arrived, d.Packet.Tag)
+		ticks, tags := hot.Resized(f.ticks, len(deliveries)), hot.Resized(f.tags, len(deliveries))
+		for i := range deliveries {
+			ticks[i], tags[i] = deliveries[i].Arrived, deliveries[i].Packet.Tag
+		}
+		f.endings.AddEach(ticks, tags)
+		f.ticks, f.tags = ticks, tags
 	}
-	if f.listener != nil || f.log != nil {
-		f.pending.Add(d.Arrived, Record{*d, fate})
+	for i := 0; (f.listener != nil || f.log != nil) && i < len(deliveries); i++ {
+		f.pending.Add(deliveries[i].Arrived, Record{deliveries[i], fate})
 	}
 }
 
@@ -118,17 +125,18 @@ func (s *Station) advanceScript(now int64) {
 		return
 	}
 	f.senders, f.err = f.script.Advance(now, f.senders[:0])
-	bare := f.senders[:0] // those without a head
-	for _, src := range f.senders {
-		if head := &s.heads[src]; head.Created == traffic.Never {
-			bare, head.Created = append(bare, src), now // so that it is listed once
-		}
+	senders, bare := f.senders, 0 // those without a head
+	for _, src := range senders {
+		head := &s.heads[src]
+		lacks := hot.One(head.Created == traffic.Never)
+		senders[bare], bare, head.Created = src, bare+lacks, head.Created-int64(lacks) // so that it is listed once
 	}
-	s.filler.Fill(s.heads, bare)
-	for _, src := range bare {
-		if t.asleep[src] {
-			t.asleep[src] = false
-			s.Sleep(src)
-		}
+	s.filler.Fill(s.heads, senders[:bare])
+	asleep, sleepers := t.asleep, 0
+	for _, src := range senders[:bare] {
+		senders[sleepers], sleepers, asleep[src] = src, sleepers+hot.One(asleep[src]), false
+	}
+	for _, src := range senders[:sleepers] {
+		s.Sleep(src)
 	}
 }

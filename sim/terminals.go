@@ -202,9 +202,7 @@ func (s *Station) DeliverAll(deliveries []Delivery) {
 	}
 	s.tally.deliver(deliveries)
 	if f := s.terminals.feedback; f != nil {
-		for i := range deliveries {
-			f.add(&deliveries[i], Delivered)
-		}
+		f.add(deliveries, Delivered)
 	}
 }
 
@@ -213,7 +211,7 @@ func (s *Station) DeliverAll(deliveries []Delivery) {
 func (s *Station) Drop(p traffic.Packet, fate Fate, at int64, attempts int32) {
 	s.tally.drop(&p, fate, at, attempts)
 	if f := s.terminals.feedback; f != nil {
-		f.add(&Delivery{Packet: p, Arrived: at, Sink: p.Dst, Attempts: attempts}, fate)
+		f.add([]Delivery{{Packet: p, Arrived: at, Sink: p.Dst, Attempts: attempts}}, fate)
 	}
 }
 
