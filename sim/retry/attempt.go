@@ -7,8 +7,11 @@ type Attempt struct {
 	Src, Dst int // ports
 	Flits    int32
 	Periods  int32 // the header's included
+	Outcome
+}
 
-	// The outcome, which the network writes:
+// Outcome is what the network makes of an attempt.
+type Outcome struct {
 	Late   int32  // its tick number on arrival, plus the ticks that links longer than 1 add
 	Hops   int32  // routers reached; if delivered, it may be left 0 where Timing.Routers says it
 	Loss   int32  // optical, in thousandths of a dB, if delivered
@@ -18,6 +21,7 @@ type Attempt struct {
 
 func (a *Attempt) begin(port int32, p *traffic.Packet, periods int32) {
 	a.Src, a.Dst, a.Flits, a.Periods = int(port), int(p.Dst), p.Flits, periods
+	a.Outcome = Outcome{}
 }
 
 // Sent returns the periods for which a settled attempt is sent, given Timing.Abort.

@@ -1,7 +1,6 @@
 package retry
 
 import (
-	"math/bits"
 	"slices"
 
 	"dualnet/sim/hot"
@@ -71,25 +70,29 @@ func (b *board) touch(ports []int32) {
 // look lists the ports that can resend, and those that could take a new packet instead, both in
 // rising order. Each buffer has room for all ports and hot.Spare more.
 func (b *board) look(resending, fresh []int32) (_, _ []int32) {
-	busy, resends, news := b.busy, 0, 0
-	resend, open, awake := b.resend[:len(busy)], b.open[:len(busy)], b.awake[:len(busy)]
+	resends, news := 0, 0
 	for i, touched := range b.touched {
-		if touched == 0 {
-			continue
+		if touched != 0 {
+			some, others := b.group(i<<6, touched)
+			resends += hot.List(resending[resends:], b.groups[0][:some])
+			news += hot.List(fresh[news:], b.groups[1][:others])
 		}
-		var some, others uint8
-		for ; touched != 0; touched &= touched - 1 { // words with no such port are left out without branches
-			w := i<<6 + bits.TrailingZeros64(touched)
-			again, first := resend[w]&^busy[w], open[w]&awake[w]&^busy[w]&^resend[w]
-			b.groups[0][some%64] = hot.Word{Bits: again, First: int32(w << 6)}
-			b.groups[1][others%64] = hot.Word{Bits: first, First: int32(w << 6)}
-			some, others = some+uint8(hot.One(again != 0)), others+uint8(hot.One(first != 0))
-		}
-		if some|others == 0 {
-			continue
-		}
-		resends += hot.List(resending[resends:], b.groups[0][:some])
-		news += hot.List(fresh[news:], b.groups[1][:others])
 	}
 	return resending[:resends], fresh[:news]
+}
+
+// group notes the ports of each kind in some of 64 words, from a first on. It leaves out the words
+// with none, without branches, and counts the others.
+//
+//go:noinline
+func (b *board) group(first int, touched uint64) (some, others int) {
+	for ; touched != 0; touched &= touched - 1 {
+		w := first + int(hot.Lowest(touched))
+		idle, resend := ^*hot.At(b.busy, w), *hot.At(b.resend, w)
+		again, fresh := resend&idle, *hot.At(b.open, w)&*hot.At(b.awake, w)&idle&^resend
+		*hot.At(b.groups[0][:], some) = hot.Word{Bits: again, First: int32(w << 6)}
+		*hot.At(b.groups[1][:], others) = hot.Word{Bits: fresh, First: int32(w << 6)}
+		some, others = some+hot.One(again != 0), others+hot.One(fresh != 0)
+	}
+	return some, others
 }

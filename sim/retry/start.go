@@ -20,7 +20,6 @@ func (s *Senders) Start(slot int64) {
 	if s.attempts = s.attempts[:len(resending)+len(s.fresh)]; len(s.attempts) == 0 {
 		return
 	}
-	clear(s.attempts)
 	s.places = hot.Resized(s.places, len(s.attempts))
 	s.takeFailures(resending)
 	s.narrow(s.fresh)

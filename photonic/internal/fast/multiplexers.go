@@ -39,28 +39,30 @@ func (c *cascade) multiplex(col *column) {
 	if len(queue) < len(words) {
 		clear(col.held)
 	}
-	for _, rank := range queue[:col.tree.pass(muxes, c.cells, words, queue, col.held)] {
+	for _, rank := range queue[:passTree(c.cells, muxes, col.tree, words, queue, col.held)] {
 		passed := col.tree.passed[bits.Len32(hot.At(col.held, rank).bits)]
 		c.lose(col.Shape.Stage+int(passed), retry.Mux, rank)
 	}
 }
 
-// pass gives each of a queue of ranks the multiplexers on its way, up to the first that is held. It moves
+// passTree gives each of a queue of ranks the multiplexers on its way, up to the first that is held. It moves
 // those that met one to the front, and counts them. It has no branches, since no processor could predict them.
 //
 //go:noinline
-func (t *tree) pass(muxes *area, cells []uint32, words []uint64, queue []int32, held []claim) (blocked int) {
+func passTree(cells []uint32, muxes *area, t *tree, words []uint64, queue []int32, held []claim) (blocked int) {
 	shift, ways := muxes.shift&63, t.ways
-	for _, rank := range queue {
-		*hot.At(queue, blocked) = rank
+	for i := range queue {
+		rank := uint32(queue[i])
+		*hot.At(queue, blocked) = int32(rank)
 		mux := *hot.At(words, rank) >> shift & muxes.mask
-		at, way := muxes.first+mux>>treeShift, ways[mux%(1<<treeShift)]
+		at, way := mux>>treeShift+muxes.first, ways[mux%(1<<treeShift)]
+		hot.At(held, rank).cell = uint32(at)
 		cell := hot.At(cells, at)
 		met := *cell & way
-		taken := (met - 1) &^ met & way
-		*cell |= taken
-		*hot.At(held, rank) = claim{uint32(at), taken}
 		blocked += hot.One(met != 0)
+		taken := (met - 1) & (way ^ met)
+		*cell |= taken
+		hot.At(held, rank).bits = taken
 	}
 	return blocked
 }

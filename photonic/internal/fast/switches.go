@@ -10,7 +10,7 @@ import (
 func (c *cascade) switchAll(col *column) {
 	outputs, words := c.laidOut(&col.outputs, c.ticks)
 	for rank := 0; rank < len(words); rank++ {
-		if rank += passFree(outputs, c.cells, words[rank:], c.ticks[rank:], col.held[rank:]); rank < len(words) {
+		if rank += passFree(c.cells, outputs, words[rank:], c.ticks[rank:], col.held[rank:]); rank < len(words) {
 			c.circle(col, int32(rank))
 		}
 	}
@@ -20,22 +20,23 @@ func (c *cascade) switchAll(col *column) {
 // On its own, its variables fit in registers.
 //
 //go:noinline
-func passFree(outputs *area, cells []uint32, words []uint64, ticks []int32, held []claim) int {
-	shift, mask, first, perTick := outputs.shift&63, outputs.mask, outputs.first, outputs.perTick
-	for i, word := range words {
-		if tick := *hot.At(ticks, i); tick == lost {
+func passFree(cells []uint32, outputs *area, words []uint64, ticks []int32, held []claim) int {
+	shift := outputs.shift & 63
+	for i := range words {
+		tick := *hot.At(ticks, i)
+		if tick == lost {
 			*hot.At(held, i) = claim{}
-		} else {
-			output := word >> shift & mask
-			at := first + uint64(uint32(tick))*perTick + output/cellWidth
-			cell := hot.At(cells, at)
-			before := *cell
-			after := before | 1<<(output%cellWidth)
-			if after == before {
-				return i
-			}
-			*cell, *hot.At(held, i) = after, claim{uint32(at), after ^ before}
+			continue
 		}
+		output := words[i] >> shift & outputs.mask
+		at := output/cellWidth + outputs.first + uint64(uint32(tick))*outputs.perTick
+		cell := hot.At(cells, at)
+		before := *cell
+		after := before | 1<<(output%cellWidth)
+		if after == before {
+			return i
+		}
+		*cell, *hot.At(held, i) = after, claim{uint32(at), after ^ before}
 	}
 	return len(words)
 }
