@@ -177,6 +177,13 @@ func (s *Station) Sleep(src int32) {
 	}
 }
 
+// SleepAll is Sleep for many sources.
+func (s *Station) SleepAll(sources []int32) {
+	for _, src := range sources {
+		s.Sleep(src)
+	}
+}
+
 // Deliver reports an arrival, to any station. It may be reported early, as soon as it is
 // certain, and must be reported before Wake is called for the tick of arrival.
 // The receive overhead comes on top of d.Arrived.

@@ -110,20 +110,11 @@ func (e *engine) each(step func(*share)) {
 func (e *engine) InFlight() int64 { return e.team.InFlight() }
 
 func (e *engine) Counters() sim.Counters {
-	var c sim.Counters
-	var losses [][retry.Causes]int64 // by column
+	totals := e.team.Totals()
+	c := sim.Counters{Resends: totals.Resends, ResentFlits: totals.ResentFlits, LostPasses: totals.LostPasses, Losses: e.listLosses(totals.Losses)}
 	for _, s := range e.shares {
-		c.LostPasses += s.lostPasses
 		c.Laps += s.medium.Laps()
-		losses = append(losses, make([][retry.Causes]int64, max(0, len(s.losses)-len(losses)))...)
-		for column, counts := range s.losses {
-			for cause, count := range counts {
-				losses[column][cause] += count
-			}
-		}
 	}
-	c.Resends, c.ResentFlits = e.team.Resends()
-	c.Losses = e.listLosses(losses)
 	if e.config.Channels != nil {
 		c.Channels = slices.Clone(e.config.Channels.Flits)
 	}

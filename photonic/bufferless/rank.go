@@ -67,7 +67,8 @@ func (e *engine) sortByKey() {
 //go:noinline
 func shuffle(order []int32, stream random.Stream) random.Stream {
 	for i := range order {
-		other := hot.At(order, stream.IntN(i+1))
+		stream = stream.After(1)
+		other := hot.At(order, stream.Last(i+1))
 		order[i] = *other
 		*other = int32(i)
 	}

@@ -19,9 +19,6 @@ type share struct {
 	firstSink, sinks int
 	own              []int32 // those of the slot's order that are for them
 	err              error
-
-	lostPasses int64
-	losses     [][retry.Causes]int64 // by column
 }
 
 // sinkGroups returns into how many equal groups the sinks fall whose attempts never meet those of
@@ -79,26 +76,5 @@ func (s *share) ownOrder() []int32 {
 	return own[:count]
 }
 
-// settle tells the senders, and notes where and why attempts were lost.
-func (s *share) settle() {
-	attempts, lost := s.senders.Settle()
-	for lost = s.count(attempts, lost); len(lost) > 0; lost = s.count(attempts, lost) {
-		s.losses = append(s.losses, [retry.Causes]int64{})
-	}
-}
-
-// count returns the lost attempts from the first on whose column has no counts yet.
-func (s *share) count(attempts []retry.Attempt, lost []int32) []int32 {
-	losses := s.losses
-	for n, i := range lost {
-		a := hot.At(attempts, i)
-		if int(a.Column) >= len(losses) {
-			return lost[n:]
-		}
-		losses[a.Column][a.Cause]++
-		s.lostPasses += int64(a.Hops)
-	}
-	return nil
-}
-
+func (s *share) settle()  { s.senders.Settle() }
 func (s *share) backOff() { s.senders.BackOff() }

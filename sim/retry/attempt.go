@@ -20,7 +20,7 @@ type Outcome struct {
 }
 
 func (a *Attempt) begin(port int32, p *traffic.Packet, periods int32) {
-	a.Src, a.Dst, a.Flits, a.Periods = int(port), int(p.Dst), p.Flits, periods
+	a.Src, a.Dst, a.Flits, a.Periods = int(uint32(port)), int(uint32(p.Dst)), p.Flits, periods
 	a.Outcome = Outcome{}
 }
 

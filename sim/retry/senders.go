@@ -44,12 +44,22 @@ type Senders struct {
 	places       []int32 // in failed, by attempt; a first attempt gets one when it is lost
 	again, fresh []int32 // the ports of the resends, and of the first attempts
 
-	lost [2][]int32 // the indexes of the lost resends, and of the lost first attempts
+	arrived, lost []int32 // the attempts' indexes, by outcome
+	lostResends   int     // these come first
 
-	events, arrived, others []int32
-	dues                    []int64
-	deliveries              [64]sim.Delivery
-	resent, flitsResent     int64
+	// Scratch lists:
+	events     []int32
+	dues       []int64
+	deliveries []sim.Delivery
+
+	Totals
+}
+
+// Totals is what senders have counted since tick 0.
+type Totals struct {
+	Resends, ResentFlits int64           // the attempts after a packet's first, and their flits
+	LostPasses           int64           // the routers that lost attempts reached
+	Losses               [][Causes]int64 // by column
 }
 
 // failure is a packet whose attempts so far were all lost.

@@ -26,8 +26,11 @@ const (
 
 // Draw returns the periods that a packet waits, if it lasts so many periods and has failed so often.
 func (b Backoff) Draw(periods, failures int, stream *random.Stream) int {
-	rule := b.waiting()
-	return rule.draw(periods, failures, stream)
+	least, choices := b.waiting().span(periods, failures)
+	if choices == 0 {
+		return least
+	}
+	return least + stream.IntN(choices)
 }
 
 // waiting is a Backoff in a form that is quick to use.
@@ -49,22 +52,14 @@ func (b Backoff) waiting() waiting {
 	return waiting{}
 }
 
-func (w *waiting) draw(periods, failures int, stream *random.Stream) int {
-	if w.random {
-		return stream.IntN(periods<<(min(failures-1, w.doublings)&63) + 1)
+// span returns the least wait of a packet, and the number of waits from that on among which it draws.
+// It takes no draw if that is 0.
+func (w waiting) span(periods, failures int) (least, choices int) {
+	switch {
+	case w.random:
+		return 0, periods<<min(failures-1, w.doublings) + 1
+	case w.fixed:
+		return periods, 0
 	}
-	if w.fixed {
-		return periods
-	}
-	return 0
-}
-
-// drawAll draws the waits of packets that last so many periods, by a rule that does not double them.
-//
-//go:noinline
-func (w waiting) drawAll(waits []int64, periods int, stream random.Stream) {
-	w.doublings = 0
-	for n := range waits {
-		waits[n] = int64(w.draw(periods, 1, &stream))
-	}
+	return 0, 0
 }

@@ -113,8 +113,8 @@ func (s *splitter) TakeAll(ports []int32) {
 	}
 }
 
-// Sleep need not note who sleeps, since whatever can give a port a part wakes all the ports of its node.
-func (*splitter) Sleep(int32) {}
+// SleepAll need not note who sleeps, since whatever can give a port a part wakes all the ports of its node.
+func (*splitter) SleepAll([]int32) {}
 
 func (s *splitter) DeliverAll(parts []sim.Delivery) {
 	for i := range parts {

@@ -20,10 +20,7 @@ func (s *Senders) Start(slot int64) {
 	if s.attempts = s.attempts[:len(resending)+len(s.fresh)]; len(s.attempts) == 0 {
 		return
 	}
-	s.places = hot.Resized(s.places, len(s.attempts))
-	s.takeFailures(resending)
-	s.narrow(s.fresh)
-	s.begin()
+	s.begin(resending)
 	s.occupy(resending)
 	s.occupy(s.fresh)
 }
@@ -40,64 +37,58 @@ func (s *Senders) occupy(ports []int32) {
 	}
 }
 
-// takeFailures takes each of some ports' oldest failure off those that may be resent, and puts its place first in places.
-func (s *Senders) takeFailures(ports []int32) {
-	places, failed, ready, resend := s.places, s.failed, s.ready, s.resend
-	for n, port := range ports {
-		oldest := hot.At(ready, port)
-		place := *oldest
-		next := hot.At(failed, place).next
-		*hot.At(places, n), *oldest = place, next
-		resend.removeIf(port, next == none)
-	}
-}
-
-// narrow takes a packet into the window of each of some ports.
-func (s *Senders) narrow(ports []int32) {
-	room, open := s.room, s.open
-	for _, port := range ports {
-		left := *hot.At(room, port) - 1
-		*hot.At(room, port) = left
-		open.removeIf(port, left == 0)
-	}
-}
-
 // begin writes the attempts. It takes them to be as long as the last slot's, since they most often are.
-func (s *Senders) begin() {
+func (s *Senders) begin(resending []int32) {
+	s.places = hot.Resized(s.places, len(s.attempts))
+	s.takeFailures(resending)
 	resends, firsts := s.attempts[:s.resending], s.attempts[s.resending:]
 	flits, periods := s.usualFlits, s.timing.Periods(s.usualFlits)
-	differences := beginResends(resends, s.failed, s.places, flits, periods) | beginFirsts(firsts, s.heads, s.fresh, flits, periods)
-	s.periods, s.resent = periods, s.resent+int64(len(resends))
+	differences := s.beginResends(resends, periods) | s.beginFirsts(firsts, periods)
+	s.periods, s.Resends = periods, s.Resends+int64(len(resends))
 	if differences|s.timing.Abort == 0 {
-		s.flitsResent += int64(flits) * int64(len(resends))
+		s.ResentFlits += int64(flits) * int64(len(resends))
 		return
 	}
 	for i := range s.attempts {
 		a := &s.attempts[i]
 		a.Periods = s.timing.Periods(a.Flits)
-		s.flitsResent += int64(a.Flits) * int64(hot.One(i < len(resends)))
+		s.ResentFlits += int64(a.Flits) * int64(hot.One(i < len(resends)))
 	}
 	s.periods, s.usualFlits = Uneven, s.attempts[0].Flits
 }
 
-// beginResends returns the bits in which any packet's flits differ from the usual. So does beginFirsts.
-//
-//go:noinline
-func beginResends(attempts []Attempt, failed []failure, places []int32, flits, periods int32) (differences int32) {
+// takeFailures takes each of some ports' oldest failure off those that may be resent, and lists their places.
+func (s *Senders) takeFailures(ports []int32) {
+	places, failed, ready, resend := s.places, s.failed, s.ready, s.resend
+	for n, port := range ports {
+		oldest := hot.At(ready, uint32(port))
+		place := *oldest
+		next := hot.At(failed, uint32(place)).next
+		*hot.At(places, n), *oldest = place, next
+		resend.removeIf(port, next == none)
+	}
+}
+
+// beginResends makes the attempts of the failures in places. It returns the bits in which any
+// packet's flits differ from the usual.
+func (s *Senders) beginResends(attempts []Attempt, periods int32) (differences int32) {
+	places, failed, flits := s.places, s.failed, s.usualFlits
 	for n := range attempts {
-		p := &hot.At(failed, *hot.At(places, n)).packet
+		p := &hot.At(failed, uint32(*hot.At(places, n))).packet
 		differences |= p.Flits ^ flits
-		attempts[n].begin(p.Src, p, periods)
+		hot.At(attempts, n).begin(p.Src, p, periods)
 	}
 	return differences
 }
 
-//go:noinline
-func beginFirsts(attempts []Attempt, heads []traffic.Packet, ports []int32, flits, periods int32) (differences int32) {
-	for n, port := range ports {
-		p := hot.At(heads, port)
-		differences |= p.Flits ^ flits
+// beginFirsts makes the first attempts of the fresh ports' next packets, and returns what beginResends does.
+func (s *Senders) beginFirsts(attempts []Attempt, periods int32) (differences int32) {
+	for n, port := range s.fresh {
+		p, room := hot.At(s.heads, uint32(port)), hot.At(s.room, uint32(port))
+		differences |= p.Flits ^ s.usualFlits
 		hot.At(attempts, n).begin(port, p, periods)
+		*room--
+		s.open.removeIf(port, *room == 0)
 	}
 	return differences
 }
@@ -111,9 +102,7 @@ func (s *Senders) sift(ports []int32) []int32 {
 	s.events = hot.Resized(s.events, len(ports))
 	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.events)
 	asleep := s.events[:len(ports)-kept]
-	for _, port := range asleep {
-		s.supply.Sleep(port)
-	}
+	s.supply.SleepAll(asleep)
 	s.awake.removeAll(asleep)
 	return ports[:kept]
 }

@@ -14,7 +14,7 @@ type supply interface {
 	Prepare(ports []int32, now int64)
 	Latest(now int64) int64
 	TakeAll(ports []int32)
-	Sleep(port int32)
+	SleepAll(ports []int32)
 	DeliverAll(deliveries []sim.Delivery)
 	Drop(p traffic.Packet, fate sim.Fate, at int64, attempts int32)
 }

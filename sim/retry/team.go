@@ -99,12 +99,18 @@ func (t *Team) Created(place int) int64 {
 	return s.heads[t.Attempts[place].Src].Created
 }
 
-// Resends returns the attempts after a packet's first, and their flits.
-func (t *Team) Resends() (attempts, flits int64) {
+// Totals returns those of all shares.
+func (t *Team) Totals() (sum Totals) {
 	for _, s := range t.Shares {
-		attempts, flits = attempts+s.resent, flits+s.flitsResent
+		sum.Resends, sum.ResentFlits, sum.LostPasses = sum.Resends+s.Resends, sum.ResentFlits+s.ResentFlits, sum.LostPasses+s.LostPasses
+		sum.Losses = append(sum.Losses, make([][Causes]int64, max(0, len(s.Losses)-len(sum.Losses)))...)
+		for column, counts := range s.Losses {
+			for cause, count := range counts {
+				sum.Losses[column][cause] += count
+			}
+		}
 	}
-	return attempts, flits
+	return sum
 }
 
 // InFlight counts the packets that were taken from sources and are not yet reported.

@@ -43,7 +43,13 @@ func (s *Stream) Uint64() uint64 {
 
 // IntN returns a number from 0 to n−1. Its bias is below n/2^64.
 func (s *Stream) IntN(n int) int {
-	high, _ := bits.Mul64(s.Uint64(), uint64(n))
+	*s += goldenGamma
+	return s.Last(n)
+}
+
+// Last returns the draw of IntN that led to s. With After, it lets a loop keep its stream in a register.
+func (s Stream) Last(n int) int {
+	high, _ := bits.Mul64(Mix(uint64(s)), uint64(n))
 	return int(high)
 }
 

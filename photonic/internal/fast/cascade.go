@@ -56,13 +56,15 @@ type batch struct {
 
 const lost = -1
 
-func (b *batch) attempt(rank int) *retry.Attempt { return hot.At(b.attempts, *hot.At(b.order, rank)) }
+func (b *batch) attempt(rank int) *retry.Attempt {
+	return hot.At(b.attempts, uint32(*hot.At(b.order, rank)))
+}
 
 // lose ends an attempt in a column, or before the first if that is −1.
 func (b *batch) lose(column int, cause retry.Cause, rank int32) {
-	a := b.attempt(int(rank))
+	a := b.attempt(int(uint32(rank)))
 	a.Cause, a.Column, a.Hops = cause, uint16(max(0, column)), int32(column+1)
-	*hot.At(b.ticks, rank) = lost
+	*hot.At(b.ticks, uint32(rank)) = lost
 }
 
 // use is a channel for which an attempt contended.

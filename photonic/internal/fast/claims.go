@@ -46,9 +46,9 @@ func newClaims(senders int) claims {
 }
 
 // reserve returns an area for the things up to a last one, in each of so many ticks. It comes before all claims.
-func (c *claims) reserve(things field, last uint64, inCell uint8, ticks int) area {
+func (c *claims) reserve(things field, last uint64, inCell uint8, ticks int, mostCells uint64) area {
 	a := area{field: things, first: c.reserved, perTick: last>>inCell + 1, inCell: inCell}
-	if a.scattered = a.perTick > c.mostCells/uint64(ticks); a.scattered {
+	if a.scattered = a.perTick > mostCells/uint64(ticks); a.scattered {
 		a.first, c.directory.groups = c.directory.groups, c.directory.groups+a.perTick
 	} else {
 		c.reserved += a.perTick * uint64(ticks)
@@ -60,19 +60,14 @@ func (c *claims) reserve(things field, last uint64, inCell uint8, ticks int) are
 // overlay has later areas use the cells of earlier ones, whose claims must all end before theirs begin.
 func (c *claims) overlay() { c.reserved = 1 }
 
-// cell returns the one that has a thing of an area in a tick.
-func (c *claims) cell(a *area, thing uint64, tick int32) uint32 {
-	group := a.first + thing>>(a.inCell&63)
-	if a.scattered {
-		return c.find(group, tick)
-	}
-	return uint32(group + uint64(tick)*a.perTick)
-}
-
 // take claims a thing of an area for a tick, and reports whether that was free.
 func (c *claims) take(a *area, word uint64, tick int32) (claim, bool) {
 	thing := a.of(word)
-	wanted := claim{c.cell(a, thing, tick), 1 << (thing % cellWidth)}
+	group := a.first + thing/cellWidth
+	wanted := claim{uint32(group + uint64(tick)*a.perTick), 1 << (thing % cellWidth)}
+	if a.scattered {
+		wanted.cell = c.find(group, tick)
+	}
 	cell := &c.cells[wanted.cell]
 	free := *cell&wanted.bits == 0
 	*cell |= wanted.bits
@@ -94,7 +89,7 @@ func (c *claims) gather(a *area, words []uint64, ticks []int32, gathered []uint6
 			tick = ticks[rank]
 		}
 		if tick != lost {
-			gathered[rank] = uint64(c.cell(a, thing, tick))<<a.inCell | thing&(1<<a.inCell-1)
+			gathered[rank] = uint64(c.find(a.first+thing>>a.inCell, tick))<<a.inCell | thing&(1<<a.inCell-1)
 		}
 	}
 	return &area{field: field{mask: 1<<64 - 1}, inCell: a.inCell}, gathered

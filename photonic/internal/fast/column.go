@@ -48,9 +48,9 @@ func (c *cascade) addColumns(layout *dual.Layout) {
 			c.overlay()
 		}
 		outputs := field{lines.shift + uint8(c.inputBits), lines.mask >> c.inputBits}
-		col.outputs = c.reserve(outputs, last>>c.inputBits, inCell, col.ticks)
+		col.outputs = c.reserve(outputs, last>>c.inputBits, inCell, col.ticks, c.mostCells)
 		if col.sharesLines() {
-			col.lines = c.reserve(lines, last, inCell, col.ticks)
+			col.lines = c.reserve(lines, last, inCell, col.ticks, 1<<13)
 		}
 		c.columns, rest = append(c.columns, col), rest[layers:]
 	}

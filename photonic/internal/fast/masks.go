@@ -72,6 +72,6 @@ func (m *maskPaths) fill(words []uint64, attempts []retry.Attempt, order []int32
 	bySource, bySink, sinkShift := m.bySource, m.bySink, m.digits*m.width&63
 	for rank, i := range order {
 		a := hot.At(attempts, i)
-		*hot.At(words, rank) = uint64(bySource[a.Src]) | uint64(bySink[a.Dst])<<sinkShift
+		*hot.At(words, rank) = uint64(*hot.At(bySource, a.Src)) | uint64(bySink[a.Dst])<<sinkShift
 	}
 }

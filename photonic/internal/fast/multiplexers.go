@@ -14,7 +14,6 @@ const treeShift = cellShift - 1
 type tree struct {
 	layers int
 	ways   [1 << treeShift]uint32 // by multiplexer of the first layer: one in each layer
-	passed [cellWidth + 1]uint8   // the layers that a claim passes, by its length in bits
 }
 
 // newTree returns the tree of as many of so many layers as fit, if each takes so many bits off a channel's number.
@@ -22,9 +21,7 @@ func newTree(layers, inputBits int) *tree {
 	t, first := &tree{layers: min(layers, 1+treeShift/inputBits)}, 0
 	for layer := range t.layers {
 		for i := range t.ways {
-			bit := first + i>>(layer*inputBits)
-			t.ways[i] |= 1 << bit
-			t.passed[bit+1] = uint8(layer + 1)
+			t.ways[i] |= 1 << (first + i>>(layer*inputBits))
 		}
 		first += len(t.ways) >> (layer * inputBits)
 	}
@@ -39,9 +36,9 @@ func (c *cascade) multiplex(col *column) {
 	if len(queue) < len(words) {
 		clear(col.held)
 	}
-	for _, rank := range queue[:passTree(c.cells, muxes, col.tree, words, queue, col.held)] {
-		passed := col.tree.passed[bits.Len32(hot.At(col.held, rank).bits)]
-		c.lose(col.Shape.Stage+int(passed), retry.Mux, rank)
+	held, first := col.held, col.Shape.Stage
+	for _, rank := range queue[:passTree(c.cells, muxes, col.tree, words, queue, held)] {
+		c.lose(first+bits.OnesCount32(hot.At(held, uint32(rank)).bits), retry.Mux, rank)
 	}
 }
 

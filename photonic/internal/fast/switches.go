@@ -9,43 +9,52 @@ import (
 // rank, so one pass in order of rank is exact.
 func (c *cascade) switchAll(col *column) {
 	outputs, words := c.laidOut(&col.outputs, c.ticks)
-	for rank := 0; rank < len(words); rank++ {
-		if rank += passFree(c.cells, outputs, words[rank:], c.ticks[rank:], col.held[rank:]); rank < len(words) {
-			c.circle(col, int32(rank))
+	for rank := 0; ; rank++ {
+		if rank = passFree(c.cells, outputs, words, rank, c.ticks, col.held); rank == len(words) {
+			return
 		}
+		c.circle(col, int32(rank))
 	}
 }
 
-// passFree gives signals their outputs, up to the first that finds its own taken, and counts them.
-// On its own, its variables fit in registers.
+// passFree gives signals their outputs, from a rank on. It returns the rank of the first that finds
+// its own taken, or else the number of ranks. On its own, its variables fit in registers.
 //
 //go:noinline
-func passFree(cells []uint32, outputs *area, words []uint64, ticks []int32, held []claim) int {
+func passFree(cells []uint32, outputs *area, words []uint64, rank int, ticks []int32, held []claim) int {
 	shift := outputs.shift & 63
-	for i := range words {
-		tick := *hot.At(ticks, i)
-		if tick == lost {
-			*hot.At(held, i) = claim{}
-			continue
+	for ; rank < len(words); rank++ {
+		var mine claim
+		if tick := *hot.At(ticks, rank); tick != lost {
+			output := *hot.At(words, rank) >> shift & outputs.mask
+			at := output/cellWidth + outputs.first + uint64(uint32(tick))*outputs.perTick
+			cell := hot.At(cells, at)
+			before := *cell
+			after := before | 1<<(output%cellWidth)
+			if after == before {
+				break
+			}
+			*cell, mine = after, claim{uint32(at), after ^ before}
 		}
-		output := words[i] >> shift & outputs.mask
-		at := output/cellWidth + outputs.first + uint64(uint32(tick))*outputs.perTick
-		cell := hot.At(cells, at)
-		before := *cell
-		after := before | 1<<(output%cellWidth)
-		if after == before {
-			return i
-		}
-		*cell, *hot.At(held, i) = after, claim{uint32(at), after ^ before}
+		*hot.At(held, rank) = mine
 	}
-	return len(words)
+	return rank
 }
 
 // circle takes an attempt whose output is taken through its delay line, until the output is free or it is lost.
 func (c *cascade) circle(col *column, rank int32) {
 	word, tick, laps := c.words[rank], c.ticks[rank], int32(0)
 	for free := false; !free; laps++ {
-		if cause := c.enterLine(col, rank, tick); cause != retry.Delivered {
+		cause := retry.Delivered
+		switch {
+		case col.Delay == 0:
+			cause = retry.Collision
+		case int(tick)+col.Delay >= c.period:
+			cause = retry.Overrun
+		case col.sharesLines() && !c.enterLine(col, rank, tick):
+			cause = retry.LineBusy
+		}
+		if cause != retry.Delivered {
 			col.held[rank], c.laps = claim{}, c.laps+int64(laps)
 			c.lose(col.Shape.Stage, cause, rank)
 			return
@@ -60,21 +69,11 @@ func (c *cascade) circle(col *column, rank int32) {
 	}
 }
 
-// enterLine claims an attempt's delay line for a tick, or tells why it cannot. An attempt that is
-// lost later keeps the claim.
-func (c *cascade) enterLine(col *column, rank, tick int32) retry.Cause {
-	switch {
-	case col.Delay == 0:
-		return retry.Collision
-	case int(tick)+col.Delay >= c.period:
-		return retry.Overrun
-	case !col.sharesLines():
-		return retry.Delivered
-	}
+// enterLine claims an attempt's delay line for a tick, if that is free. An attempt that is lost later keeps the claim.
+func (c *cascade) enterLine(col *column, rank, tick int32) bool {
 	line, free := c.take(&col.lines, c.words[rank], tick)
-	if !free {
-		return retry.LineBusy
+	if free {
+		col.entered, col.enteredBy = append(col.entered, line), append(col.enteredBy, rank)
 	}
-	col.entered, col.enteredBy = append(col.entered, line), append(col.enteredBy, rank)
-	return retry.Delivered
+	return free
 }

@@ -1,0 +1,124 @@
+package retry
+
+import (
+	"slices"
+
+	"dualnet/sim"
+	"dualnet/sim/hot"
+	"dualnet/topology/random"
+)
+
+// keep gives places in failed to the packets of some first attempts.
+func (s *Senders) keep(firsts []int32) {
+	for len(s.unused) < len(firsts) {
+		s.failed = append(s.failed, failure{})
+		s.unused = append(slices.Grow(s.unused, cap(s.failed)-len(s.unused)), int32(len(s.failed)-1))
+	}
+	left := len(s.unused) - len(firsts)
+	taken, failed, fresh := s.unused[left:], s.failed, s.fresh
+	s.unused = s.unused[:left]
+	for n, i := range firsts {
+		place := *hot.At(taken, n)
+		*hot.At(s.places, i) = place
+		f := hot.At(failed, place)
+		f.packet = *hot.At(s.heads, *hot.At(fresh, int(i)-s.resending))
+		f.started, f.attempts = s.tick, 0
+	}
+}
+
+// BackOff has the packets of this slot's lost attempts resent, or gives them up. Each takes one
+// draw from the team's stream, in the order of [Team.Rows].
+func (s *Senders) BackOff() {
+	s.dues, s.events = hot.Resized(s.dues, len(s.lost)), hot.Resized(s.events, len(s.lost))
+	for n := s.count(0); n < len(s.lost); n = s.count(n) {
+		s.Losses = append(s.Losses, [Causes]int64{})
+	}
+	for _, share := range s.team.Shares {
+		if share == s {
+			s.drawDues(0, s.lostResends)
+		}
+		s.stream = s.stream.After(share.lostResends)
+	}
+	for _, share := range s.team.Shares {
+		if share == s {
+			s.drawDues(s.lostResends, len(s.lost))
+		}
+		s.stream = s.stream.After(len(share.lost) - share.lostResends)
+	}
+	if slot := uint64(s.timing.Slot); slot > 1 {
+		for n, period := range s.dues {
+			s.dues[n] = int64((uint64(period) + slot - 1) / slot)
+		}
+	}
+	if s.maxAttempts > 0 {
+		s.giveUpSpent()
+	}
+	s.resends.AddEach(s.dues, s.events)
+}
+
+// count counts the lost attempts from the n-th on, and lists their places in events. It returns
+// the first whose column has no counts yet.
+func (s *Senders) count(n int) int {
+	for ; n < len(s.lost); n++ {
+		i := uint32(s.lost[n])
+		a := hot.At(s.attempts, i)
+		if int(a.Column) >= len(s.Losses) {
+			break
+		}
+		s.Losses[a.Column][a.Cause]++
+		s.LostPasses += int64(uint32(a.Hops))
+		place := *hot.At(s.places, i)
+		*hot.At(s.events, n) = place
+		hot.At(s.failed, uint32(place)).attempts++
+	}
+	return n
+}
+
+// drawDues gives some of the lost attempts the periods in which their back-offs end.
+func (s *Senders) drawDues(from, to int) {
+	heard, stream := s.slot*int64(s.timing.Slot)+s.ackPeriods, s.stream
+	if s.periods != Uneven && s.backoff.doublings == 0 {
+		least, choices := s.backoff.span(int(s.periods), 1)
+		drawAll(s.dues[from:to], heard+int64(int(s.periods)+least), choices, stream)
+		return
+	}
+	for n := from; n < to; n++ {
+		a := &s.attempts[s.lost[n]]
+		least, choices := s.backoff.span(int(a.Periods), int(s.failed[s.events[n]].attempts))
+		s.dues[n] = heard + int64(int(a.Sent(s.timing.Abort))+least+stream.IntN(choices))
+	}
+}
+
+// drawAll fills a list with draws among so many numbers from a least one on.
+//
+//go:noinline
+func drawAll(list []int64, least int64, choices int, stream random.Stream) {
+	for n := range list {
+		stream = stream.After(1)
+		list[n] = least + int64(stream.Last(choices))
+	}
+}
+
+// giveUpSpent drops the packets that have used all their attempts, and takes them out of events and dues.
+func (s *Senders) giveUpSpent() {
+	kept := 0
+	for n, place := range s.events {
+		if s.failed[place].attempts < s.maxAttempts {
+			s.dues[kept], s.events[kept] = s.dues[n], place
+			kept++
+			continue
+		}
+		a := &s.attempts[s.lost[n]]
+		sent := int64(a.Sent(s.timing.Abort))
+		s.acks.Add(s.slotAfter(sent+s.ackPeriods), int32(a.Src))
+		s.abandon(place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
+	}
+	s.dues, s.events = s.dues[:kept], s.events[:kept]
+}
+
+// abandon reports the failure at a place as dropped at a tick, and frees the place.
+func (s *Senders) abandon(place int32, fate sim.Fate, at int64) {
+	f := &s.failed[place]
+	s.supply.Drop(f.packet, fate, at, f.attempts)
+	s.unused = append(s.unused, place)
+}
