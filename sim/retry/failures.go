@@ -22,7 +22,7 @@ func (s *Senders) keep(firsts []int32) {
 		*hot.At(s.places, i) = place
 		f := hot.At(failed, place)
 		f.packet = *hot.At(s.heads, *hot.At(fresh, int(i)-s.resending))
-		f.started, f.attempts = s.tick, 0
+		f.started, f.attempts = s.tick, 1
 	}
 }
 
@@ -67,9 +67,7 @@ func (s *Senders) count(n int) int {
 		}
 		s.Losses[a.Column][a.Cause]++
 		s.LostPasses += int64(uint32(a.Hops))
-		place := *hot.At(s.places, i)
-		*hot.At(s.events, n) = place
-		hot.At(s.failed, uint32(place)).attempts++
+		*hot.At(s.events, n) = *hot.At(s.places, i)
 	}
 	return n
 }

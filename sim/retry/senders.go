@@ -66,7 +66,7 @@ type Totals struct {
 type failure struct {
 	packet   traffic.Packet
 	started  int64 // tick
-	attempts int32
+	attempts int32 // one under way included
 	next     int32 // the port's next younger failure that may be resent, or none
 }
 

@@ -76,7 +76,7 @@ func (s *Senders) recall(resends []int32, deliveries []sim.Delivery) {
 		f := hot.At(s.failed, uint32(place))
 		*hot.At(freed, n), resends[n] = place, int32(a.Src)
 		d.Packet = f.packet
-		d.Started, d.Attempts = f.started, f.attempts+1
+		d.Started, d.Attempts = f.started, f.attempts
 		clock.arrive(a, d)
 	}
 }

@@ -74,9 +74,10 @@ func (s *Senders) takeFailures(ports []int32) {
 func (s *Senders) beginResends(attempts []Attempt, periods int32) (differences int32) {
 	places, failed, flits := s.places, s.failed, s.usualFlits
 	for n := range attempts {
-		p := &hot.At(failed, uint32(*hot.At(places, n))).packet
-		differences |= p.Flits ^ flits
-		hot.At(attempts, n).begin(p.Src, p, periods)
+		f := hot.At(failed, uint32(*hot.At(places, n)))
+		f.attempts++
+		differences |= f.packet.Flits ^ flits
+		hot.At(attempts, n).begin(f.packet.Src, &f.packet, periods)
 	}
 	return differences
 }
