@@ -100,7 +100,7 @@ func (t *tile) takeCare(id inID) {
 	if o.down == none { // a sink returns each credit at once
 		length := t.flight(o) - int64(lag) - t.traversal
 		_, credit := t.delays(length, false, true)
-		s := t.slots[o.post+uint32(credit)<<t.tileBits]
+		s := *t.slots.at(o.post + uint32(credit)<<t.tileBits)
 		s.credits = append(s.credits, vc.out)
 		o.credits--
 	}

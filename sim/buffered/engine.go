@@ -126,10 +126,16 @@ func (e *engine) visit(begin, until int64) (from, end int64) {
 
 func (e *engine) runSources(w *worker, round, until int64) {
 	from, end := e.visit(round+e.wakeLead, until)
+	w.woken = end
+	if e.quiet && w.ports == nil && from < end { // few ticks have a source to wake, so one call serves them all
+		for _, port := range w.station.Wake(end - 1) {
+			e.tiles[e.tileOf[e.fabric.Routers+port]].rouse(port, max(from, w.station.Peek(port).Created+e.send))
+		}
+		return
+	}
 	for now := from; now < end; now = max(now+1, w.station.NextWake()) {
 		e.wakeSources(w, now)
 	}
-	w.woken = end
 }
 
 func (e *engine) runTiles(w *worker, turn int, round, until int64) {
@@ -138,9 +144,7 @@ func (e *engine) runTiles(w *worker, turn int, round, until int64) {
 		if t.dense && from < end {
 			t.prefetchTile()
 		}
-		for now := from; now < end; now++ {
-			t.step(now)
-		}
+		t.run(from, end)
 	}
 }
 

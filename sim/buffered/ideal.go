@@ -2,32 +2,22 @@ package buffered
 
 import "math"
 
-// stepIdeal allocates the VCs and then the switch. Each head bids for the best VC that it could
-// be granted, the oldest packet wins each, and the losers bid again until none can.
-func (t *tile) stepIdeal() {
-	for len(t.asking)|len(t.stirred) > 0 {
-		if t.whole {
-			t.sendWhole(t.bidByAge())
-		} else {
-			t.grant(t.bidByAge())
-		}
-	}
-	if len(t.active)|len(t.busy) > 0 {
-		t.sendFlits(t.shareOutputs())
-	}
-}
-
-// bidByAge has each asking head bid, or else wait. It returns the winners, and leaves the losers asking.
-func (t *tile) bidByAge() list {
+// allocateByAge is one round of the ideal router's allocation of VCs. Each head bids for the best
+// VC that it could be granted, and the oldest packet wins each. The losers bid again until none can.
+func (t *tile) allocateByAge() {
 	t.bidders = t.bidders[:0]
 	if t.placeBids(t.takeAsking()); len(t.vacancies)|len(t.stirred) > 0 {
 		t.fillVacancies()
 		t.callCrowds()
 	}
-	return t.bidders
+	if t.whole {
+		t.sendWhole(t.bidders)
+	} else {
+		t.grant(t.bidders)
+	}
 }
 
-// placeBids does that for some heads.
+// placeBids has each of some heads bid, or else wait. It lists the winners so far in t.bidders, and leaves the losers asking.
 func (t *tile) placeBids(heads list) {
 	for _, id := range heads {
 		vc := t.ins.at(id)

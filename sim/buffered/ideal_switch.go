@@ -22,14 +22,12 @@ func (t *tile) shareOutputs() list {
 	if t.outlets == nil {
 		return t.contestOutputs()
 	}
-	busy := t.markReady()
-	t.active, t.busy = t.active[:0], t.busy[:busy]
-	t.busy = t.busy[:t.takeTurns()]
-	return t.winners[:busy]
+	t.markReady()
+	return t.takeTurns()
 }
 
-// markReady hands the active VCs to their outlets, and returns the number of those that are then busy.
-func (t *tile) markReady() int {
+// markReady hands the active VCs to their outlets.
+func (t *tile) markReady() {
 	ins, outlets, busy, n := t.ins, t.outlets, t.busy, len(t.busy)
 	for _, id := range t.active {
 		vc := ins.at(id)
@@ -40,11 +38,12 @@ func (t *tile) markReady() int {
 		*busy.at(n) = channel
 		n += hot.One(ready == 0)
 	}
-	return n
+	t.active, t.busy = t.active[:0], t.busy[:n]
 }
 
-// takeTurns puts the VC that sends at each busy outlet in t.winners, and returns the number that stay busy.
-func (t *tile) takeTurns() (n int) {
+// takeTurns returns the VC that sends at each busy outlet.
+func (t *tile) takeTurns() list {
+	n := 0
 	for i, channel := range t.busy {
 		*t.busy.at(n) = channel
 		out := t.outlets.at(channel)
@@ -54,7 +53,9 @@ func (t *tile) takeTurns() (n int) {
 		out.ready, out.next = ready&^(1<<turn), turn+1
 		*t.winners.at(i) = t.outs.at(out.first + outID(turn)).holder
 	}
-	return n
+	winners := t.winners[:len(t.busy)]
+	t.busy = t.busy[:n]
+	return winners
 }
 
 // contestOutputs serves the networks that have no outlets, since their flits are paced or their outputs have too many VCs.

@@ -213,7 +213,7 @@ func (t *tile) drain() {
 			vc.flits--
 			vc.left--
 			t.freeAt[id] = t.now + t.Period
-			s := t.slots[vc.upPost&^byHand]
+			s := *t.slots.at(vc.upPost &^ byHand)
 			s.credits = append(s.credits, vc.up)
 		}
 		if vc.left > 0 {

@@ -66,8 +66,8 @@ type tile struct {
 	fetched      int32 // keeps prefetching from being optimised away
 
 	now      int64
-	slots    table[uint32, *slot] // of its worker's wheel, by post
-	span     int64                // ticks on the wheel
+	slots    view[*slot] // of its worker's wheel, by post
+	span     int64       // ticks on the wheel
 	detourAt int64
 
 	active   list               // VCs that hold an output VC, and have a flit and a credit
@@ -115,29 +115,35 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	return t
 }
 
-// step simulates one tick: arrivals, then sources, then the allocation of VCs, then the switches.
-func (t *tile) step(now int64) {
-	base := int(now) << (t.tileBits & 63) & (len(t.wheel) - 1)
-	t.now, t.slots = now, t.ahead[base:]
-	if now >= t.detourAt {
-		t.detour()
-	}
-	for _, wheel := range t.others {
-		if s := wheel.at(base | t.id); s.hasArrivals() {
-			t.receive(s)
+// run simulates some ticks. Each has arrivals, then sources, then the allocation of VCs, then the switches.
+func (t *tile) run(from, end int64) {
+	for now := from; now < end; now++ {
+		base := int(now) << (t.tileBits & 63) & (len(t.wheel) - 1)
+		t.now, t.slots = now, viewFrom(t.ahead, base)
+		if now >= t.detourAt {
+			t.detour()
+		}
+		for _, wheel := range t.others {
+			if s := wheel.at(base | t.id); s.hasArrivals() {
+				t.receive(s)
+			}
+		}
+		own := *t.slots.at(uint32(t.id))
+		if own.hasArrivals() {
+			t.receive(own)
+		}
+		if len(own.timers[call])|len(own.timers[ask])|len(own.timers[resume]) > 0 || t.farAt <= t.now {
+			t.ring(own)
+		}
+		if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred)|len(t.vacancies) > 0 {
+			t.act()
 		}
 	}
-	own := t.wheel.at(base | t.id)
-	if own.hasArrivals() {
-		t.receive(own)
-	}
-	if len(own.timers[call])|len(own.timers[ask])|len(own.timers[resume]) > 0 || t.farAt <= now {
-		t.ring(own)
-	}
-	if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred)|len(t.vacancies) == 0 {
-		return
-	}
-	t.due = max(t.due, now+t.reach)
+}
+
+// act allocates the VCs and the switches.
+func (t *tile) act() {
+	t.due = max(t.due, t.now+t.reach)
 	if len(t.asking) > 0 {
 		t.route()
 	}
@@ -147,10 +153,15 @@ func (t *tile) step(now int64) {
 	if t.booksim {
 		t.stepBookSim()
 	} else {
-		t.stepIdeal()
+		for len(t.asking)|len(t.stirred) > 0 {
+			t.allocateByAge()
+		}
+		if len(t.active)|len(t.busy) > 0 {
+			t.sendFlits(t.shareOutputs())
+		}
 	}
 	if len(t.asking) > 0 { // they have lost, or a tail has woken them
-		s := t.slots[t.post(1, t.id)]
+		s := *t.slots.at(t.post(1, t.id))
 		s.timers[ask] = append(s.timers[ask], t.takeAsking()...)
 	}
 	if len(t.draining) > 0 {
