@@ -13,6 +13,15 @@ type outlet struct {
 	next  uint32 // the round-robin position, counted from first
 }
 
+func (o *outlet) mark(vc outID) { o.ready |= 1 << ((vc - o.first) % outletVCs) }
+
+// take returns the ready VC whose turn it is.
+func (o *outlet) take() outID {
+	turn := (o.next + uint32(bits.TrailingZeros64(bits.RotateLeft64(o.ready, -int(o.next))|1<<63))) % outletVCs
+	o.ready, o.next = o.ready&^(1<<turn), turn+1
+	return o.first + outID(turn)
+}
+
 // outletVCs is the most VCs that an outlet can have.
 const outletVCs = 64
 
@@ -21,6 +30,15 @@ const outletVCs = 64
 func (t *tile) shareOutputs() list {
 	if t.outlets == nil {
 		return t.contestOutputs()
+	}
+	if len(t.active) == 1 && len(t.busy) <= 1 { // as on a bus
+		if vc := t.ins.at(t.active[0]); len(t.busy) == 0 || t.busy[0] == vc.channel() {
+			out := t.outlets.at(vc.channel())
+			out.mark(vc.out)
+			*t.winners.at(0), *t.busy.at(0) = t.outs.at(out.take()).holder, vc.channel()
+			t.active, t.busy = t.active[:0], t.busy[:hot.One(out.ready != 0)]
+			return t.winners[:1]
+		}
 	}
 	t.markReady()
 	return t.takeTurns()
@@ -33,10 +51,9 @@ func (t *tile) markReady() {
 		vc := ins.at(id)
 		channel := vc.channel()
 		out := outlets.at(channel)
-		ready := out.ready
-		out.ready = ready | 1<<((vc.out-out.first)%outletVCs)
 		*busy.at(n) = channel
-		n += hot.One(ready == 0)
+		n += hot.One(out.ready == 0)
+		out.mark(vc.out)
 	}
 	t.active, t.busy = t.active[:0], t.busy[:n]
 }
@@ -47,11 +64,8 @@ func (t *tile) takeTurns() list {
 	for i, channel := range t.busy {
 		*t.busy.at(n) = channel
 		out := t.outlets.at(channel)
-		ready := out.ready
-		n += hot.One(ready&(ready-1) != 0)
-		turn := (out.next + uint32(bits.TrailingZeros64(bits.RotateLeft64(ready, -int(out.next))|1<<63))) % outletVCs
-		out.ready, out.next = ready&^(1<<turn), turn+1
-		*t.winners.at(i) = t.outs.at(out.first + outID(turn)).holder
+		*t.winners.at(i) = t.outs.at(out.take()).holder
+		n += hot.One(out.ready != 0)
 	}
 	winners := t.winners[:len(t.busy)]
 	t.busy = t.busy[:n]
