@@ -48,7 +48,11 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	if !env.Terminals.Divisible() { // each tick's arrivals may make the next one's packets
 		g.staged, g.goroutines = false, 1
 	}
-	e := &engine{layout: newLayout(m, g), grain: g}
+	network := m.network
+	if g.cold && !env.CountChannels {
+		network = pad(network)
+	}
+	e := &engine{layout: newLayout(m, fabric.New(network), g), grain: g}
 	e.schedule = e.bestSchedule(env.Terminals.Divisible(), g.quiet)
 	if env.CountChannels {
 		e.sent = make([]int64, len(e.fabric.Channels))

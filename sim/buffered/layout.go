@@ -75,8 +75,7 @@ type layout struct {
 	reach                        int64 // the greatest delay of an event
 }
 
-func newLayout(m *model, g grain) *layout {
-	f := fabric.New(m.network)
+func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
 	l.inTurn = m.booksim && !m.speculative && m.allocation == 1

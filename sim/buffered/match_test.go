@@ -182,7 +182,8 @@ func TestOutputsWithManyVCsMatchPlainEngine(t *testing.T) {
 func TestLargeNetworksMatchOneTile(t *testing.T) {
 	for words, load := range map[string]float64{
 		"omega ports=4096 radix=4": 0.3, "butterfly ports=2048 router=booksim": 0.02, "omega ports=2048 switching=cut-through": 0.1,
-		"torus dims=64x64": 0.02, "dual p=2 stages=4": 0.05,
+		"torus dims=64x64": 0.02, "dual p=2 stages=4": 0.05, "complete ports=192 routing=ugal": 0.4,
+		"complete ports=192 router=booksim": 0.9,
 	} {
 		p := plan(t, words+" packet_flits=4")
 		job := p.job(load, 0, 40)
