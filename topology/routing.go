@@ -91,6 +91,7 @@ type Fan struct {
 func (f Fan) Has(i int) bool { return f.Gaps>>uint(i)&1 == 0 }
 
 // Escaping is implemented by Adaptive routings that have escape steps, which are seldom needed.
+// They have none at a source. At a sink's router the only step is to the sink, on any virtual channel.
 type Escaping interface {
 	// UsualHops appends those of the Hops that come before the escapes; none if there is no escape.
 	UsualHops(at Node, trip Trip, hops []Hop) []Hop
@@ -98,8 +99,8 @@ type Escaping interface {
 
 // Tabulated is implemented by routings that look their steps up in large tables.
 type Tabulated interface {
-	// Touch reads what Hops will for many packets, so that their cache misses overlap. It may reorder
-	// them. It returns a sum of what it has read, which only keeps the compiler from dropping the reads.
+	// Touch reads what Hops will for many packets, so that their cache misses overlap. It returns
+	// a sum of what it has read, which only keeps the compiler from dropping the reads.
 	Touch(stops []Stop) int
 }
 

@@ -65,6 +65,7 @@ func (t *tile) moveFlits(winners list) (heads, tails int) {
 func (t *tile) sendHeads(heads list) {
 	if t.crowded {
 		t.prefetchFronts(heads)
+		t.prefetchCounts(heads)
 	}
 	for _, id := range heads {
 		l, o := t.lines.at(id), t.outs.at(t.ins.at(id).out)

@@ -89,6 +89,17 @@ func (t *tile) prefetchFronts(ids list) {
 	t.fetched += sum
 }
 
+// prefetchCounts reads the counts of the channels that some heads take.
+func (t *tile) prefetchCounts(heads list) {
+	if t.sent != nil {
+		var sum int64
+		for _, id := range heads {
+			sum += t.sent[t.ins.at(id).channel()]
+		}
+		t.fetched += int32(sum)
+	}
+}
+
 // prefetchBehind reads the packets that tails leave in their buffers.
 func (t *tile) prefetchBehind(tails list) {
 	sum := touch(t.lines, tails)

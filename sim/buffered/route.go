@@ -60,9 +60,16 @@ func (t *tile) prefetchTables() {
 	t.guide.Touch()
 }
 
-// lookAhead settles the new heads that have one step, and reads the VCs among which the others will choose.
+// outline is a new head, and where its steps end in a list.
+type outline struct {
+	vc    inID
+	end   int32
+	usual bool // its escapes are left out
+}
+
+// lookAhead aims the new heads in two passes, between which it reads the VCs that they choose among.
 func (t *tile) lookAhead() {
-	t.foreseen = t.foreseen[:0]
+	outlines, all := t.outlines[:0], t.foreseen[:0]
 	for _, id := range t.asking {
 		vc := t.ins.at(id)
 		if vc.phase != unrouted || vc.isSource() {
@@ -70,29 +77,44 @@ func (t *tile) lookAhead() {
 		}
 		var steps []fabric.Step
 		p := t.front(id)
-		if t.guide.Escapes() {
+		if vc.left = p.Flits; t.guide.Escapes() {
 			steps = t.guide.Usual(t.node(id), p.trip())
 		}
-		if len(steps) == 0 {
+		usual := len(steps) > 0
+		if !usual {
 			if steps = t.guide.Steps(t.node(id), p.trip()); len(steps) == 1 {
-				vc.left = p.Flits
 				t.point(vc, p, &steps[0], settled)
 				continue
 			}
 		}
-		for i := range steps {
-			t.foreseen = append(t.foreseen, t.link(&steps[i]))
-		}
+		all = append(all, steps...)
+		outlines = append(outlines, outline{id, int32(len(all)), usual})
 	}
-	for _, link := range t.foreseen {
+	for i := range all {
+		link := t.link(&all[i])
 		t.fetched += t.outs.at(link).credits + t.outs.at(link+outID(t.vcs-1)).credits
 	}
+	first := int32(0)
+	for _, o := range outlines {
+		vc, steps := t.ins.at(o.vc), all[first:o.end]
+		if first = o.end; len(steps) == 0 || !t.choose(vc, t.front(o.vc), steps, o.usual || hasEscape(steps)) {
+			vc.phase = flexible
+		} else if vc.phase == flexible {
+			vc.phase = aimed
+		}
+	}
+	t.outlines, t.foreseen = outlines, all
 }
 
 // aim points a head that has not settled at the VCs that it asks for in this tick. If it asks
 // for none, it has been dropped or put to sleep.
 func (t *tile) aim(id inID) bool {
-	vc, p, node := t.ins.at(id), t.front(id), t.node(id)
+	vc := t.ins.at(id)
+	if vc.phase == aimed {
+		vc.phase = flexible
+		return true
+	}
+	p, node := t.front(id), t.node(id)
 	vc.left = p.Flits
 	switch {
 	case t.guide.Fanned():
@@ -119,14 +141,22 @@ func (t *tile) aim(id inID) bool {
 		return true
 	}
 	escapes := hasEscape(steps)
-	switch selection, needs := t.guide.Traits.Selection, t.needs(vc, escapes); {
+	if t.choose(vc, p, steps, escapes) {
+		return true
+	}
+	t.sleep(id, new(t.watchAll(steps, t.needs(vc, escapes))))
+	return false
+}
+
+// choose points a head at one of its steps. It reports false if the head adapts, and none has a VC to grant.
+func (t *tile) choose(vc *inVC, p *packet, steps []fabric.Step, escapes bool) bool {
+	switch selection := t.guide.Traits.Selection; {
 	case selection == topology.Random && !escapes:
 		t.point(vc, p, &steps[t.drawOnce(p, len(steps))], settled)
 	case selection == topology.Weighted && !escapes:
 		t.point(vc, p, t.lightest(steps), settled)
-	case !t.adapt(vc, p, steps, needs):
-		t.sleep(id, new(t.watchAll(steps, needs)))
-		return false
+	default:
+		return t.adapt(vc, p, steps, t.needs(vc, escapes))
 	}
 	return true
 }

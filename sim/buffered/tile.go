@@ -79,7 +79,8 @@ type tile struct {
 	surveys   []survey // of a few routers
 	stirred   []*crowd
 	vacancies []vacancy
-	foreseen  []outID // the links that lookAhead reads
+	outlines  []outline     // lookAhead's
+	foreseen  []fabric.Step // their steps
 
 	queues      []*queue
 	spareQueues []uint32

@@ -81,25 +81,17 @@ func (e *escaping) Hops(at topology.Node, trip topology.Trip, hops []topology.Ho
 // tabulatedEscaping is escaping on a graph that has no formula for its paths.
 type tabulatedEscaping struct {
 	escaping
-	usualTables, escapeTables topology.Tabulated
+	shortest *graph.Shortest
+	upDown   *graph.UpDown
 }
 
 // Touch implements topology.Tabulated.
 func (t *tabulatedEscaping) Touch(stops []topology.Stop) int {
-	free := gather(stops, func(s *topology.Stop) bool { return !t.confined(s.State) })
-	unblocked := gather(stops[:free], func(s *topology.Stop) bool { return !s.Blocked })
-	return t.usualTables.Touch(stops[:free]) + t.escapeTables.Touch(stops[unblocked:])
-}
-
-// gather moves the stops of some kind to the front, and returns their number.
-func gather(stops []topology.Stop, ofKind func(*topology.Stop) bool) (n int) {
-	for i := range stops {
-		if ofKind(&stops[i]) {
-			stops[i], stops[n] = stops[n], stops[i]
-			n++
-		}
+	var confined uint32 // few packets use up their returns
+	if t.returns == 0 {
+		confined = oneReturn - 1
 	}
-	return n
+	return graph.TouchBoth(t.shortest, t.upDown, confined, stops)
 }
 
 // ForWholePackets returns the routing for buffers that each hold a whole packet. One that leaves

@@ -53,7 +53,7 @@ func (l *Listed) choose(wiring fabric, own topology.Routing) (topology.Routing, 
 	switch l.routing {
 	case "adaptive":
 		escape := upDown{UpDown: graph.NewUpDown(g)}
-		return &tabulatedEscaping{*newEscaping(paths.Shortest, escape), paths, escape}, nil
+		return &tabulatedEscaping{*newEscaping(paths.Shortest, escape), paths.Shortest, escape.UpDown}, nil
 	case "up-down":
 		return upDown{UpDown: graph.NewUpDown(g)}, nil
 	case "table":

@@ -23,7 +23,11 @@ type Fabric struct {
 	Cut              []bool // by link: it fails at Network.Faults.From; nil in a whole network
 
 	forks []fork // by node; nil if no channel has branches
+	exits []exit // by sink; nil unless a routing has escapes
 }
+
+// exit is the link to a sink.
+type exit struct{ router, channel, link int32 }
 
 // fork numbers a node's links without a look at its channels, which are many more.
 type fork struct{ firstChannel, firstLink, branches int32 }
@@ -60,6 +64,15 @@ func New(network *topology.Network) *Fabric {
 	}
 	for node := range f.Routers + f.Sources {
 		f.add(node)
+	}
+	_, escapes := network.Routing.(topology.Escaping)
+	if _, later := network.FinalRouting().(topology.Escaping); escapes || later {
+		f.exits = make([]exit, size.Sinks)
+		for i, link := range f.Links {
+			if link.Router == topology.ToSink {
+				f.exits[link.Input] = exit{f.Channels[link.Channel].Node, link.Channel, int32(i)}
+			}
+		}
 	}
 	return f
 }

@@ -170,7 +170,10 @@ func (g *Guide) Escapes() bool { return g.escaping != nil }
 // Usual returns the Steps that come before the escapes, or none if there is no escape. An engine
 // that can take one of these need not ask for the rest. It is for a guide that Escapes.
 func (g *Guide) Usual(node int32, trip Trip) []Step {
-	g.hops = g.escaping.UsualHops(g.fabric.Name(node), trip.wide(), g.hops[:0])
+	if node >= g.fabric.Routers || g.fabric.exits[trip.Dst].router == node {
+		return nil
+	}
+	g.hops = g.escaping.UsualHops(topology.Node(node), trip.wide(), g.hops[:0])
 	return g.number(node)
 }
 
@@ -216,6 +219,12 @@ func (g *Guide) spread(fan topology.Fan) []Step {
 }
 
 func (g *Guide) ask(node int32, trip Trip) []Step {
+	if g.escaping != nil {
+		if exit := g.fabric.exits[trip.Dst]; exit.router == node {
+			g.only[0].Channel, g.only[0].Link = exit.channel, exit.link
+			return g.only[:]
+		}
+	}
 	if g.Fanned() {
 		if fan := g.Fan(node, trip); fan.Count > 0 {
 			return g.spread(fan)

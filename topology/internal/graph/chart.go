@@ -241,28 +241,3 @@ func (c *chart) leads(vertex, sink int) bool {
 	var room [8]topology.Hop
 	return len(c.toward(vertex, sink, 0, room[:0])) > 0
 }
-
-// touch reads what toward will for some packets, except on pages that are not yet filled.
-// A packet is at its router's second vertex if its State has a bit of second.
-func (c *chart) touch(stops []topology.Stop, second uint32) int {
-	var sum uint64
-	var words [64]*[8]byte // they are read in a loop of their own, so that more misses overlap
-	for batch := range slices.Chunk(stops, len(words)) {
-		n := 0
-		for _, stop := range batch {
-			vertex, place := stop.Router*c.states+int32(min(1, stop.State&second)), uint32(max(0, c.goals[stop.Dst].place))
-			switch p := &c.pages[place/pageSize]; {
-			case !p.ready.Load():
-			case p.starts == nil:
-				words[n] = c.word(p, uint(place%pageSize), uint(c.first[vertex]))
-				n++
-			default:
-				sum += uint64(p.lists[p.starts[uint32(vertex)*pageSize+place%pageSize]])
-			}
-		}
-		for _, word := range words[:n] {
-			sum += binary.LittleEndian.Uint64(word[:])
-		}
-	}
-	return int(sum)
-}

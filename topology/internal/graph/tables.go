@@ -35,6 +35,3 @@ func NewShortest(g *Graph) *Shortest {
 func (s *Shortest) Toward(at, sink int, class int8, hops []topology.Hop) []topology.Hop {
 	return s.chart.toward(at, sink, class, hops)
 }
-
-// Touch implements topology.Tabulated.
-func (s *Shortest) Touch(stops []topology.Stop) int { return s.chart.touch(stops, 0) }

@@ -115,6 +115,3 @@ func (u *UpDown) Toward(at int, trip topology.Trip, first int8, hops []topology.
 	}
 	return hops
 }
-
-// Touch implements topology.Tabulated.
-func (u *UpDown) Touch(stops []topology.Stop) int { return u.chart.touch(stops, Descending) }
