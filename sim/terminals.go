@@ -61,7 +61,8 @@ func (t *Terminals) WakeEvery(ticks int64) { t.slot = ticks }
 
 // Split returns n stations that goroutines can use at once. Source s belongs to station owner(s).
 func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
-	wakeSpan := min(max(1<<13, 16*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
+	wakeSpan := min(max(1<<10, 32*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
+	links := make([]int32, len(t.heads))
 	filler, ok := t.workload.(traffic.Filler)
 	if !ok {
 		filler = copier{t.workload}
@@ -69,7 +70,7 @@ func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
 	for range n {
 		t.stations = append(t.stations, &Station{
 			terminals: t, heads: t.heads, send: t.send, slot: t.slot, filler: filler,
-			alarms: calendar.New[int32](wakeSpan), tally: t.newTally(),
+			alarms: calendar.NewAlarms(links, wakeSpan), tally: t.newTally(),
 		})
 	}
 	for src := range int32(len(t.heads)) {
@@ -90,7 +91,7 @@ type Station struct {
 	filler     traffic.Filler
 	heads      []traffic.Packet
 	send, slot int64
-	alarms     *calendar.Calendar[int32] // by slot
+	alarms     *calendar.Alarms // by slot
 	woken      []int32
 	only       [1]int32 // a list of one source
 	tally      tally

@@ -3,7 +3,6 @@ package calendar
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/google/btree"
@@ -18,7 +17,7 @@ type Calendar[T any] struct {
 	next     int64 // the tick of the earliest event
 	slots    [][]T // slots[t mod len] holds tick t, for t from first to first+len−1
 	span     int64 // up to which slots grows
-	occupied []uint64
+	occupied marks
 	near     int   // occupied slots
 	spare    [][]T // emptied slots' storage, so that memory follows the events and not the span
 	far      *btree.BTreeG[farEvent[T]]
@@ -36,7 +35,7 @@ type farEvent[T any] struct {
 func New[T any](span int) *Calendar[T] {
 	const degree, size = 16, 64
 	return &Calendar[T]{
-		slots: make([][]T, size), span: int64(span), occupied: make([]uint64, size/64), next: math.MaxInt64, farFirst: math.MaxInt64,
+		slots: make([][]T, size), span: int64(span), occupied: make(marks, size/64), next: math.MaxInt64, farFirst: math.MaxInt64,
 		far: btree.NewG(degree, func(a, b farEvent[T]) bool {
 			return a.tick < b.tick || a.tick == b.tick && a.sequence < b.sequence
 		}),
@@ -102,7 +101,7 @@ func (c *Calendar[T]) addRarely(tick int64, event T) {
 	i := int(tick) & (len(c.slots) - 1)
 	slot := &c.slots[i]
 	if len(*slot) == 0 {
-		c.occupied[i>>6] |= 1 << (i & 63)
+		c.occupied.add(i)
 		c.near++
 		if last := len(c.spare) - 1; last >= 0 {
 			*slot, c.spare = c.spare[last], c.spare[:last]
@@ -117,12 +116,12 @@ func (c *Calendar[T]) addRarely(tick int64, event T) {
 // widen doubles the wheel. No event is far until it has its whole span.
 func (c *Calendar[T]) widen() {
 	old := c.slots
-	c.slots, c.occupied = make([][]T, 2*len(old)), make([]uint64, 2*len(c.occupied))
+	c.slots, c.occupied = make([][]T, 2*len(old)), make(marks, 2*len(c.occupied))
 	for ahead := range len(old) {
 		tick := int(c.first) + ahead
 		if i, slot := tick&(len(c.slots)-1), old[tick&(len(old)-1)]; len(slot) > 0 {
 			c.slots[i] = slot
-			c.occupied[i>>6] |= 1 << (i & 63)
+			c.occupied.add(i)
 		}
 	}
 }
@@ -154,7 +153,7 @@ func (c *Calendar[T]) Take(now int64) []T {
 	i := int(c.first) & (len(c.slots) - 1)
 	events := c.slots[i]
 	c.near--
-	c.occupied[i>>6] &^= 1 << (i & 63)
+	c.occupied.remove(i)
 	c.slots[i], c.spare = nil, append(c.spare, events[:0])
 	c.next = c.search()
 	return events
@@ -180,12 +179,7 @@ func (c *Calendar[T]) search() int64 {
 	if c.near == 0 {
 		return c.farFirst
 	}
-	for tick := c.first; ; tick = tick | 63 + 1 {
-		i := int(tick) & (len(c.slots) - 1)
-		if word := c.occupied[i>>6] >> (i & 63); word != 0 {
-			return tick + int64(bits.TrailingZeros64(word))
-		}
-	}
+	return c.occupied.search(c.first)
 }
 
 // Len counts the events held, in time that follows the span.

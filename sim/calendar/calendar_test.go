@@ -21,9 +21,12 @@ func TestMatchesASortedList(t *testing.T) {
 		if rng.IntN(3) > 0 {
 			tick := now - 1 + rng.Int64N(reach)
 			added := slices.Repeat([]event{{max(tick, now+1), serial}}, 1+rng.IntN(3))
-			if list = append(list, added...); len(added) == 1 {
+			switch list = append(list, added...); len(added) {
+			case 1:
 				c.Add(tick, added[0])
-			} else {
+			case 2:
+				c.AddEach([]int64{tick, tick}, added)
+			default:
 				c.AddAll(tick, added)
 			}
 			continue
