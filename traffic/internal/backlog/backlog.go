@@ -14,19 +14,20 @@ func None(src int32) traffic.Packet { return traffic.Packet{Created: traffic.Nev
 // Queues is a first-in, first-out queue for each source, and a [traffic.Workload]. An empty queue takes
 // four bytes, and a waiting packet about five, so that a whole trace can wait.
 type Queues struct {
-	held  []int32 // each source's place in pool; 0 if it has no packet
-	pool  []queue
-	spare []int32 // places in pool
+	held   []int32 // each source's place in pool; 0 if it has no packet
+	pool   []queue
+	spare  []int32 // places in pool
+	chunks chunks
 }
 
 type queue struct {
 	head     traffic.Packet
 	lastTick int64
 	lastTag  uint32
-	// coded[read:] holds each packet after head as varints: its sink, its length, and how far its
+	// A list of chunks holds each packet after head as varints: its sink, its length, and how far its
 	// tick and tag are from those of the packet before.
-	coded []byte
-	read  int
+	first, last int32 // first is 0 if there is none
+	read        int32 // bytes of the first
 }
 
 // New returns empty queues.
@@ -39,7 +40,7 @@ func (b *Queues) Push(p traffic.Packet) bool { return b.PushAt(&p, p.Created) }
 // PushAt is Push for a packet that is created at another tick than its own.
 func (b *Queues) PushAt(p *traffic.Packet, tick int64) bool {
 	if place := b.held[p.Src]; place != 0 {
-		b.pool[place].append(p, tick)
+		b.pool[place].append(&b.chunks, p, tick)
 		return false
 	}
 	if len(b.spare) == 0 {
@@ -49,7 +50,7 @@ func (b *Queues) PushAt(p *traffic.Packet, tick int64) bool {
 	b.held[p.Src], b.spare = place, b.spare[:len(b.spare)-1]
 	q := &b.pool[place]
 	assign(&q.head, p)
-	q.head.Created, q.lastTick, q.lastTag, q.coded, q.read = tick, tick, p.Tag, q.coded[:0], 0
+	q.head.Created, q.lastTick, q.lastTag = tick, tick, p.Tag
 	return true
 }
 
@@ -75,10 +76,10 @@ func (b *Queues) NextInto(src int32, p *traffic.Packet) {
 		return
 	}
 	q := &b.pool[place]
-	if assign(p, &q.head); q.read == len(q.coded) {
+	if assign(p, &q.head); q.first == 0 {
 		b.held[src], b.spare = 0, append(b.spare, place)
-	} else {
-		q.step()
+	} else if first := q.first; q.step(&b.chunks) && q.first != first {
+		b.chunks.free(first)
 	}
 }
 
@@ -87,36 +88,47 @@ func (b *Queues) Ahead(src int32) iter.Seq[traffic.Packet] {
 	return func(yield func(traffic.Packet) bool) {
 		q := b.pool[b.held[src]]
 		for more := b.held[src] != 0; more; {
-			more = yield(q.head) && q.step()
+			more = yield(q.head) && q.step(&b.chunks)
 		}
 	}
 }
 
-func (q *queue) append(p *traffic.Packet, tick int64) {
-	const longest = 3*binary.MaxVarintLen32 + binary.MaxVarintLen64
-	if len(q.coded)+longest > cap(q.coded) && q.read > len(q.coded)/4 {
-		q.coded, q.read = append(q.coded[:0], q.coded[q.read:]...), 0
+func (q *queue) append(from *chunks, p *traffic.Packet, tick int64) {
+	if q.first == 0 {
+		q.first = from.get()
+		q.last = q.first
 	}
-	coded := binary.AppendUvarint(q.coded, uint64(uint32(p.Dst)))
+	var room [3*binary.MaxVarintLen32 + binary.MaxVarintLen64]byte
+	coded := binary.AppendUvarint(room[:0], uint64(uint32(p.Dst)))
 	coded = binary.AppendUvarint(coded, uint64(p.Flits))
 	coded = binary.AppendUvarint(coded, uint64(tick-q.lastTick))
-	q.coded, q.lastTick, q.lastTag = binary.AppendVarint(coded, int64(int32(p.Tag-q.lastTag))), tick, p.Tag
+	coded = binary.AppendVarint(coded, int64(int32(p.Tag-q.lastTag)))
+	c := from.at(q.last)
+	if int(c.length)+len(coded) > len(c.data) {
+		c.next = from.get()
+		q.last, c = c.next, from.at(c.next)
+	}
+	c.length += uint8(copy(c.data[c.length:], coded))
+	q.lastTick, q.lastTag = tick, p.Tag
 }
 
 // step makes the second packet the head, if there is one.
-func (q *queue) step() bool {
-	if q.read == len(q.coded) {
+func (q *queue) step(from *chunks) bool {
+	if q.first == 0 {
 		return false
 	}
-	q.head.Dst, q.head.Flits = int32(q.take()), int32(q.take())
-	q.head.Created += int64(q.take())
-	zigzag := uint32(q.take())
+	c := from.at(q.first)
+	take := func() uint64 {
+		value, length := binary.Uvarint(c.data[q.read:])
+		q.read += int32(length)
+		return value
+	}
+	q.head.Dst, q.head.Flits = int32(take()), int32(take())
+	q.head.Created += int64(take())
+	zigzag := uint32(take())
 	q.head.Tag += zigzag>>1 ^ -(zigzag & 1)
+	if q.read == int32(c.length) {
+		q.first, q.read = c.next, 0
+	}
 	return true
-}
-
-func (q *queue) take() uint64 {
-	value, length := binary.Uvarint(q.coded[q.read:])
-	q.read += length
-	return value
 }
