@@ -89,6 +89,7 @@ func (m *model) bytes() float64 {
 	if m.PortsPerNode > 1 {
 		perPort += part * retry.MaxLead / float64(m.PortsPerNode)
 	}
+	laidOut := min(1024*ports, 1<<26) // a dual network's bits
 	all := float64(m.setup.Network.Wiring.Size().Routers)
 	switch {
 	case m.settings.Engine == Tick:
@@ -96,9 +97,9 @@ func (m *model) bytes() float64 {
 	case !m.setup.Network.Photonic:
 		return ports*(perPort+claim*routers) + storedLink*min(8*all, fast.MostStoredLinks)
 	case m.Slotted:
-		return ports * (perPort + claim)
+		return ports*(perPort+claim) + laidOut
 	}
-	return ports * (perPort + 2*claim*routers)
+	return ports*(perPort+claim*routers) + 2*laidOut
 }
 
 func (m *model) LoneLatency(routers, links, flits float64) float64 {

@@ -72,7 +72,7 @@ func someFaults(t *testing.T, draws *rand.Rand, words string) string {
 func TestEnginesAgreeOnFlows(t *testing.T) {
 	draws := rand.New(rand.NewPCG(1, 1))
 	seen := map[bufferless.Cause]int{}
-	// Long periods take a signal through more laps than the fast engine surveys at once.
+	// The last three have more channels and ticks than the fast engine lays out for so few flows.
 	for _, words := range append(variants(), "dual p=70 period=100", "dual p=9 stages=2 period=200", "dual p=2 stages=8 delay_lines=stretched") {
 		for range 6 {
 			faulty := words + someFaults(t, draws, words)
@@ -117,17 +117,20 @@ func TestEnginesAgreeOnRuns(t *testing.T) {
 	}
 }
 
-// A rare long packet outlasts many short ones, so that the fast engine must renumber its claims.
+// A rare long packet outlasts many short ones, so that claims end in another order than they began.
 func TestEnginesAgreeWithRareLongPackets(t *testing.T) {
 	for _, network := range []string{"dual p=2 stages=2", "dual p=3 base=graph stages=2 parallel=false", "omega ports=16"} {
 		compareEngines(t, network+" slotted=false mix_flits=1,40 mix_weights=60,1", true, false)
 	}
 }
 
-// Deep trees of multiplexers have a short cut in the fast engine, which a hot sink makes it give up.
+// The fast engine takes several layers of multiplexers at once, and the deepest trees in two parts.
 func TestEnginesAgreeOnDeepTrees(t *testing.T) {
-	for _, words := range []string{"dual p=2 stages=4", "dual p=3 stages=3", "dual p=2 stages=4 element=bus period=9 pattern=hotspot hot_fraction=0.1"} {
-		compareEngines(t, words+" packet_flits=1", true, false)
+	for _, words := range []string{
+		"dual p=2 stages=4", "dual p=3 stages=3", "dual p=2 stages=4 element=bus period=9 pattern=hotspot hot_fraction=0.1",
+		"dual p=2 stages=6 active_ports=300", "dual p=2 stages=6 active_ports=300 slotted=false", "dual p=4 stages=2 extend=2 active_ports=600 slotted=false",
+	} {
+		compareEngines(t, words+" packet_flits=2", true, false)
 	}
 }
 

@@ -4,6 +4,8 @@
 package fast
 
 import (
+	"math/bits"
+
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
 	"dualnet/sim/hot"
@@ -36,11 +38,12 @@ type cascade struct {
 	masks *maskPaths
 	paths paths
 
-	inputBits int // of a word that is made from a passage
+	inputBits int // of a word
 	passages  [256]passage
 	used      []use
 
-	// Scratch lists:
+	// Scratch:
+	anyCell     area
 	gathered    []uint64
 	queue, late []int32
 }
@@ -74,7 +77,10 @@ type use struct {
 }
 
 func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
-	c := &cascade{claims: newClaims(config.Senders), config: config, guide: medium.NewGuide(config), period: layout.Settings.Period}
+	c := &cascade{
+		claims: newClaims(), config: config, guide: medium.NewGuide(config), period: layout.Settings.Period,
+		inputBits: bits.Len(uint(layout.Settings.P - 1)),
+	}
 	if c.losses = newPortLosses(config, layout); c.losses == nil {
 		c.light = config.Light
 	}

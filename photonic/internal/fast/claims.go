@@ -10,11 +10,16 @@ import (
 // neighbours. Cell 0 has none, so that the zero claim holds nothing.
 type claims struct {
 	cells     []uint32
-	mostCells uint64    // of an area that is not scattered
-	reserved  uint64    // the first cell of the next such area
+	reserved  uint64    // the first cell of the next area that is laid out
 	directory directory // of the cells of scattered areas, which come after all others
 	ends      *calendar.Calendar[claim]
 }
+
+// A cell has 2^cellShift bits.
+const (
+	cellShift = 5
+	cellWidth = 1 << cellShift
+)
 
 // claim is some bits of a cell.
 type claim struct{ cell, bits uint32 }
@@ -30,30 +35,28 @@ func (f field) of(word uint64) uint64 { return word >> (f.shift & 63) & f.mask }
 // area is the cells for one kind of thing in a column. A field of an attempt's word numbers the things.
 type area struct {
 	field
+	inCell         uint8 // the bits of a thing's number that tell it from its neighbours
+	ticks          uint64
 	first, perTick uint64 // cells
-	inCell         uint8  // the bits of a thing's number that tell it from its neighbours
 	// A scattered area is too large to lay out, and has only the cells that are in use.
 	scattered bool
 }
 
-// newClaims returns claims whose memory follows the number of ports that send.
-func newClaims(senders int) claims {
-	const cellsForEach, least, most, span = 128, 1 << 10, 1 << 23, 1 << 16
-	return claims{
-		cells: make([]uint32, 1), reserved: 1, ends: calendar.New[claim](span),
-		mostCells: uint64(min(max(least, cellsForEach*senders), most)),
-	}
+func newClaims() claims {
+	const span = 1 << 16
+	return claims{cells: make([]uint32, 1), reserved: 1, ends: calendar.New[claim](span)}
 }
 
-// reserve returns an area for the things up to a last one, in each of so many ticks. It comes before all claims.
-func (c *claims) reserve(things field, last uint64, inCell uint8, ticks int, mostCells uint64) area {
-	a := area{field: things, first: c.reserved, perTick: last>>inCell + 1, inCell: inCell}
-	if a.scattered = a.perTick > mostCells/uint64(ticks); a.scattered {
+// reserve gives an area its cells, for the things up to a last one. It scatters it if they are more
+// than so many. All areas are reserved before any claim is made.
+func (c *claims) reserve(a area, last, mostCells uint64) area {
+	a.perTick = last>>a.inCell + 1
+	if a.scattered = a.perTick > mostCells/a.ticks; a.scattered {
 		a.first, c.directory.groups = c.directory.groups, c.directory.groups+a.perTick
-	} else {
-		c.reserved += a.perTick * uint64(ticks)
-		c.cells = append(c.cells, make([]uint32, max(0, int(c.reserved)-len(c.cells)))...)
+		return a
 	}
+	a.first, c.reserved = c.reserved, c.reserved+a.perTick*a.ticks
+	c.cells = append(c.cells, make([]uint32, max(0, int(c.reserved)-len(c.cells)))...)
 	return a
 }
 
@@ -74,27 +77,6 @@ func (c *claims) take(a *area, word uint64, tick int32) (claim, bool) {
 	return wanted, free
 }
 
-// cellWidth is the bits of a cell.
-const cellWidth = 1 << cellShift
-
-const cellShift = 5
-
-// gather returns an area that is laid out and words for it, which lead to the cells that a scattered
-// area has for some words at their ticks. A tick is 0 if ticks is nil.
-func (c *claims) gather(a *area, words []uint64, ticks []int32, gathered []uint64) (*area, []uint64) {
-	gathered = hot.Resized(gathered, len(words))
-	for rank, word := range words {
-		thing, tick := a.of(word), int32(0)
-		if ticks != nil {
-			tick = ticks[rank]
-		}
-		if tick != lost {
-			gathered[rank] = uint64(c.find(a.first+thing>>a.inCell, tick))<<a.inCell | thing&(1<<a.inCell-1)
-		}
-	}
-	return &area{field: field{mask: 1<<64 - 1}, inCell: a.inCell}, gathered
-}
-
 // release ends some claims.
 func (c *claims) release(claims []claim) {
 	cells := c.cells
@@ -104,9 +86,9 @@ func (c *claims) release(claims []claim) {
 }
 
 // releaseAll ends some claims, which are all that there are in an area.
-func (c *claims) releaseAll(a *area, ticks int, claims []claim) {
+func (c *claims) releaseAll(a *area, claims []claim) {
 	const cellsForEach = 4 // that can be cleared in the time of releasing one claim
-	if cells := a.perTick * uint64(ticks); !a.scattered && cells <= cellsForEach*uint64(len(claims)) {
+	if cells := a.perTick * a.ticks; !a.scattered && cells <= cellsForEach*uint64(len(claims)) {
 		clear(c.cells[a.first:][:cells])
 	} else {
 		c.release(claims)

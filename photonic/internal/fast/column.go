@@ -1,8 +1,6 @@
 package fast
 
 import (
-	"math/bits"
-
 	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
@@ -13,7 +11,6 @@ import (
 type column struct {
 	*dual.Column
 	lead           int64 // periods by which header flits, read on the way, make a first flit late here
-	ticks          int   // in which a channel can be held apart
 	outputs, lines area
 	tree           *tree // nil for switches
 
@@ -27,32 +24,41 @@ type column struct {
 func (col *column) sharesLines() bool { return col.Delay > 0 && col.Shape.Stage > 0 }
 
 func (c *cascade) addColumns(layout *dual.Layout) {
-	c.inputBits = max(1, bits.Len(uint(layout.Settings.P-1)))
-	flitsInGroup := layout.HeaderFlits() / layout.Demultiplexers()
 	for rest := layout.Columns; len(rest) > 0; {
-		col := column{Column: &rest[0], lead: int64(rest[0].Steered * flitsInGroup), ticks: c.period}
-		lines, last := field{mask: 1<<64 - 1}, uint64(col.Routers*col.Shape.Outputs)<<c.inputBits-1
-		layers, inCell := 1, uint8(cellShift)
-		if c.masks != nil {
-			lines = c.masks.lines(col.Column)
-			last = lines.mask
-		}
+		col := column{Column: &rest[0], lead: int64(rest[0].Steered * layout.HeaderFlits() / layout.Demultiplexers())}
+		layers := 1
 		if col.Element == dual.Multiplexer {
 			for c.masks != nil && layers < len(rest) && rest[layers].Element == dual.Multiplexer {
 				layers++
 			}
 			col.tree = newTree(layers, c.inputBits)
-			layers, inCell, col.ticks = col.tree.layers, treeShift, 1
+			layers = col.tree.layers
 		}
-		if c.config.Isolated {
-			c.overlay()
-		}
-		outputs := field{lines.shift + uint8(c.inputBits), lines.mask >> c.inputBits}
-		col.outputs = c.reserve(outputs, last>>c.inputBits, inCell, col.ticks, c.mostCells)
-		if col.sharesLines() {
-			col.lines = c.reserve(lines, last, inCell, col.ticks, 1<<13)
-		}
+		c.reserveAreas(&col)
 		c.columns, rest = append(c.columns, col), rest[layers:]
+	}
+}
+
+// reserveAreas lays out what the senders repay. Delay lines are entered too rarely for more than the cache keeps.
+func (c *cascade) reserveAreas(col *column) {
+	const cellsForSender, leastCells, mostCells, mostLineCells = 128, 1 << 10, 1 << 23, 1 << 13
+	lines := area{field: field{mask: 1<<64 - 1}, inCell: cellShift, ticks: uint64(c.period)}
+	lastLine := uint64(col.Routers*col.Shape.Outputs)<<c.inputBits - 1
+	if c.masks != nil {
+		lines.field = c.masks.lines(col.Column)
+		lastLine = lines.mask
+	}
+	outputs := lines
+	outputs.field = field{lines.shift + uint8(c.inputBits), lines.mask >> c.inputBits}
+	if col.tree != nil {
+		outputs.inCell, outputs.ticks = treeShift, 1
+	}
+	if c.config.Isolated {
+		c.overlay()
+	}
+	col.outputs = c.reserve(outputs, lastLine>>c.inputBits, uint64(min(max(leastCells, cellsForSender*c.config.Senders), mostCells)))
+	if col.sharesLines() {
+		col.lines = c.reserve(lines, lastLine, mostLineCells)
 	}
 }
 
@@ -76,21 +82,31 @@ func (c *cascade) cross(col *column) {
 		c.switchAll(col)
 	}
 	if c.config.Isolated {
-		c.releaseAll(&col.outputs, col.ticks, col.held)
+		c.releaseAll(&col.outputs, col.held)
 		c.release(col.entered)
 	}
 }
 
-// laidOut returns an area and the attempts' words, or, if it is scattered, an area and words that stand for them.
-func (c *cascade) laidOut(a *area, ticks []int32) (*area, []uint64) {
+// laidOut returns a column's outputs and the attempts' words. If the outputs are scattered, it
+// returns words that lead straight to their cells instead, and an area for those.
+func (c *cascade) laidOut(col *column) (*area, []uint64) {
+	a := &col.outputs
 	if !a.scattered {
 		return a, c.words
 	}
-	a, c.gathered = c.gather(a, c.words, ticks, c.gathered)
-	return a, c.gathered
+	c.gathered = hot.Resized(c.gathered, len(c.words))
+	for rank, tick := range c.ticks {
+		if tick != lost {
+			output := a.of(c.words[rank])
+			cell := c.find(a.first+output>>a.inCell, min(tick, int32(a.ticks-1)))
+			c.gathered[rank] = uint64(cell)<<a.inCell | output&(1<<a.inCell-1)
+		}
+	}
+	c.anyCell = area{field: field{mask: 1<<64 - 1}}
+	return &c.anyCell, c.gathered
 }
 
-// keep has this period's claims end with their attempts.
+// keep has this period's claims end with their attempts, which are sent for so many periods or retry.Uneven.
 func (c *cascade) keep(now int64, periods int32) {
 	abort := c.config.Abort
 	for i := range c.columns {

@@ -12,15 +12,15 @@ import (
 // chain from the newest back. Nothing is ever unlinked: claims numbered below floor have all
 // ended, so a chain stops there, and an attempt that ends costs nothing.
 type ledger struct {
-	claims      []booking // the length is a power of two
-	newest      []uint32  // by hash
+	claims      []timedClaim // the length is a power of two
+	newest      []uint32     // by hash
 	floor, next uint32
 	channels    int // all are below this
 	multiplier  uint64
 	shift       uint8
 }
 
-type booking struct {
+type timedClaim struct {
 	channel int
 	until   int64 // the first period in which it no longer holds
 	older   uint32
@@ -31,12 +31,12 @@ func (l *ledger) chain(channel int) *uint32 {
 	return &l.newest[uint64(channel)*l.multiplier>>(l.shift&63)]
 }
 
-func (l *ledger) at(number uint32) *booking { return &l.claims[int(number)&(len(l.claims)-1)] }
+func (l *ledger) at(number uint32) *timedClaim { return &l.claims[int(number)&(len(l.claims)-1)] }
 
 // add makes a claim. Room must have been reserved.
 func (l *ledger) add(channel int, until int64, length int32) {
 	chain := l.chain(channel)
-	*l.at(l.next) = booking{channel, until, *chain, length}
+	*l.at(l.next) = timedClaim{channel, until, *chain, length}
 	*chain = l.next
 	l.next++
 }
@@ -56,14 +56,14 @@ func (l *ledger) reserve(room int, now int64) {
 }
 
 func (l *ledger) rebuild(room int, now int64) {
-	var live []booking
+	var live []timedClaim
 	for number := l.floor; number < l.next; number++ {
 		if c := l.at(number); c.until > now {
 			live = append(live, *c)
 		}
 	}
 	if size := ringSize(len(live), int(l.next-l.floor), room); size > len(l.claims) {
-		l.claims, l.newest = make([]booking, size), make([]uint32, chainsFor(size))
+		l.claims, l.newest = make([]timedClaim, size), make([]uint32, chainsFor(size))
 	}
 	clear(l.newest)
 	l.floor, l.next = 1, 1

@@ -10,7 +10,8 @@ import (
 // treeShift is such that a cell has room for 2^treeShift multiplexers, and for all those that they feed.
 const treeShift = cellShift - 1
 
-// tree is how some layers of multiplexers lie in a cell. An earlier layer has lower bits.
+// tree is how some layers of multiplexers lie in a cell. An earlier layer has lower bits, so
+// that one subtraction finds the layers before the first that is held.
 type tree struct {
 	layers int
 	ways   [1 << treeShift]uint32 // by multiplexer of the first layer: one in each layer
@@ -31,12 +32,12 @@ func newTree(layers, inputBits int) *tree {
 // multiplex places the attempts at their single-pass multiplexers, in a column and in the rest of
 // its tree. The earliest tick wins, and then the highest rank.
 func (c *cascade) multiplex(col *column) {
-	muxes, words := c.laidOut(&col.outputs, nil)
+	muxes, words := c.laidOut(col)
 	queue := c.lineUp()
 	if len(queue) < len(words) {
 		clear(col.held)
 	}
-	held, first := col.held, col.Shape.Stage
+	held, first := col.held, col.Shape.Stage // a claim has a bit for each layer passed
 	for _, rank := range queue[:passTree(c.cells, muxes, col.tree, words, queue, held)] {
 		c.lose(first+bits.OnesCount32(hot.At(held, uint32(rank)).bits), retry.Mux, rank)
 	}

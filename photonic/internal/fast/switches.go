@@ -8,7 +8,7 @@ import (
 // switchAll places the attempts at their switches. No signal there is hindered by one of lower
 // rank, so one pass in order of rank is exact.
 func (c *cascade) switchAll(col *column) {
-	outputs, words := c.laidOut(&col.outputs, c.ticks)
+	outputs, words := c.laidOut(col)
 	for rank := 0; ; rank++ {
 		if rank = passFree(c.cells, outputs, words, rank, c.ticks, col.held); rank == len(words) {
 			return
