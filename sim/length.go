@@ -105,6 +105,11 @@ func (r *run) runToPrecision(ctx context.Context) (Result, error) {
 			}
 			continue
 		}
+		if r.critical(s, last) {
+			result := r.saturated(s, r.saturatedFrom(), end)
+			result.AcceptedCI95 += max(0, result.Offered-result.Accepted) // in the end it may all be carried
+			return result, nil
+		}
 		if !last && !r.judgeable(s) {
 			continue
 		}

@@ -39,6 +39,19 @@ func (r *run) overloaded(s *series, p proof) bool {
 	return b.rising(p.errors) && max(b.sinceStart(p.power), b.sinceFilled(power)) > p.errors
 }
 
+// critical reports whether the backlog grows at a load that keeps every port busy all the time. That
+// needs no proof of its power, since no queue with chance in it can settle there. The throughput
+// creeps up to the load, so unless the run is over it must have come within a quarter of the precision.
+func (r *run) critical(s *series, last bool) bool {
+	p := r.profile
+	if r.job.Load < r.facts.Capacity || !p.Loaded || p.Sinks > p.Sources || p.Copied() || !r.judgeable(s) {
+		return false
+	}
+	late := s.span(r.saturatedFrom(), r.now)
+	return late.unreachable == 0 && r.backlog(s).rising(probable().errors) &&
+		(last || float64(late.backlog()) <= r.job.Length.Precision/4*float64(late.offeredFlits))
+}
+
 // holdsSourcesBack reports whether a good part of the backlog waits at the sources.
 func (s *series) holdsSourcesBack(now int64) bool { return 4*s.queued.offeredFlits >= s.backlogAt(now) }
 

@@ -57,6 +57,20 @@ func TestOverloadEndsSoonWithItsThroughput(t *testing.T) {
 	}
 }
 
+// Queues that are offered all that they can serve have no steady state, unless nothing is left to chance.
+func TestALoadAtThePortsCapacity(t *testing.T) {
+	const ports = 64
+	got := mustRun(t, idealJob(t, ports, oneFlit(), 1))
+	if got.Status != sim.Saturated || !near(got.Accepted, 1, 0.005) || got.Accepted+got.AcceptedCI95 < 1 || got.Work.Created > 3e6 {
+		t.Errorf("uniform: %s, accepted %v, after %d packets", got.Status, got.Accepted, got.Work.Created)
+	}
+	settings := oneFlit()
+	settings.Pattern = "bit-reversal"
+	if got := mustRun(t, idealJob(t, ports, settings, 1)); got.Status != sim.OK {
+		t.Errorf("a permutation: %s, %s", got.Status, got.Reason)
+	}
+}
+
 func TestOneOverloadedSinkAmongManyIsSeen(t *testing.T) {
 	const ports = 1024
 	settings := hotspot()
