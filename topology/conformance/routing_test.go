@@ -91,6 +91,12 @@ func (t *tracer) checkChoice(at topology.Node, trip topology.Trip, hops []topolo
 		if got := escaping.UsualHops(at, trip, nil); !slices.Equal(got, usual) {
 			t.Fatalf("%+v at %d has the usual hops %v among %v", trip, at, got, hops)
 		}
+		for _, hop := range hops {
+			arrives := t.network.Wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}).Router == topology.ToSink
+			if arrives && (len(hops) > 1 || hop.Class != topology.AnyClass) {
+				t.Fatalf("%+v at %d arrives by one of %v", trip, at, hops)
+			}
+		}
 	}
 	if fanning, ok := t.routing.(topology.Fanning); ok && !at.IsSource() {
 		var listed []topology.Hop
