@@ -35,30 +35,36 @@ func (t *tile) needs(vc *inVC, escapes bool) [2]int32 {
 // queued returns the flits for which a link has spent credits, given its first VC.
 func (t *tile) queued(link outID) (flits int64) {
 	for out := link; out < link+outID(t.vcs); out++ {
-		room := t.outs.at(out).credits
-		if t.whole {
-			room = t.room(out)
-		}
-		flits += int64(t.buffer - room)
+		flits += int64(t.buffer - t.outs.at(out).credits)
+	}
+	if t.whole {
+		flits += t.uncredited(link)
 	}
 	return flits
 }
 
-// burden returns what queued does if one of a link's n VCs from first on has so many credits to grant, and else fabric.Barred.
-func (t *tile) burden(channel uint32, link, first outID, n uint8, need int32) int64 {
-	if t.whole {
-		if t.roomiestWhole(channel, first, n).room() < need {
-			return fabric.Barred
-		}
-		return t.queued(link)
-	}
-	flits, open := int64(0), 0
+// uncredited returns the credits that a link's VCs have counted, and that have yet to come.
+func (t *tile) uncredited(link outID) (flits int64) {
 	for out := link; out < link+outID(t.vcs); out++ {
-		o := t.outs.at(out)
-		flits += int64(t.buffer - o.credits)
-		open |= hot.One(o.grantable(need)) & hot.One(out-first < outID(n))
+		flits += int64(t.outs.at(out).credits - t.room(out))
 	}
-	return flits | fabric.Barred*int64(1-open)
+	return flits
+}
+
+// open reports whether one of a channel's n VCs has so many credits to grant.
+func (t *tile) open(channel uint32, first outID, n uint8, need int32) bool {
+	if t.whole {
+		return t.roomiestWhole(channel, first, n).room() >= need
+	}
+	return t.anyGrantable(first, n, need)
+}
+
+func (t *tile) anyGrantable(first outID, n uint8, need int32) bool {
+	open := 0
+	for out := first; out < first+outID(n); out++ {
+		open |= hot.One(t.outs.at(out).grantable(need))
+	}
+	return open != 0
 }
 
 // adapt takes the cheapest step that has a VC to grant, and an escape step only if no other has.
@@ -68,11 +74,13 @@ func (t *tile) adapt(vc *inVC, p *packet, steps []fabric.Step, needs [2]int32) b
 	best, least, ties := 0, int64(fabric.Barred), 0
 	for i := range steps {
 		step := &steps[i]
-		first, n := t.permitted(step)
-		queued := t.burden(uint32(step.Channel), t.link(step), first, n, needs[hot.One(step.Escape)])
-		barred := fabric.Barred * int64(hot.One(queued == fabric.Barred))
-		cost := t.guide.Cost(step, queued&^barred) | barred
-		if cost == least && cost != fabric.Barred {
+		if step.Escape && ties > 0 && !steps[best].Escape {
+			continue
+		}
+		if first, n := t.permitted(step); !t.open(uint32(step.Channel), first, n, needs[hot.One(step.Escape)]) {
+			continue
+		}
+		if cost := t.guide.Cost(step, t.queued(t.link(step))); cost == least {
 			if stream == 0 {
 				stream = draws(t.seed, p.rank, t.now)
 			}

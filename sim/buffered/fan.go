@@ -86,9 +86,10 @@ func (t *tile) findOpenings(s *survey) {
 	open, n := hot.Resized(s.open, s.fan.Count), 0
 	for i := range s.fan.Count {
 		channel := uint32(s.fan.First + i)
-		cost := t.burden(channel, t.firstVC(channel), t.firstVC(channel), uint8(t.vcs), s.need)
-		open[n] = opening{channel, cost}
-		n += hot.One(cost != fabric.Barred) & hot.One(s.fan.Has(i))
+		if link := t.firstVC(channel); s.fan.Has(i) && t.open(channel, link, uint8(t.vcs), s.need) {
+			open[n] = opening{channel, t.queued(link)}
+			n++
+		}
 	}
 	s.open = open[:n]
 }
@@ -97,7 +98,7 @@ func (t *tile) closeOpenings(s *survey) {
 	n := 0
 	for _, o := range s.open {
 		s.open[n] = o
-		n += hot.One(t.burden(o.channel, t.firstVC(o.channel), t.firstVC(o.channel), uint8(t.vcs), s.need) != fabric.Barred)
+		n += hot.One(t.open(o.channel, t.firstVC(o.channel), uint8(t.vcs), s.need))
 	}
 	s.open = s.open[:n]
 }
