@@ -1,7 +1,6 @@
 package bufferless
 
 import (
-	"dualnet/photonic/internal/fast"
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim/hot"
 	"dualnet/sim/retry"
@@ -39,7 +38,7 @@ func (e *engine) newShare(i int) *share {
 	s.sinks = (i+1)*groups/shares*sinksInGroup - s.firstSink
 	if network.Faults != nil {
 		s.guide = medium.NewGuide(&e.config)
-		screen := fast.NewScreen(network)
+		screen, _ := s.medium.(medium.Screener)
 		s.senders.Reaches = func(src, dst int32) bool {
 			return s.guide.Faulty && screen != nil && screen.Clears(int(src), int(dst)) || s.guide.Reaches(int(src), int(dst))
 		}

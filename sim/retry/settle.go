@@ -12,24 +12,34 @@ func (s *Senders) Settle() {
 	s.arrived, s.lost = hot.Resized(s.arrived, len(s.attempts)), hot.Resized(s.lost, len(s.attempts))
 	s.arrived, s.lost = sortByOutcome(s.attempts, s.arrived, s.lost)
 	if s.periods == Uneven {
-		for _, i := range s.arrived {
-			s.acks.Add(s.slotAfter(int64(s.attempts[i].Periods)+s.ackPeriods), int32(s.attempts[i].Src))
-		}
-	}
-	s.deliver()
-	if s.periods != Uneven {
+		s.scheduleEach()
+		s.deliver()
+	} else {
+		s.deliver()
 		s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), s.arrived)
-	}
-	if !s.timing.Slotted && s.periods == Uneven {
-		for i := range s.attempts {
-			a := &s.attempts[i]
-			s.ends.Add(s.slot+int64(a.Sent(s.timing.Abort)), int32(a.Src))
-		}
 	}
 	resends, firsts := s.part(s.lost)
 	s.lostResends = len(resends)
 	s.keep(firsts)
 	s.supply.TakeAll(s.fresh)
+}
+
+// scheduleEach has attempts of different lengths end, and those that arrive be acknowledged, each in its own time.
+func (s *Senders) scheduleEach() {
+	s.dues, s.events = hot.Resized(s.dues, len(s.attempts)), hot.Resized(s.events, len(s.attempts))
+	for n, i := range s.arrived {
+		a := &s.attempts[i]
+		s.dues[n], s.events[n] = s.slotAfter(int64(a.Periods)+s.ackPeriods), int32(a.Src)
+	}
+	s.acks.AddEach(s.dues, s.events[:len(s.arrived)])
+	if s.timing.Slotted {
+		return
+	}
+	for i := range s.attempts {
+		a := &s.attempts[i]
+		s.dues[i], s.events[i] = s.slot+int64(a.Sent(s.timing.Abort)), int32(a.Src)
+	}
+	s.ends.AddEach(s.dues, s.events)
 }
 
 // sortByOutcome returns the indexes of the attempts that reached their sinks, and of the others.

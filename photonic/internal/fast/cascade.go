@@ -32,6 +32,7 @@ type cascade struct {
 	columns  []column
 	losses   *portLosses   // nil if they cannot serve, or are not wanted
 	channels *portChannels // likewise
+	screen   *screen       // likewise
 	laps     int64
 
 	// An attempt's word in a column comes from one of these:
@@ -45,6 +46,7 @@ type cascade struct {
 	// Scratch:
 	anyCell     area
 	gathered    []uint64
+	until       []int64
 	queue, late []int32
 }
 
@@ -93,7 +95,8 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 	case whole && suitsDigits(layout):
 		c.paths = newDigitPaths(layout)
 	case config.Visit == nil:
-		c.paths = &routedPaths{config: config, guide: c.guide, layout: layout, screen: NewScreen(config.Network)}
+		c.screen = newScreen(config, layout)
+		c.paths = &routedPaths{config: config, guide: c.guide, layout: layout, screen: c.screen}
 	default:
 		c.paths = &routedPaths{config: config, guide: c.guide, layout: layout}
 	}
@@ -103,6 +106,9 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 
 func (*cascade) RunTo(int64) error { return nil }
 func (c *cascade) Laps() int64     { return c.laps }
+
+// Clears implements medium.Screener.
+func (c *cascade) Clears(src, dst int) bool { return c.screen != nil && c.screen.clears(src, dst) }
 
 func (c *cascade) Launch(now int64, attempts []retry.Attempt, order []int32, periods int32) error {
 	if len(order) == 0 {

@@ -114,9 +114,13 @@ func (c *cascade) keep(now int64, periods int32) {
 		if periods != retry.Uneven {
 			c.ends.AddAll(now+int64(periods)-col.lead, col.held)
 		} else {
-			for rank, held := range col.held {
-				c.ends.Add(now+int64(c.attempt(rank).Sent(abort))-col.lead, held)
+			if i == 0 || col.lead != c.columns[i-1].lead {
+				c.until = hot.Resized(c.until, len(c.order))
+				for rank := range c.until {
+					c.until[rank] = now + int64(c.attempt(rank).Sent(abort)) - col.lead
+				}
 			}
+			c.ends.AddEach(c.until, col.held)
 		}
 		for n, rank := range col.enteredBy {
 			c.ends.Add(now+int64(c.attempt(int(rank)).Sent(abort))-col.lead, col.entered[n])

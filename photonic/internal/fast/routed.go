@@ -1,8 +1,6 @@
 package fast
 
 import (
-	"math/bits"
-
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim/retry"
 	"dualnet/topology"
@@ -14,7 +12,7 @@ type routedPaths struct {
 	config *medium.Config
 	guide  *medium.Guide
 	layout *dual.Layout
-	screen *Screen // spares that for attempts that keep their static paths; may be nil
+	screen *screen // spares that for attempts that keep their static paths; may be nil
 	places []place // of the others, by rank
 	next   int     // the first of them that has yet to pass this column
 }
@@ -32,7 +30,7 @@ func (r *routedPaths) begin(b *batch) {
 	r.places = r.places[:0]
 	for rank := range b.order {
 		a := b.attempt(rank)
-		if r.screen != nil && (!r.guide.Faulty || r.screen.Clears(a.Src, a.Dst)) {
+		if r.screen != nil && (!r.guide.Faulty || r.screen.clears(a.Src, a.Dst)) {
 			continue
 		}
 		traveller := r.guide.Begin(a.Src, a.Dst)
@@ -72,56 +70,4 @@ func (r *routedPaths) pass(b *batch, column, rank int, passages []passage) {
 		}
 		at.end = r.layout.Follow(link)
 	}
-}
-
-// Screen tells quickly, of most trips through a dual network, that no fault lies on their static paths.
-type Screen struct {
-	static  *digitPaths
-	suspect []bool // by the hash of a channel: it, or one that hashes alike, may have a fault
-	shift   uint8
-}
-
-// NewScreen returns nil unless the network is a dual one with faults, and its paths can be followed by arithmetic.
-func NewScreen(network *topology.Network) *Screen {
-	layout, ok := dual.Of(network)
-	if !ok || network.Faults == nil || !suitsDigits(layout) {
-		return nil
-	}
-	const roomForEach, mostBits = 256, 24
-	faults := network.Faults
-	size := 1 << min(mostBits, bits.Len(uint(roomForEach*(1+len(faults.Links)+len(faults.Routers)*layout.Settings.P))))
-	s := &Screen{static: newDigitPaths(layout), suspect: make([]bool, size), shift: hashShift(size)}
-	mark := func(router, output int) {
-		column := layout.ColumnOf(router)
-		col := &layout.Columns[column]
-		*s.at(column, (router-col.First)*col.Shape.Outputs+output) = true
-	}
-	for link := range faults.Links {
-		if link.From.IsSource() {
-			*s.at(-1, link.From.Port()) = true
-		} else {
-			mark(int(link.From), link.Output)
-		}
-	}
-	for router := range faults.Routers {
-		for output := range layout.Node(topology.Node(router)).Outputs {
-			mark(router, output)
-		}
-	}
-	return s
-}
-
-// at returns the mark of a channel of a column, or of a source if that is −1.
-func (s *Screen) at(column, channel int) *bool {
-	return &s.suspect[hash(uint64(channel*(len(s.static.places)+1)+column), s.shift)]
-}
-
-// Clears reports true only if a trip's static path has no fault.
-func (s *Screen) Clears(src, dst int) bool {
-	for column, channel := range s.static.channels(src, dst) {
-		if *s.at(column, channel) {
-			return false
-		}
-	}
-	return !*s.at(-1, src)
 }

@@ -22,6 +22,12 @@ type Medium interface {
 	Laps() int64
 }
 
+// Screener is a Medium that knows of most trips, sooner than a Guide does, that they have a route.
+type Screener interface {
+	// Clears reports true only if no fault lies on a trip's usual path.
+	Clears(src, dst int) bool
+}
+
 // Config is what a medium is told.
 type Config struct {
 	Network *topology.Network
