@@ -58,11 +58,12 @@ func (t *tile) sleep(id inID, v *vigil) {
 		return
 	}
 	u, rank := &t.undecided[t.node(id)], t.front(id).rank
-	choosers, i := append(u.choosers, chooser{}), len(u.choosers)
-	for ; t.byAge && i > 0 && choosers[i-1].rank > rank; i-- {
-		choosers[i] = choosers[i-1]
+	u.choosers = append(u.choosers, chooser{})
+	i := len(u.choosers) - 1
+	for ; t.byAge && i > 0 && u.choosers[i-1].rank > rank; i-- {
+		u.choosers[i] = u.choosers[i-1]
 	}
-	choosers[i], u.choosers = chooser{waiter{id, rank}, v.needs, v.vcs}, choosers
+	u.choosers[i] = chooser{waiter{id, rank}, v.needs, v.vcs}
 }
 
 // vacancy is a VC for which not all who wait have been woken.

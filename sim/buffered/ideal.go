@@ -25,15 +25,16 @@ func (t *tile) placeBids(heads list) {
 			continue
 		}
 		most, need := roomy(0), int32(1)
-		if t.whole {
+		switch {
+		case t.whole:
 			if need = vc.left; t.Period > 1 {
 				most = t.roomiestWhole(vc.channel(), vc.out, vc.choices)
 			} else if *t.busyUntil.at(vc.channel()) <= t.now {
 				most = t.roomiestNow(vc.out, vc.choices)
 			}
-		} else if vc.choices <= fewVCs {
+		case vc.choices <= fewVCs:
 			most = t.roomiestFree(vc.out, vc.choices)
-		} else {
+		default:
 			most = t.roomiest(vc.channel(), vc.out, vc.choices)
 		}
 		if vc.choice = most.index(); most.room() < need {

@@ -50,9 +50,8 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		return Load{}, false
 	}
 	l.senders, l.flits = transpose(demand, sources, sinks), make([]float64, w.channels)
-	switch steered, isSteered := routing.(topology.Steered); {
-	case isSteered && l.parts == 1:
-		l.funnel(steered.Steering)
+	switch {
+	case l.funnels():
 	case l.selection == topology.Single && !w.blind:
 		l.eachTrip(l.trace, func() {})
 	default:
