@@ -6,7 +6,7 @@ import (
 )
 
 // mostShelved is the most that the blocks in a run's memory weigh, if it can read the others from their file.
-const mostShelved = 96 << 20
+const mostShelved = 116 << 20
 
 // weight is the bytes of a block, with about those of the lists in which its rows may wait.
 func (b *block) weight() int { return b.bytes + 2*b.count*int((b.needs.width+7)/8) }
