@@ -39,7 +39,11 @@ func newFeedback(workload traffic.Workload, log func(Record)) *feedback {
 
 // add notes what has become of some packets, for when their ticks come.
 func (f *feedback) add(deliveries []Delivery, fate Fate) {
-	if f.watcher != nil {
+	switch {
+	case f.watcher == nil:
+	case len(deliveries) == 1: // as most engines report them
+		f.endings.Add(deliveries[0].Arrived, deliveries[0].Packet.Tag)
+	default:
 		ticks, tags := hot.Resized(f.ticks, len(deliveries)), hot.Resized(f.tags, len(deliveries))
 		for i := range deliveries {
 			ticks[i], tags[i] = deliveries[i].Arrived, deliveries[i].Packet.Tag

@@ -1,11 +1,6 @@
 package trace
 
-import (
-	"cmp"
-	"slices"
-
-	"dualnet/traffic"
-)
+import "dualnet/traffic"
 
 // dependent is a [traffic.Watcher] in which packets wait for others. A packet's tag is its row.
 // Those of the present batch wait in its graph if they can, and all others are held.
@@ -19,7 +14,7 @@ type dependent struct {
 	gate     int32 // it is not read until this row, or a later, has ended
 
 	highestEnded int32
-	lastEnd      int64 // tick
+	lastEnd, due int64 // ticks
 }
 
 var _ traffic.Watcher = (*dependent)(nil)
@@ -27,6 +22,9 @@ var _ traffic.Watcher = (*dependent)(nil)
 func newDependent(r *reader) *dependent {
 	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), held: held{shelf: shelf{room: r.plan.shelved}}, highestEnded: -1}
 	d.beginBatch(0)
+	if d.batch.err == nil {
+		d.due = d.nextRow()
+	}
 	return d
 }
 
@@ -55,12 +53,7 @@ func (d *dependent) nextRow() int64 {
 	return traffic.Never
 }
 
-func (d *dependent) Due() int64 {
-	if len(d.held.stirred) > 0 || d.batch.graph.ready.least() < d.reached || d.batch.err != nil {
-		return d.lastEnd
-	}
-	return d.nextRow()
-}
+func (d *dependent) Due() int64 { return d.due }
 
 // Advance creates packets in the file's order.
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
@@ -81,7 +74,10 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 			senders = d.add(p, max(p.Created, d.lastEnd), uint32(d.firstRow)+uint32(place), senders)
 		}
 		if d.reached < batchRows {
-			return senders, cmp.Or(d.batch.err, d.held.err)
+			if d.due = d.nextRow(); d.batch.err != nil {
+				return senders, d.batch.err
+			}
+			return senders, d.held.err
 		}
 		d.beginBatch(d.firstRow + batchRows)
 	}
@@ -101,10 +97,14 @@ func (d *dependent) createReleased(senders []int32) []int32 {
 
 // Ended lets the dependants of lost packets go too, so that the trace still ends.
 func (d *dependent) Ended(rows []uint32, at int64) {
-	if len(rows) > 0 {
-		d.highestEnded = max(d.highestEnded, int32(slices.Max(rows)))
+	highest := d.highestEnded
+	for _, row := range rows {
+		highest = max(highest, int32(row))
 	}
 	d.batch.graph.end(rows, uint32(d.firstRow))
 	d.held.end(rows)
-	d.lastEnd = at
+	d.highestEnded, d.lastEnd, d.due = highest, at, at
+	if len(d.held.stirred) == 0 && d.batch.graph.ready.least() >= d.reached && d.batch.err == nil {
+		d.due = d.nextRow()
+	}
 }
