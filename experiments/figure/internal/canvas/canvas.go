@@ -1,8 +1,8 @@
 // Package canvas draws polygons, lines and text into SVG, PDF and PNG files. Lengths are in
 // points, and Y runs upwards from the foot of the page. The same calls give the same bytes.
 //
-// It takes only rasterizing, compressing and cutting fonts from libraries. The canvases of gonum/plot
-// would bring twelve fonts and text/template into the program, which cost every run megabytes.
+// It goes to gg and fpdf directly. The canvases of gonum/plot would bring twelve fonts and
+// text/template into the program, which cost every run megabytes.
 package canvas
 
 import (

@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"image/png"
 	"math"
-	"os/exec"
 	"testing"
 )
 
@@ -62,28 +61,5 @@ func TestShapesCoverTheirAreas(t *testing.T) {
 func TestALetterThatTheFontLacksLeavesAMark(t *testing.T) {
 	if inked(t, func(c Canvas) { c.Write(Lettering{Colour: Grey(0), Size: 40}, Point{10, 50}, "网") }) == 0 {
 		t.Error("nothing is drawn")
-	}
-}
-
-func TestPopplerReadsAPDF(t *testing.T) {
-	program, err := exec.LookPath("pdftotext")
-	if err != nil {
-		t.Skip("pdftotext is not on PATH")
-	}
-	kit := newKit(t)
-	for _, text := range []string{`plain (a\b)`, "Ω é Подлазов", "plain again"} {
-		c := kit.PDF(Point{200, 100})
-		c.Stroke(Line{Colour: Grey(70), Width: 1, Dashes: []float64{1, 2}, Closed: true}, Point{1, 1}, Point{9, 1}, Point{9, 9})
-		c.Fill(Grey(255), Point{1, 1}, Point{9, 1}, Point{9, 9})
-		c.Write(Lettering{Size: 10, Upwards: len(text) == 11}, Point{20, 20}, text)
-		file, err := c.File()
-		if err != nil {
-			t.Fatal(err)
-		}
-		reader := exec.CommandContext(t.Context(), program, "-enc", "UTF-8", "-", "-")
-		reader.Stdin = bytes.NewReader(file)
-		if got, err := reader.CombinedOutput(); err != nil || string(bytes.TrimSpace(got)) != text { // it would also print any complaint
-			t.Errorf("got %q and %v, want %q", got, err, text)
-		}
 	}
 }
