@@ -31,6 +31,7 @@ func BenchmarkRun(b *testing.B) {
 		{"K2-4096-unslotted-light", k2 + " slotted=false", 0.41, 32_000, true},
 		{"K8-65536", "dual p=2 stages=8 packet_flits=16", 0.55, 100, false},
 		{"K8-65536-unslotted", "dual p=2 stages=8 packet_flits=16 slotted=false", 0.4, 1000, false},
+		{"K3-262144", "dual p=8 stages=3 packet_flits=16", 0.55, 12, false},
 		{"K2-16", "dual p=2 stages=2 packet_flits=16", 0.55, 300_000, false},
 		{"K2-256", "dual p=4 stages=2 packet_flits=16", 0.55, 20_000, false},
 		{"K2-256-unslotted", "dual p=4 stages=2 packet_flits=16 slotted=false", 0.41, 200_000, false},

@@ -44,10 +44,10 @@ type cascade struct {
 	used      []use
 
 	// Scratch:
-	anyCell     area
-	gathered    []uint64
-	until       []int64
-	queue, late []int32
+	anyCell      area
+	gathered     []uint64
+	until        []int64
+	queue, aside []int32
 }
 
 // batch is the attempts that start in one period.

@@ -12,6 +12,7 @@ type directory struct {
 	entries []entry
 	chains  []uint32 // by hash: the first entry, counted from 1
 	shift   uint8
+	room    int      // entries for which the chains are short
 	spare   []uint32 // entries
 }
 
@@ -31,8 +32,9 @@ func (d *directory) inUse() int { return len(d.entries) - len(d.spare) }
 // relink makes the chains anew, with room for so many entries.
 func (d *directory) relink(room int) {
 	const least = 64
-	if clear(d.chains); room > len(d.chains) {
-		d.chains = make([]uint32, 1<<bits.Len(uint(max(room, least)-1)))
+	if clear(d.chains); room > d.room {
+		d.room = 1 << bits.Len(uint(max(room, least)-1))
+		d.chains = make([]uint32, chainsFor(d.room))
 		d.shift = hashShift(len(d.chains))
 	}
 	for i := range d.entries {
@@ -46,7 +48,7 @@ func (d *directory) relink(room int) {
 // find returns the cell of a group in a tick, which it makes if there is none. That may move the cells.
 func (c *claims) find(group uint64, tick int32) uint32 {
 	d := &c.directory
-	if d.inUse() >= 2*len(d.chains) {
+	if d.inUse() >= 2*d.room {
 		d.relink(2*d.inUse() + 1)
 	}
 	chain, first := d.chain(group, tick), uint32(len(c.cells)-len(d.entries))
@@ -69,7 +71,7 @@ func (c *claims) find(group uint64, tick int32) uint32 {
 // the cells in which nothing is held.
 func (c *claims) makeRoom(more int) {
 	d := &c.directory
-	if d.inUse()+more <= len(d.chains) {
+	if d.inUse()+more <= d.room {
 		return
 	}
 	first := len(c.cells) - len(d.entries)

@@ -38,44 +38,44 @@ func (c *cascade) multiplex(col *column) {
 		clear(col.held)
 	}
 	held, first := col.held, col.Shape.Stage // a claim has a bit for each layer passed
-	for _, rank := range queue[:passTree(c.cells, muxes, col.tree, words, queue, held)] {
+	for _, rank := range c.aside[:passTree(c.cells, muxes, col.tree, words, queue, c.aside, held)] {
 		c.lose(first+bits.OnesCount32(hot.At(held, uint32(rank)).bits), retry.Mux, rank)
 	}
 }
 
-// passTree gives each of a queue of ranks the multiplexers on its way, up to the first that is held. It moves
-// those that met one to the front, and counts them. It has no branches, since no processor could predict them.
+// passTree gives each of a queue of ranks the multiplexers on its way, up to the first that is held. It lists
+// and counts those that met one. It has no branches, since no processor could predict them.
 //
 //go:noinline
-func passTree(cells []uint32, muxes *area, t *tree, words []uint64, queue []int32, held []claim) (blocked int) {
+func passTree(cells []uint32, muxes *area, t *tree, words []uint64, queue, blocked []int32, held []claim) (count int) {
 	shift, ways := muxes.shift&63, t.ways
 	for i := range queue {
 		rank := uint32(queue[i])
-		*hot.At(queue, blocked) = int32(rank)
+		*hot.At(blocked, count) = int32(rank)
 		mux := *hot.At(words, rank) >> shift & muxes.mask
 		at, way := mux>>treeShift+muxes.first, ways[mux%(1<<treeShift)]
 		hot.At(held, rank).cell = uint32(at)
 		cell := hot.At(cells, at)
 		met := *cell & way
-		blocked += hot.One(met != 0)
+		count += hot.One(met != 0)
 		taken := (met - 1) & (way ^ met)
 		*cell |= taken
 		hot.At(held, rank).bits = taken
 	}
-	return blocked
+	return count
 }
 
 // lineUp returns the ranks of the attempts that are not lost, in order of tick and then of rank.
 func (c *cascade) lineUp() []int32 {
-	c.queue, c.late = hot.Resized(c.queue, len(c.ticks)), hot.Resized(c.late, len(c.ticks))
-	prompt, late := partLate(c.ticks, c.queue, c.late)
+	c.queue, c.aside = hot.Resized(c.queue, len(c.ticks)), hot.Resized(c.aside, len(c.ticks))
+	prompt, late := partLate(c.ticks, c.queue, c.aside)
 	queue := c.queue[prompt:][:late]
 	var differ int32 // has the bits in which ticks differ
-	for i, rank := range c.late[:late] {
-		queue[i], differ = rank, differ|(c.ticks[rank]^c.ticks[c.late[0]])
+	for i, rank := range c.aside[:late] {
+		queue[i], differ = rank, differ|(c.ticks[rank]^c.ticks[c.aside[0]])
 	}
 	for ; differ != 0; differ &= differ - 1 {
-		sortByBit(c.ticks, differ&-differ, queue, c.late)
+		sortByBit(c.ticks, differ&-differ, queue, c.aside)
 	}
 	return c.queue[:prompt+late]
 }
