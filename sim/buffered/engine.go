@@ -130,16 +130,15 @@ func (e *engine) visit(begin, until int64) (from, end int64) {
 
 func (e *engine) runSources(w *worker, round, until int64) {
 	from, end := e.visit(round+e.wakeLead, until)
-	w.woken = end
-	if e.quiet && w.ports == nil && from < end { // few ticks have a source to wake, so one call serves them all
-		for _, port := range w.station.Wake(end - 1) {
-			e.tiles[e.tileOf[e.fabric.Routers+port]].rouse(port, max(from, w.station.Peek(port).Created+e.send))
+	for now := from; now < end; {
+		last := now
+		if e.quiet && w.ports == nil { // few ticks have a source to wake, so one call serves them all
+			last = end - 1
 		}
-		return
+		e.wakeSources(w, now, last)
+		now = max(last+1, w.station.NextWake())
 	}
-	for now := from; now < end; now = max(now+1, w.station.NextWake()) {
-		e.wakeSources(w, now)
-	}
+	w.woken = end
 }
 
 func (e *engine) runTiles(w *worker, turn int, round, until int64) {
@@ -152,19 +151,21 @@ func (e *engine) runTiles(w *worker, turn int, round, until int64) {
 	}
 }
 
-// wakeSources has the sources that wake at a tick of the window take their packets then.
-func (e *engine) wakeSources(w *worker, now int64) {
-	tileOf := e.tileOf[e.fabric.Routers:]
+// wakeSources has the sources that wake in some ticks of the window take their packets then.
+func (e *engine) wakeSources(w *worker, first, last int64) {
+	tileOf, now := e.tileOf[e.fabric.Routers:], first
 	if w.ports != nil {
 		for _, port := range w.ports.Wake(now) {
 			e.tiles[tileOf[port]].rouse(port, now)
 		}
 		return
 	}
-	slots := w.ahead[now&(e.span-1)<<(e.tileBits&63):]
-	for _, port := range w.station.Wake(now) {
+	for _, port := range w.station.Wake(last) {
+		if last > first {
+			now = max(first, w.station.Peek(port).Created+e.send)
+		}
 		if source := e.firstSource + inID(port); *e.freeAt.at(source) <= now {
-			s := slots[tileOf[port]]
+			s := w.wheel.at((int(now)<<(e.tileBits&63) | int(tileOf[port])) & (len(w.wheel) - 1))
 			s.timers[call], w.due = append(s.timers[call], source), max(w.due, now)
 		} else {
 			e.tiles[tileOf[port]].rouse(port, now)

@@ -176,8 +176,8 @@ func (t *tile) callCrowd(c *crowd) bool {
 		for len(c.waiters) > 0 && !t.claimed(prize, c.waiters[0].rank) {
 			id := c.pop().vc
 			t.settleInFan(id, s)
+			t.ins.at(id).phase = aimed
 			t.placeBids(list{id})
-			t.ins.at(id).phase = flexible
 		}
 	}
 	return len(c.waiters) > 0

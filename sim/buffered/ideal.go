@@ -76,7 +76,7 @@ func (t *tile) bidFor(channel uint32, out outID) *int32 {
 	if t.whole {
 		return t.bestBid(t.firstVC(channel))
 	}
-	return &t.outs.at(out).alarm
+	return &t.outs[out].alarm // checked likewise
 }
 
 // outbid keeps the older of two bidders. The other asks again.

@@ -70,7 +70,7 @@ const (
 	unrouted              // it has not yet chosen among its steps
 	settled               // it asks for the VCs of one step
 	flexible              // it chooses a step anew each time that it asks
-	aimed                 // it is flexible, and has just chosen for its first bid
+	aimed                 // it is flexible, and has already chosen for its next bid
 	draining              // it has no route, and its flits are thrown away
 	granted               // it holds a VC, and its head is still here
 	flowing               // its head has left

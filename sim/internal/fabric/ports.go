@@ -93,7 +93,7 @@ func (p *Ports) Touch(ports []int32) int64 {
 	sum := p.parcels.Touch(len(ports))
 	if heads := p.station.Heads(); p.nodes == nil {
 		for _, port := range ports {
-			sum += heads[port].Created
+			sum += heads[min(int(port), len(heads)-1)].Created
 		}
 	}
 	return sum
