@@ -120,15 +120,10 @@ func withResolution(file []byte) []byte {
 // indexed reduces the image to the palette. That makes it several times quicker to encode, which
 // is most of the time that a figure takes. It uses the image's memory.
 func (b *bitmap) indexed() *image.Paletted {
-	const white, run = math.MaxUint32, 32 // most runs of so many pixels are all white
+	const white = math.MaxUint32
 	pixels := b.image.Pix
 	indexes := pixels[:len(pixels)/4]
-	blank := bytes.Repeat([]byte{math.MaxUint8}, 4*run)
-	for i := 0; i < len(indexes); i++ {
-		for i%run == 0 && i+run < len(indexes) && bytes.Equal(pixels[4*i:4*(i+run)], blank) {
-			clear(indexes[i : i+run])
-			i += run
-		}
+	for i := range indexes {
 		pixel := binary.LittleEndian.Uint32(pixels[4*i : 4*i+4])
 		if pixel == white {
 			indexes[i] = 0
