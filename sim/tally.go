@@ -145,7 +145,7 @@ func (e *epoch) follow(deliveries []Delivery) []Delivery {
 		}
 		b := e.bin(d.Packet.Created)
 		e.latencies[i]++
-		source := hot.At(e.sources, uint32(d.Packet.Src))
+		source := &e.sources[uint32(d.Packet.Src)] // checked here, so that arrive can trust it
 		source.followed++
 		source.latency += latency
 		b.followed++
