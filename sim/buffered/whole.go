@@ -34,7 +34,8 @@ func (t *tile) roomiestWhole(channel uint32, first outID, n uint8) (most roomy) 
 // roomiestNow is roomiestWhole for a free channel with a period of 1.
 func (t *tile) roomiestNow(first outID, n uint8) (most roomy) {
 	for i := range outID(n) {
-		most = max(most, roominess(t.outs.at(first+i).credits-int32(max(0, *t.rampEnds.at(first + i)-t.now)), i))
+		pending := *t.rampEnds.at(first + i) - t.now
+		most = most.or(roominess(t.outs.at(first+i).credits-int32(pending&^(pending>>63)), i))
 	}
 	return most
 }
