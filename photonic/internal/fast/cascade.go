@@ -87,7 +87,7 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 		c.light = config.Light
 	}
 	switch whole := config.Network.Faults == nil && config.Visit == nil; {
-	case whole && c.light == nil && suitsMasks(layout, config.Senders):
+	case whole && c.light == nil && suitsMasks(layout, c.senders()):
 		c.masks = newMaskPaths(layout)
 		if config.Channels != nil {
 			c.channels = newPortChannels(config.Channels, layout)

@@ -9,10 +9,11 @@ import (
 // output or delay line in one tick of the period, or a multiplexer. A cell has the bits of a few
 // neighbours. Cell 0 has none, so that the zero claim holds nothing.
 type claims struct {
-	cells     []uint32
-	reserved  uint64    // the first cell of the next area that is laid out
-	directory directory // of the cells of scattered areas, which come after all others
-	ends      *calendar.Calendar[claim]
+	cells        []uint32
+	reserved     uint64 // the first cell of the next area that is laid out
+	laidOutCells uint64
+	directory    directory // of the cells of scattered areas, which come after all others
+	ends         *calendar.Calendar[claim]
 }
 
 // A cell has 2^cellShift bits.
@@ -44,11 +45,11 @@ type area struct {
 
 func newClaims() claims {
 	const span = 1 << 16
-	return claims{cells: make([]uint32, 1), reserved: 1, ends: calendar.New[claim](span)}
+	return claims{reserved: 1, laidOutCells: 1, ends: calendar.New[claim](span)}
 }
 
 // reserve gives an area its cells, for the things up to a last one. It scatters it if they are more
-// than so many. All areas are reserved before any claim is made.
+// than so many.
 func (c *claims) reserve(a area, last, mostCells uint64) area {
 	a.perTick = last>>a.inCell + 1
 	if a.scattered = a.perTick > mostCells/a.ticks; a.scattered {
@@ -56,8 +57,14 @@ func (c *claims) reserve(a area, last, mostCells uint64) area {
 		return a
 	}
 	a.first, c.reserved = c.reserved, c.reserved+a.perTick*a.ticks
-	c.cells = append(c.cells, make([]uint32, max(0, int(c.reserved)-len(c.cells)))...)
+	c.laidOutCells = max(c.laidOutCells, c.reserved)
 	return a
+}
+
+// allocate makes the cells once all areas are reserved, with room for so many scattered ones.
+// Pages that are never touched take no memory, as long as the cells need not move.
+func (c *claims) allocate(scattered int) {
+	c.cells = make([]uint32, c.laidOutCells, int(c.laidOutCells)+scattered)
 }
 
 // overlay has later areas use the cells of earlier ones, whose claims must all end before theirs begin.

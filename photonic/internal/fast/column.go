@@ -37,6 +37,7 @@ func (c *cascade) addColumns(layout *dual.Layout) {
 		c.reserveAreas(&col)
 		c.columns, rest = append(c.columns, col), rest[layers:]
 	}
+	c.allocate(c.config.Senders + int(c.laidOutCells)/4)
 }
 
 // reserveAreas lays out what the senders repay. Delay lines are entered too rarely for more than the cache keeps.
@@ -56,10 +57,16 @@ func (c *cascade) reserveAreas(col *column) {
 	if c.config.Isolated {
 		c.overlay()
 	}
-	col.outputs = c.reserve(outputs, lastLine>>c.inputBits, uint64(min(max(leastCells, cellsForSender*c.config.Senders), mostCells)))
+	col.outputs = c.reserve(outputs, lastLine>>c.inputBits, uint64(min(max(leastCells, cellsForSender*c.senders()), mostCells)))
 	if col.sharesLines() {
 		col.lines = c.reserve(lines, lastLine, mostLineCells)
 	}
+}
+
+// senders returns the ports that tables must repay. A long run repays those of some thousands however few send.
+func (c *cascade) senders() int {
+	const some = 1 << 13
+	return max(c.config.Senders, some*hot.One(c.config.Long))
 }
 
 // cross places the attempts in a column.
