@@ -14,23 +14,28 @@ type Alarms struct {
 	newest   []int32 // newest[t mod len] starts the chain of tick t, for t from first to first+len−1
 	older    []int32 // by member; like newest it counts members from 1, so that 0 ends a chain
 	occupied marks
-	near     int // members in chains
+	reach    int64 // the ticks ahead for which there are chains
+	near     int   // members in them
 	far      *Calendar[int32]
 }
 
 // NewAlarms returns alarms that are quickest up to about span ticks ahead. They keep their chains in
 // links, which has a place for each member. Alarms with no member in common can share it.
 func NewAlarms(links []int32, span int) *Alarms {
-	const least, farSpan = 64, 1 << 16
-	size := 1 << bits.Len(uint(max(least, span)-1))
-	return &Alarms{next: math.MaxInt64, newest: make([]int32, size), older: links, occupied: make(marks, size/64), far: New[int32](farSpan)}
+	const least, farSpan, mostMembers = 64, 1 << 16, 1 << 14
+	a := &Alarms{next: math.MaxInt64, older: links, far: New[int32](farSpan)}
+	if len(links) <= mostMembers { // else each step along a chain would miss the cache
+		a.reach = 1 << bits.Len(uint(max(least, span)-1))
+	}
+	a.newest, a.occupied = make([]int32, max(least, a.reach)), make(marks, max(least, a.reach)/64)
+	return a
 }
 
 // Add sets the alarm of a member that has none. One for a tick already collected comes with the next tick's.
 func (a *Alarms) Add(tick int64, member int32) {
 	tick = max(tick, a.first)
 	a.next = min(a.next, tick)
-	if tick-a.first >= int64(len(a.newest)) {
+	if tick-a.first >= a.reach {
 		a.far.Collect(a.first-1, nil) // this keeps its wheel near the present
 		a.far.Add(tick, member)
 		return

@@ -9,11 +9,16 @@ import (
 )
 
 func TestAlarmsMatchACalendar(t *testing.T) {
-	const members = 300
+	compareAlarms(t, 300)
+	compareAlarms(t, 20_000) // too many for chains
+}
+
+func compareAlarms(t *testing.T, members int32) {
+	t.Helper()
 	rng := rand.New(rand.NewPCG(3, 4))
 	alarms, plain := calendar.NewAlarms(make([]int32, members), 100), calendar.New[int32](1)
 	var idle []int32
-	for member := range int32(members) {
+	for member := range members {
 		idle = append(idle, member)
 	}
 	now, collected := int64(-1), 0
@@ -36,7 +41,7 @@ func TestAlarmsMatchACalendar(t *testing.T) {
 		}
 		idle, collected = append(idle, got...), collected+len(got)
 	}
-	if collected < 10*members {
+	if collected < 3000 {
 		t.Errorf("only %d alarms rang", collected)
 	}
 }

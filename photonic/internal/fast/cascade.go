@@ -44,6 +44,8 @@ type cascade struct {
 	used      []use
 
 	// Scratch:
+	sieve        sieve
+	crowd        batch
 	anyCell      area
 	gathered     []uint64
 	until        []int64

@@ -69,11 +69,21 @@ func (c *cascade) senders() int {
 	return max(c.config.Senders, some*hot.One(c.config.Long))
 }
 
-// cross places the attempts in a column.
+// cross takes the attempts through a column.
 func (c *cascade) cross(col *column) {
 	if c.masks == nil {
 		c.fillWords(col)
 	}
+	const cached = 1 << 15 // cells
+	if c.config.Isolated && (col.outputs.scattered || col.outputs.perTick >= cached) {
+		c.crossCrowd(col)
+	} else {
+		c.place(col)
+	}
+}
+
+// place has the attempts claim their outputs in a column, or be lost there.
+func (c *cascade) place(col *column) {
 	if c.config.Isolated { // one list serves all columns
 		col.held = c.columns[0].held
 	}
