@@ -37,7 +37,7 @@ func (c *cascade) addColumns(layout *dual.Layout) {
 		c.reserveAreas(&col)
 		c.columns, rest = append(c.columns, col), rest[layers:]
 	}
-	c.allocate(c.config.Senders + int(c.laidOutCells)/4)
+	c.allocate(int(c.laidOutCells) / 4)
 }
 
 // reserveAreas lays out what the senders repay. Delay lines are entered too rarely for more than the cache keeps.

@@ -17,7 +17,7 @@ type sieve struct {
 // crowded returns the ranks of the words that may have a field in common with another, in order.
 func (s *sieve) crowded(words []uint64, common field) []int32 {
 	const roomForEach = 8
-	size := roomForEach << bits.Len(uint(len(words)))
+	size := roomForEach << bits.Len(uint(len(words)-1))
 	s.wanted, s.shift, s.ranks = hot.Resized(s.wanted, size), hashShift(size), hot.Resized(s.ranks, len(words))
 	clear(s.wanted)
 	mask := common.mask << common.shift
@@ -43,16 +43,20 @@ func listRepeated(wanted []uint8, shift uint8, words []uint64, mask uint64, rank
 }
 
 // crossCrowd places isolated attempts in a large column. It makes a batch of those that may meet
-// another, and leaves the rest as they are.
+// another, unless they are most, and leaves the rest as they are.
 func (c *cascade) crossCrowd(col *column) {
 	common := col.outputs.field
 	if col.tree != nil { // two that share any of its multiplexers share the cell
 		common = field{common.shift + treeShift, common.mask >> treeShift}
 	}
 	ranks, whole, crowd := c.sieve.crowded(c.words, common), c.batch, &c.crowd
-	crowd.order, crowd.words, crowd.ticks = crowd.order[:0], crowd.words[:0], crowd.ticks[:0]
-	for _, rank := range ranks {
-		crowd.order, crowd.words, crowd.ticks = append(crowd.order, c.order[rank]), append(crowd.words, c.words[rank]), append(crowd.ticks, c.ticks[rank])
+	if len(ranks) > len(c.order)/2 {
+		c.place(col)
+		return
+	}
+	crowd.order, crowd.words, crowd.ticks = hot.Resized(crowd.order, len(ranks)), hot.Resized(crowd.words, len(ranks)), hot.Resized(crowd.ticks, len(ranks))
+	for n, rank := range ranks {
+		crowd.order[n], crowd.words[n], crowd.ticks[n] = c.order[rank], c.words[rank], c.ticks[rank]
 	}
 	c.order, c.words, c.ticks = crowd.order, crowd.words, crowd.ticks
 	c.place(col)
