@@ -37,8 +37,12 @@ func newModel(setup sim.Setup, slotted bool) *model {
 		m.Slot = int32(m.nodePeriods(float64(setup.Traffic.LongestPacket)))
 	}
 	const leastPorts, leastAttempts = 1 << 11, 1 << 10 // of a share, and in its slots at full load
+	const mostPorts = 1 << 22                          // beyond, the tables of each further share take gigabytes
 	ports := float64(setup.Traffic.Sources) * float64(m.PortsPerNode)
 	m.mostShares = int(min(ports/leastPorts, ports*float64(m.SlotTicks())/m.packetTicks()/leastAttempts))
+	if ports > mostPorts {
+		m.mostShares = 1
+	}
 	return m
 }
 

@@ -12,7 +12,7 @@ func One(condition bool) int {
 // Resized returns a slice of a length, in the same memory if that is enough. What it holds is left to chance.
 func Resized[T any](slice []T, length int) []T {
 	if length > cap(slice) {
-		return make([]T, length, max(length, cap(slice)+cap(slice)/4))
+		return make([]T, length, max(length, 2*cap(slice)))
 	}
 	return slice[:length]
 }

@@ -145,6 +145,9 @@ func (c *cascade) begin(attempts []retry.Attempt, order []int32) {
 	c.attempts, c.order = attempts, order
 	c.words, c.ticks = hot.Resized(c.words, len(order)), hot.Resized(c.ticks, len(order))
 	clear(c.ticks)
+	// Lists are made at their greatest length, since pages that are never touched take no memory.
+	c.columns[0].held, c.gathered = hot.Resized(c.columns[0].held, len(order)), hot.Resized(c.gathered, len(order))
+	c.queue, c.aside = hot.Resized(c.queue, len(order)), hot.Resized(c.aside, len(order))
 	if c.masks != nil {
 		c.masks.fill(c.words, attempts, order)
 	} else {

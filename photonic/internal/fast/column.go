@@ -111,7 +111,6 @@ func (c *cascade) laidOut(col *column) (*area, []uint64) {
 	if !a.scattered {
 		return a, c.words
 	}
-	c.gathered = hot.Resized(c.gathered, len(c.words))
 	for rank, tick := range c.ticks {
 		if tick != lost {
 			output := a.of(c.words[rank])
@@ -120,7 +119,7 @@ func (c *cascade) laidOut(col *column) (*area, []uint64) {
 		}
 	}
 	c.anyCell = area{field: field{mask: 1<<64 - 1}}
-	return &c.anyCell, c.gathered
+	return &c.anyCell, c.gathered[:len(c.words)]
 }
 
 // keep has this period's claims end with their attempts, which are sent for so many periods or retry.Uneven.

@@ -85,5 +85,6 @@ func (c *claims) makeRoom(more int) {
 		}
 	}
 	d.relink(2*d.inUse() + more)
-	d.entries, c.cells = slices.Grow(d.entries, more), slices.Grow(c.cells, more)
+	more = 2*d.room - len(d.entries) // pages that are never touched take no memory, unlike those left by growing
+	d.entries, c.cells = slices.Grow(d.entries, max(0, more)), slices.Grow(c.cells, max(0, more))
 }

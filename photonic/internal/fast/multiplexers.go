@@ -67,7 +67,6 @@ func passTree(cells []uint32, muxes *area, t *tree, words []uint64, queue, block
 
 // lineUp returns the ranks of the attempts that are not lost, in order of tick and then of rank.
 func (c *cascade) lineUp() []int32 {
-	c.queue, c.aside = hot.Resized(c.queue, len(c.ticks)), hot.Resized(c.aside, len(c.ticks))
 	prompt, late := partLate(c.ticks, c.queue, c.aside)
 	queue := c.queue[prompt:][:late]
 	var differ int32 // has the bits in which ticks differ

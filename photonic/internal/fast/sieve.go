@@ -16,8 +16,8 @@ type sieve struct {
 
 // crowded returns the ranks of the words that may have a field in common with another, in order.
 func (s *sieve) crowded(words []uint64, common field) []int32 {
-	const roomForEach = 8
-	size := roomForEach << bits.Len(uint(len(words)-1))
+	const roomForEach, plenty = 8, 1 << 26
+	size := min(roomForEach<<bits.Len(uint(len(words)-1)), plenty)
 	s.wanted, s.shift, s.ranks = hot.Resized(s.wanted, size), hashShift(size), hot.Resized(s.ranks, len(words))
 	clear(s.wanted)
 	mask := common.mask << common.shift
@@ -50,11 +50,13 @@ func (c *cascade) crossCrowd(col *column) {
 		common = field{common.shift + treeShift, common.mask >> treeShift}
 	}
 	ranks, whole, crowd := c.sieve.crowded(c.words, common), c.batch, &c.crowd
-	if len(ranks) > len(c.order)/2 {
+	most := len(c.order) * 3 / 4
+	if len(ranks) > most {
 		c.place(col)
 		return
 	}
-	crowd.order, crowd.words, crowd.ticks = hot.Resized(crowd.order, len(ranks)), hot.Resized(crowd.words, len(ranks)), hot.Resized(crowd.ticks, len(ranks))
+	crowd.order, crowd.words = hot.Resized(crowd.order, most)[:len(ranks)], hot.Resized(crowd.words, most)[:len(ranks)]
+	crowd.ticks = hot.Resized(crowd.ticks, most)[:len(ranks)]
 	for n, rank := range ranks {
 		crowd.order[n], crowd.words[n], crowd.ticks[n] = c.order[rank], c.words[rank], c.ticks[rank]
 	}
