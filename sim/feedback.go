@@ -140,7 +140,5 @@ func (s *Station) advanceScript(now int64) {
 	for _, src := range senders[:bare] {
 		senders[sleepers], sleepers, asleep[src] = src, sleepers+hot.One(asleep[src]), false
 	}
-	for _, src := range senders[:sleepers] {
-		s.Sleep(src)
-	}
+	s.SleepAll(senders[:sleepers])
 }

@@ -56,7 +56,7 @@ func (t *tile) settleInFan(id inID, s *survey) {
 	p, ties := t.front(id), len(s.best)
 	if ties > 1 {
 		for stream := draws(t.seed, p.rank, t.now); ties > 1; ties-- {
-			if draw := stream.After(s.wasted + ties - 2); draw.IntN(ties) == 0 {
+			if stream.After(s.wasted+ties-1).Last(ties) == 0 {
 				break
 			}
 		}

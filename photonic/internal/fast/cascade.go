@@ -30,6 +30,7 @@ type cascade struct {
 	guide    *medium.Guide
 	period   int
 	columns  []column
+	anyCell  area          // in which a word is the place of its bit among all cells
 	losses   *portLosses   // nil if they cannot serve, or are not wanted
 	channels *portChannels // likewise
 	screen   *screen       // likewise
@@ -46,7 +47,6 @@ type cascade struct {
 	// Scratch:
 	sieve        sieve
 	crowd        batch
-	anyCell      area
 	gathered     []uint64
 	until        []int64
 	queue, aside []int32
@@ -83,7 +83,7 @@ type use struct {
 func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 	c := &cascade{
 		claims: newClaims(), config: config, guide: medium.NewGuide(config), period: layout.Settings.Period,
-		inputBits: bits.Len(uint(layout.Settings.P - 1)),
+		inputBits: bits.Len(uint(layout.Settings.P - 1)), anyCell: area{field: field{mask: 1<<64 - 1}},
 	}
 	if c.losses = newPortLosses(config, layout); c.losses == nil {
 		c.light = config.Light

@@ -61,10 +61,10 @@ func (c *claims) reserve(a area, last, mostCells uint64) area {
 	return a
 }
 
-// allocate makes the cells once all areas are reserved, with room for so many scattered ones.
+// allocate makes the cells once all areas are reserved, with room for some scattered ones.
 // Pages that are never touched take no memory, as long as the cells need not move.
-func (c *claims) allocate(scattered int) {
-	c.cells = make([]uint32, c.laidOutCells, int(c.laidOutCells)+scattered)
+func (c *claims) allocate() {
+	c.cells = make([]uint32, c.laidOutCells, c.laidOutCells+c.laidOutCells/4)
 }
 
 // overlay has later areas use the cells of earlier ones, whose claims must all end before theirs begin.

@@ -37,7 +37,7 @@ func (c *cascade) addColumns(layout *dual.Layout) {
 		c.reserveAreas(&col)
 		c.columns, rest = append(c.columns, col), rest[layers:]
 	}
-	c.allocate(int(c.laidOutCells) / 4)
+	c.allocate()
 }
 
 // reserveAreas lays out what the senders repay. Delay lines are entered too rarely for more than the cache keeps.
@@ -118,7 +118,6 @@ func (c *cascade) laidOut(col *column) (*area, []uint64) {
 			c.gathered[rank] = uint64(cell)<<a.inCell | output&(1<<a.inCell-1)
 		}
 	}
-	c.anyCell = area{field: field{mask: 1<<64 - 1}}
 	return &c.anyCell, c.gathered[:len(c.words)]
 }
 

@@ -10,7 +10,6 @@ import (
 // attempts that meet none need claim nothing, and its table stays in the cache where the cells would not.
 type sieve struct {
 	wanted []uint8 // by hash: 0 if by no word, 1 if by one, and else 3
-	shift  uint8
 	ranks  []int32
 }
 
@@ -18,11 +17,11 @@ type sieve struct {
 func (s *sieve) crowded(words []uint64, common field) []int32 {
 	const roomForEach, plenty = 8, 1 << 26
 	size := min(roomForEach<<bits.Len(uint(len(words)-1)), plenty)
-	s.wanted, s.shift, s.ranks = hot.Resized(s.wanted, size), hashShift(size), hot.Resized(s.ranks, len(words))
+	s.wanted, s.ranks = hot.Resized(s.wanted, size), hot.Resized(s.ranks, len(words))
 	clear(s.wanted)
-	mask := common.mask << common.shift
-	note(s.wanted, s.shift, words, mask)
-	return s.ranks[:listRepeated(s.wanted, s.shift, words, mask, s.ranks)]
+	shift, mask := hashShift(size), common.mask<<common.shift
+	note(s.wanted, shift, words, mask)
+	return s.ranks[:listRepeated(s.wanted, shift, words, mask, s.ranks)]
 }
 
 //go:noinline
