@@ -2,7 +2,9 @@ package buffered
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
@@ -22,18 +24,24 @@ type engine struct {
 
 // worker is one goroutine's share of a run.
 type worker struct {
-	turns   [2][]*tile // its tiles, by their turn in a round
-	station *sim.Station
-	ports   *fabric.Ports // nil if every packet goes from one port in one lane
-	// wheel holds the events that this worker has posted, at tick << tileBits | tile. The tile's
-	// own worker empties a slot, in a window in which no other can post to it.
+	// Its tiles, by their turn in a round. Those with sources need its station, but a worker
+	// that is ahead may step any of the others.
+	bound, loose [2][]*tile
+	others       []*worker
+	station      *sim.Station
+	ports        *fabric.Ports // nil if every packet goes from one port in one lane
+	// wheel holds the events that this worker has posted, at tick << tileBits | tile. The worker
+	// that steps the tile empties a slot, in a window in which no other can post to it.
 	wheel  table[int, slot]
 	ahead  []*slot // the wheel twice over, so that a post needs no wrapping
 	spares fabric.Pool[packet]
 	woken  int64   // the first tick for which the station has not been asked who wakes
 	due    int64   // no event on its wheel lies beyond this tick
+	alarm  int64   // the first far timer or detour of the tiles that it has stepped in this round
 	taken  []int32 // the ports that take packets in a tick
 	shared scratch
+
+	untaken atomic.Int32 // of its loose tiles in this turn, if positive
 }
 
 // scratch is lists that hold nothing between steps, so that a worker's tiles can share their memory.
@@ -67,10 +75,16 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	for _, station := range env.Terminals.Split(workers, func(src int32) int { return owners[e.tileOf[e.fabric.Routers+src*e.Parts]] }) {
 		e.workers = append(e.workers, newWorker(e, station))
 	}
+	for i, w := range e.workers {
+		w.others = slices.Concat(e.workers[i+1:], e.workers[:i])
+	}
 	seed := random.New(env.Seed, "routers")
 	for id, owner := range owners {
 		t := newTile(e, e.workers[owner], id, seed)
-		turn := &t.turns[e.turnOf(id)]
+		turn := &t.bound[e.turnOf(id)]
+		if workers > 1 && t.own.ins.end <= e.firstSource {
+			turn = &t.loose[e.turnOf(id)]
+		}
 		e.tiles, *turn = append(e.tiles, t), append(*turn, t)
 	}
 	return e
@@ -104,6 +118,7 @@ func (e *engine) Advance(until int64) error {
 	meeting := newBarrier(len(e.workers))
 	work := func(w *worker) {
 		for round := e.now - e.maxLead; round < until; {
+			w.alarm = never
 			e.runSources(w, round, until)
 			e.runTiles(w, 0, round, until)
 			if len(e.leads) > 1 {
@@ -142,13 +157,38 @@ func (e *engine) runSources(w *worker, round, until int64) {
 }
 
 func (e *engine) runTiles(w *worker, turn int, round, until int64) {
-	for _, t := range w.turns[turn] {
-		from, end := e.visit(round+t.lead, until)
-		if t.dense && from < end {
-			t.prefetchTile()
-		}
-		t.run(from, end)
+	if loose := len(w.loose[turn]); loose > 0 {
+		w.untaken.Store(int32(loose))
 	}
+	for _, t := range w.bound[turn] {
+		e.runTile(t, round, until)
+	}
+	e.runLoose(w, w, turn, round, until)
+	for _, other := range w.others { // cores seldom keep the same pace
+		e.runLoose(w, other, turn, round, until)
+	}
+}
+
+// runLoose has a worker step those of an owner's loose tiles that no other has taken.
+func (e *engine) runLoose(w, owner *worker, turn int, round, until int64) {
+	for owner.untaken.Load() > 0 {
+		i := owner.untaken.Add(-1)
+		if i < 0 {
+			return
+		}
+		t := owner.loose[turn][i]
+		t.worker, t.scratch = w, w.shared
+		e.runTile(t, round, until)
+	}
+}
+
+func (e *engine) runTile(t *tile, round, until int64) {
+	from, end := e.visit(round+t.lead, until)
+	if t.dense && from < end {
+		t.prefetchTile()
+	}
+	t.run(from, end)
+	t.alarm = min(t.alarm, t.farAt, t.detourAt)
 }
 
 // wakeSources has the sources that wake in some ticks of the window take their packets then.
@@ -178,13 +218,7 @@ func (e *engine) nextRound(w *worker, from int64) int64 {
 	if w.due >= from {
 		return from
 	}
-	next := w.station.NextWake()
-	for _, tiles := range w.turns {
-		for _, t := range tiles {
-			next = min(next, t.farAt, t.detourAt)
-		}
-	}
-	return max(next-e.maxLead, from)
+	return max(min(w.station.NextWake(), w.alarm)-e.maxLead, from)
 }
 
 // InFlight implements [sim.Engine].

@@ -57,10 +57,9 @@ type tile struct {
 	id  int
 	own share
 
-	lead         int64              // of its stage
-	headPost     uint32             // where a head that arrives at an empty buffer asks for a VC
-	nextHeadPost uint32             // and one behind a tail that leaves
-	others       []table[int, slot] // the other workers' wheels
+	lead         int64  // of its stage
+	headPost     uint32 // where a head that arrives at an empty buffer asks for a VC
+	nextHeadPost uint32 // and one behind a tail that leaves
 	guide        *fabric.Guide
 	seed         random.Stream
 	fetched      int32 // keeps prefetching from being optimised away
@@ -105,11 +104,6 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	if e.undecided != nil {
 		t.surveys = make([]survey, surveysKept)
 	}
-	for _, sender := range e.workers {
-		if sender != w {
-			t.others = append(t.others, sender.wheel)
-		}
-	}
 	if faults := e.fabric.Network.Faults; faults != nil {
 		t.detourAt = faults.From
 	}
@@ -124,12 +118,10 @@ func (t *tile) run(from, end int64) {
 		if now >= t.detourAt {
 			t.detour()
 		}
-		for _, wheel := range t.others {
-			if s := wheel.at(base | t.id); s.hasArrivals() {
-				t.receive(s)
-			}
-		}
 		own := *t.slots.at(uint32(t.id))
+		for _, other := range t.others {
+			t.takeOver(other.wheel.at(base|t.id), own)
+		}
 		if own.hasArrivals() {
 			t.receive(own)
 		}
@@ -138,6 +130,18 @@ func (t *tile) run(from, end int64) {
 		}
 		if len(t.asking)|len(t.active)|len(t.busy)|len(t.draining)|len(t.stirred)|len(t.vacancies) > 0 {
 			t.act()
+		}
+	}
+}
+
+// takeOver empties a slot on another worker's wheel, which has timers if that worker has stepped the tile.
+func (t *tile) takeOver(s, own *slot) {
+	if s.hasArrivals() {
+		t.receive(s)
+	}
+	for kind, ids := range &s.timers {
+		if len(ids) > 0 {
+			own.timers[kind], s.timers[kind] = append(own.timers[kind], ids...), ids[:0]
 		}
 	}
 }
