@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"dualnet/sim/calendar"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 

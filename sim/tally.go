@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // crew does a step for every share of a run, at once if that proves quicker. It may not: the steps

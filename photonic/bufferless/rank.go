@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 )
 

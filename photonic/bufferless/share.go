@@ -2,9 +2,9 @@ package bufferless
 
 import (
 	"dualnet/photonic/internal/medium"
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
+	"dualnet/topology/hot"
 )
 
 // share is what one goroutine can do of a run: the senders of some ports, and a medium for the

@@ -1,8 +1,8 @@
 package buffered
 
 import (
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 )
 

@@ -3,7 +3,7 @@ package buffered
 import (
 	"slices"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // BookSim's allocators are separable: requests meet an arbiter on one side, and those that win

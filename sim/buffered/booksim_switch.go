@@ -3,7 +3,7 @@ package buffered
 import (
 	"slices"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // matchSwitch matches inputs to outputs, and returns the VCs that have won both. Those that have

@@ -3,8 +3,8 @@ package buffered
 import (
 	"slices"
 
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/hot"
 )
 
 // undecided is a node's heads that sleep until any of several VCs can be granted to them.

@@ -1,6 +1,6 @@
 package buffered
 
-import "dualnet/sim/hot"
+import "dualnet/topology/hot"
 
 // arbiter chooses among the VCs that ask for an input or an output of a switch.
 type arbiter struct {

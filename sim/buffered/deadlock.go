@@ -2,7 +2,7 @@ package buffered
 
 import (
 	"dualnet/sim"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // Deadlock implements [sim.Deadlocker]. It finds the buffers that can never send again: those

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"dualnet/sim"
-	"dualnet/sim/hot"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 func TestRingDeadlocksWithoutDateline(t *testing.T) {

@@ -1,9 +1,9 @@
 package buffered
 
 import (
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // survey is what adapt would find in a fan. It holds for every head in one round of bids.

@@ -3,8 +3,8 @@ package buffered
 import (
 	"math"
 
-	"dualnet/sim/hot"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 )
 

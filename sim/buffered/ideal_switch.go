@@ -3,7 +3,7 @@ package buffered
 import (
 	"math/bits"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // outlet is an output of an ideal wormhole router, whose VCs take turns flit by flit.

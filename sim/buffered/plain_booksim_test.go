@@ -3,8 +3,8 @@ package buffered
 import (
 	"slices"
 
-	"dualnet/sim/hot"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // plainRequest joins two sides of an allocator: side 0 is the input and side 1 the output.

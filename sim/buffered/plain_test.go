@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"dualnet/sim"
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 )
 

@@ -3,7 +3,7 @@ package buffered
 import (
 	"unsafe"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // In a network too large for the cache, a tile's state comes from memory at every visit. These

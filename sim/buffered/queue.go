@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // queue is heads that sleep until an output may have a VC for them. An output has one only while it needs it.

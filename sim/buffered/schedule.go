@@ -3,7 +3,7 @@ package buffered
 import (
 	"slices"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // schedule says for how many ticks a tile is stepped at a time. The more, the less often its state is fetched.

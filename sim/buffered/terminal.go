@@ -2,7 +2,7 @@ package buffered
 
 import (
 	"dualnet/sim"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"dualnet/sim/calendar"
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 )
 

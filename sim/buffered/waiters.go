@@ -1,6 +1,6 @@
 package buffered
 
-import "dualnet/sim/hot"
+import "dualnet/topology/hot"
 
 type waiter struct {
 	vc   inID

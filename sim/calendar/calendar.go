@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/btree"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // Calendar keeps near events on a timing wheel and far ones in a B-tree. Events come out in

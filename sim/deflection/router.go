@@ -3,9 +3,9 @@ package deflection
 import (
 	"slices"
 
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // advanceWave takes flits through their routers. They get the outputs that they want, oldest

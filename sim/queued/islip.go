@@ -1,8 +1,8 @@
 package queued
 
 import (
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/hot"
 	"dualnet/topology/memory"
 )
 

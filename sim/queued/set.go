@@ -3,7 +3,7 @@ package queued
 import (
 	"math/bits"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // set holds port numbers, one to a bit.

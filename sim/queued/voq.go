@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"dualnet/sim/hot"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 

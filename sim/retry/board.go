@@ -3,7 +3,7 @@ package retry
 import (
 	"slices"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // portSet has a bit for each port.

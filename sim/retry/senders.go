@@ -3,7 +3,7 @@ package retry
 import (
 	"dualnet/sim"
 	"dualnet/sim/calendar"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"dualnet/sim"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // Settle acts on the outcomes of this slot's attempts.

@@ -2,7 +2,7 @@ package retry
 
 import (
 	"dualnet/sim"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim"
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
+	"dualnet/topology/hot"
 )
 
 // New returns the fast medium of a network.

@@ -2,9 +2,9 @@ package fast
 
 import (
 	"dualnet/photonic/internal/medium"
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
+	"dualnet/topology/hot"
 )
 
 // portChannels numbers the channels on the paths of a whole network on the digraph. As with

@@ -2,7 +2,7 @@ package fast
 
 import (
 	"dualnet/sim/calendar"
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // claims has a bit for each thing in a dual network that one attempt at a time can hold: a switch's

@@ -1,9 +1,9 @@
 package fast
 
 import (
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
+	"dualnet/topology/hot"
 )
 
 // column is a dual.Column with the claims on its channels. One of multiplexers also stands for the

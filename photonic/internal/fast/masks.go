@@ -3,9 +3,9 @@ package fast
 import (
 	"math/bits"
 
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
+	"dualnet/topology/hot"
 )
 
 // maskPaths serves whole networks on the digraph, where a path is nothing but the base-p digits of

@@ -3,8 +3,8 @@ package fast
 import (
 	"math/bits"
 
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
+	"dualnet/topology/hot"
 )
 
 // treeShift is such that a cell has room for 2^treeShift multiplexers, and for all those that they feed.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"dualnet/sim/hot"
 	"dualnet/topology/dual"
+	"dualnet/topology/hot"
 )
 
 // passage is an attempt's way through one column of a dual network.

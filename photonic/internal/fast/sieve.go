@@ -3,7 +3,7 @@ package fast
 import (
 	"math/bits"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 // sieve finds the few attempts of a period that may meet another in a large column. Isolated

@@ -1,8 +1,8 @@
 package fast
 
 import (
-	"dualnet/sim/hot"
 	"dualnet/sim/retry"
+	"dualnet/topology/hot"
 )
 
 // switchAll places the attempts at their switches. No signal there is hindered by one of lower

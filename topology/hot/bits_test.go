@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"dualnet/sim/hot"
+	"dualnet/topology/hot"
 )
 
 func TestListHasEachBitInOrder(t *testing.T) {
