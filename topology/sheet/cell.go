@@ -98,6 +98,9 @@ func (r *Reader) Items(column int) iter.Seq[[]byte] {
 	}
 }
 
+const itemSeparators = " \t,;|[]"
+
+// partsItems reports whether a byte is one of itemSeparators.
 func partsItems(c byte) bool {
 	const below64, from64 = 1<<' ' | 1<<'\t' | 1<<',' | 1<<';', 1<<('|'-64) | 1<<('['-64) | 1<<(']'-64)
 	return (uint64(below64)>>c|uint64(from64)>>(c-64))&1 != 0 // without a branch

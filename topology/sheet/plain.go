@@ -1,55 +1,111 @@
 package sheet
 
-import "math"
+import "bytes"
 
-// PeekPlain is the quick way through a long table. If the next line is nothing but whole numbers in
-// plain digits, of which a last list may be in quotes, it returns them, for [Reader.Places] to sort out; otherwise it returns none, and Next
-// must read the line. The reader stays where it is. The slice is valid until the next call.
-func (r *Reader) PeekPlain() []int64 {
-	numbers, separator := r.plain[:0], r.row.separator
-	number, start, opened, closed := int64(0), 0, false, false
-	for i, c := range r.rest {
-		if digit := c - '0'; digit <= 9 {
-			number = 10*number + int64(digit)
-			continue
-		}
-		digits, place := i-start, len(numbers)
-		if digits > mostDigits {
-			break
-		}
-		if start = i + 1; digits > 0 {
-			if numbers, number = append(numbers, number), 0; c == separator {
-				continue
-			}
-		}
-		if c == '\n' || c == '\r' {
-			if len(numbers) > r.width || r.err != nil || opened != closed {
-				break
-			}
-			r.plain, r.peeked = numbers, i+breakLength(r.rest[i:])
-			return numbers
-		}
-		inList := r.runsOn != absent && place >= r.places[r.runsOn]
-		switch {
-		case inList && partsItems(c), c == ' ' && digits == 0:
-		case inList && c == '"' && !opened && i > 0 && r.rest[i-1] == separator:
-			opened = true
-		case c == '"' && opened && i+1 < len(r.rest) && (r.rest[i+1] == '\n' || r.rest[i+1] == '\r'):
-			closed = true
-		default:
-			return nil
-		}
-	}
-	return nil
+// plainRows is the most rows that [Plain.Take] takes at once, and the most items.
+const plainRows = 1 << 10
+
+// Plain is the quick way through a long table, for rows of whole numbers in plain digits and of ASCII words.
+// It is an automaton, each of whose steps reads a number, a word or nothing, and the byte after that.
+type Plain struct {
+	part    *Part
+	inWord  [256]bool
+	first   *state
+	columns []gathered // the layout's, and one for all that is skipped
+	rows    uint
 }
 
-// SkipPlain moves past the line whose numbers PeekPlain has just returned.
-func (r *Reader) SkipPlain() { r.rest, r.line = r.rest[r.peeked:], r.line+1 }
+// gathered is the values of a column.
+type gathered struct {
+	Field
+	count  uint
+	values [plainRows]int64
+	bounds [2 * plainRows]int64 // from 1, the count after each row; 0 if that ends before the column
+}
 
-// Places returns where a column's numbers begin and end among those of PeekPlain, if a line has so many.
-func (r *Reader) Places(column int) (from, to int) {
-	if from = r.place(column); column == r.runsOn {
-		return from, math.MaxInt
+// Take reads rows for as long as they are plain and within range, and counts them. It leaves any other to [Reader.Next].
+func (q *Plain) Take() int {
+	for i := range q.columns {
+		if c := &q.columns[i]; c.Kind == List {
+			clear(c.bounds[:q.rows+2])
+		}
+		q.columns[i].count = 0
 	}
-	return from, from + 1
+	text := q.part.rest
+	s, row, at := q.first.run(text, 0, 0, 0)
+	for {
+		end := at + q.wordLength(text[at:])
+		if end == at || s.to.Word == nil {
+			break
+		}
+		number, ok := s.to.Word(text[at:end])
+		start := -1
+		if !ok { // which only a list allows, and takes as it does a bracket
+			if s, number, start = s.after[1].next['['], 0, 0; s == nil {
+				break
+			}
+		}
+		if s, row, start = s.run(text[end:], row, number, start); start <= 0 {
+			break
+		}
+		at = end + start
+	}
+	q.rows, q.part.line = row, q.part.line+int(row)
+	q.part.rest = text[bytes.LastIndexByte(text[:at], '\n')+1:]
+	return int(row)
+}
+
+func (q *Plain) wordLength(text []byte) int {
+	for i, c := range text {
+		if !q.inWord[c] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// Values returns a column of the rows that were taken.
+func (q *Plain) Values(column int) []int64 { return q.columns[column].values[:q.rows] }
+
+// Items returns a column of lists: row i has items[bounds[i]:bounds[i+1]].
+func (q *Plain) Items(column int) (items, bounds []int64) {
+	c, count := &q.columns[column], int64(0)
+	bounds = c.bounds[:q.rows+1]
+	for i, bound := range bounds {
+		count = max(count, bound)
+		bounds[i] = count
+	}
+	return c.values[:count], bounds
+}
+
+// run takes steps up to the first that is a word or is refused, and returns where that starts. If a word
+// comes just before the text, start is −1 and number is what it stands for; otherwise both are 0.
+func (s *state) run(text []byte, row uint, number int64, start int) (*state, uint, int) {
+	for i := 0; ; i++ {
+		var c byte
+		for ; ; i++ {
+			if uint(i) >= uint(len(text)) {
+				return s, row, start
+			}
+			if c = text[i]; c-'0' > 9 {
+				break
+			}
+			number = 10*number + int64(c) - '0'
+		}
+		filled := oneIf(i > start)
+		choice, to := &s.after[filled], s.to
+		next, count := choice.next[c], to.count
+		if next == nil || i-start > mostDigits || uint64(number-choice.low) > choice.span || count >= plainRows {
+			return s, row, start
+		}
+		to.values[count], to.count, to.bounds[(row+1)%(2*plainRows)] = number, count+filled, int64(count+filled)
+		s, row, number, start = next, row+oneIf(c == '\n'), 0, i+1
+	}
+}
+
+func oneIf(condition bool) uint {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -78,8 +78,6 @@ type Reader struct {
 	err    error
 
 	row          row
-	plain        []int64 // of the line that was peeked at
-	peeked       int     // that line's length
 	point, comma mark
 	places       []int // each column's cell, or absent; nil in a grid
 	width        int   // the most cells in a row

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bytes"
 	"sort"
 
 	"github.com/cespare/xxhash/v2"
@@ -9,16 +8,19 @@ import (
 	"dualnet/topology/random"
 )
 
+const aboveAll = 1e18 // numbers in ids
+
 // idOf returns a whole number as it is, and any other name as a negative hash.
 // Names that differ only in a last number, as p9 and p10 do, differ by as much as that.
 func idOf(text []byte) int64 {
-	const mostDigits, aboveAll = 18, 1e18
-	whole, cut := bytes.CutSuffix(text, []byte(".0")) // as pandas writes a column with gaps
-	start, number := lastNumber(whole, mostDigits)
-	if start == 0 && len(whole) > 0 {
+	start, number := lastNumber(text)
+	if start == 0 && len(text) > 0 {
 		return number
-	} else if cut {
-		start, number = len(text)-1, 0
+	}
+	if start > 1 && string(text[start-1:]) == ".0" { // as pandas writes a column with gaps
+		if first, whole := lastNumber(text[:start-1]); first == 0 {
+			return whole
+		}
 	}
 	for start < len(text)-1 && text[start] == '0' { // p01 is not p1
 		start++
@@ -29,12 +31,11 @@ func idOf(text []byte) int64 {
 	return number - aboveAll - int64(xxhash.Sum64(text[:start])>>2)
 }
 
-// lastNumber returns the place and the value of up to so many digits at the end of text.
-func lastNumber(text []byte, most int) (start int, number int64) {
-	start = len(text)
-	for unit := int64(1); start > max(0, len(text)-most) && text[start-1]-'0' <= 9; unit *= 10 {
-		start--
-		number += unit * int64(text[start]-'0')
+// lastNumber returns the place and the value of up to 18 digits at the end of text.
+func lastNumber(text []byte) (start int, number int64) {
+	unit := int64(1)
+	for start = len(text); start > 0 && text[start-1]-'0' <= 9 && unit < aboveAll; start-- {
+		number, unit = number+unit*int64(text[start-1]-'0'), 10*unit
 	}
 	return start, number
 }

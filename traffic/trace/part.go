@@ -20,6 +20,7 @@ type csvFormat struct {
 type csvPart struct {
 	csvFormat
 	text   sheet.Part
+	plain  *sheet.Plain
 	parsed sync.WaitGroup
 	rows
 	needers []int32 // for each need, the place of its packet
@@ -29,10 +30,13 @@ type csvPart struct {
 // parse reads the rows before the first that is wrong in itself.
 func (p *csvPart) parse() {
 	p.reset()
-	p.needers, p.ids = p.needers[:0], p.ids[:0]
+	if p.ids = p.ids[:0]; p.plain == nil {
+		p.plain = p.text.Plain(p.fields())
+	}
 	for p.text.Next() && p.readRow() {
 		p.takePlainRows()
 	}
+	p.needers = p.listNeeders(p.needers)
 }
 
 // readRow reads the present row however it is written, or names what is wrong with it.
@@ -53,8 +57,8 @@ func (p *csvPart) readRow() bool {
 	}
 	if p.dependencies {
 		for item := range r.Items(needsColumn) {
-			if string(item) != "-" && string(item) != "-1" {
-				p.need(idOf(item))
+			if id, ok := needOf(item); ok {
+				p.needs = append(p.needs, id)
 			}
 		}
 	}
@@ -62,44 +66,46 @@ func (p *csvPart) readRow() bool {
 	return true
 }
 
-// takePlainRows adds rows for as long as they are plain and right. It leaves any other to readRow.
-func (p *csvPart) takePlainRows() {
-	var at [idColumn + 1]int
-	for column := range at {
-		at[column], _ = p.text.Places(column)
+// fields says what plain rows hold.
+func (f csvFormat) fields() []sheet.Field {
+	fields := []sheet.Field{
+		tickColumn:  {Kind: sheet.Number, High: MaxTick},
+		srcColumn:   {Kind: sheet.Number, High: int64(f.ports.Sources - 1)},
+		dstColumn:   {Kind: sheet.Number, High: int64(f.ports.Sinks - 1)},
+		flitsColumn: {Kind: sheet.Number, Low: 1, High: MaxFlits},
+		idColumn:    {},
 	}
-	_, needsEnd := p.text.Places(needsColumn)
-	last := max(at[tickColumn], at[srcColumn], at[dstColumn]) // place that a row must have
-	if !p.defaulted {
-		last = max(last, at[flitsColumn])
+	if f.defaulted {
+		fields[flitsColumn].Kind = sheet.Nothing
 	}
-	if p.named {
-		last = max(last, at[idColumn])
+	if f.dependencies {
+		fields[needsColumn] = sheet.Field{Kind: sheet.List, Word: needOf}
 	}
-	for numbers := p.text.PeekPlain(); len(numbers) > last; numbers = p.text.PeekPlain() {
-		tick, src, dst, flits := numbers[at[tickColumn]], numbers[at[srcColumn]], numbers[at[dstColumn]], int64(p.defaultFlits)
-		if at[flitsColumn] < len(numbers) {
-			if flits = numbers[at[flitsColumn]]; p.defaulted || flits < 1 || flits > MaxFlits {
-				return
-			}
-		}
-		if tick > MaxTick || src >= int64(p.ports.Sources) || dst >= int64(p.ports.Sinks) {
-			return
-		}
-		for i := at[needsColumn]; i < min(needsEnd, len(numbers)) && p.dependencies; i++ {
-			p.need(numbers[i])
-		}
-		if p.named {
-			p.ids = append(p.ids, numbers[at[idColumn]])
-		}
-		p.add(tick, src, dst, flits)
-		p.text.SkipPlain()
+	if f.named {
+		fields[idColumn] = sheet.Field{Kind: sheet.Name, Word: needOf}
 	}
+	return fields
 }
 
-func (p *csvPart) need(id int64) {
-	p.needs = append(p.needs, id)
-	p.needers = append(p.needers, int32(p.count()))
+// needOf returns the id that an item of a list names, unless it stands for none.
+func needOf(item []byte) (int64, bool) {
+	if string(item) == "-" || string(item) == "-1" {
+		return 0, false
+	}
+	return idOf(item), true
+}
+
+// takePlainRows adds rows for as long as they are plain and right. It leaves any other to readRow.
+func (p *csvPart) takePlainRows() {
+	count, of := p.plain.Take(), p.plain.Values
+	taken := rows{ticks: of(tickColumn), src: of(srcColumn), dst: of(dstColumn), flits: of(flitsColumn)}
+	taken.needs, taken.bounds = p.plain.Items(needsColumn)
+	for i := 0; p.defaulted && i < count; i++ {
+		taken.flits[i] = int64(p.defaultFlits)
+	}
+	if p.addFrom(&taken, 0, count); p.named {
+		p.ids = append(p.ids, of(idColumn)...)
+	}
 }
 
 // blame drops the rows from one on, with any mistake in them, and returns a reader at that row.

@@ -44,6 +44,21 @@ func (r *rows) addFrom(other *rows, from, to int) {
 	}
 }
 
+// listNeeders returns the place of each need's packet, in the memory of an earlier list. It has no branch to mispredict.
+func (r *rows) listNeeders(list []int32) []int32 {
+	list = append(list[:0], make([]int32, len(r.needs)+1)...)
+	for place, first := range r.bounds {
+		list[first] = int32(place)
+	}
+	list = list[:len(r.needs)]
+	latest := int32(0)
+	for i, place := range list {
+		latest = max(latest, place)
+		list[i] = latest
+	}
+	return list
+}
+
 // gate returns a row such that each packet depends on it or on a later one, or −1.
 func (r *rows) gate(firstRow int64) int32 {
 	gate := int64(math.MaxInt32)

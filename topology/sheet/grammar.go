@@ -1,0 +1,149 @@
+package sheet
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// Kind is what the cells of a [Field] hold.
+type Kind int
+
+// The kinds of field. A table has at least one Number or Name.
+const (
+	Anything Kind = iota // which is skipped
+	Nothing
+	Number
+	Name // a number or a word
+	List // of names
+)
+
+// Field says what a column of plain rows holds.
+type Field struct {
+	Kind      Kind
+	Low, High int64                      // of a Number
+	Word      func([]byte) (int64, bool) // of names: what a word stands for, or false if that is nothing
+}
+
+// state is a place in a row.
+type state struct {
+	after [2]choice // by whether nothing or something was read
+	to    *gathered
+}
+
+// choice is what may be read, and where each byte after that leads; nowhere if the row is then not plain.
+type choice struct {
+	low  int64
+	span uint64
+	next [256]*state
+}
+
+func newState(to *gathered) *state {
+	s := &state{to: to}
+	if s.after[1].span = math.MaxUint64; to.Kind == Number {
+		s.after[1].low, s.after[1].span = to.Low, uint64(to.High-to.Low)
+	}
+	return s
+}
+
+// lead makes each of some bytes lead to a state.
+func (c *choice) lead(bytes string, to *state) {
+	for _, b := range []byte(bytes) {
+		c.next[b] = to
+	}
+}
+
+// Plain returns a quick reader, given a field for each column of the layout. It serves for the part's later cuts too.
+func (p *Part) Plain(fields []Field) *Plain {
+	const mostCells = 64 // of a plain row, since each has tables of its own
+	q := &Plain{part: p, columns: make([]gathered, len(fields)+1)}
+	for c := byte('!'); c <= '~'; c++ {
+		q.inWord[c] = !partsItems(c) && c != '"' && c != '#'
+	}
+	skipped := &q.columns[len(fields)]
+	skipped.Field = Field{Kind: List, Word: func([]byte) (int64, bool) { return 0, false }}
+	width := p.width
+	if p.runsOn != absent {
+		width = p.places[p.runsOn] + 1
+	}
+	if q.first = newState(skipped); width > mostCells {
+		return q
+	}
+	cells := make([]*state, width+1) // the state in which each begins, and one for what trails the last
+	for place := range cells {
+		column := slices.Index(p.places, place)
+		if column < 0 || fields[column].Kind == Anything {
+			cells[place] = newState(skipped)
+			continue
+		}
+		c := &q.columns[column]
+		if c.Field = fields[column]; c.Kind == Number {
+			c.Word = pointZero
+		}
+		cells[place] = newState(c)
+	}
+	q.first = cells[0]
+	p.link(cells)
+	return q
+}
+
+// pointZero reads a whole number that ends in .0, as pandas writes a column with gaps.
+func pointZero(word []byte) (int64, bool) {
+	number := plainNumber(bytes.TrimSuffix(word, []byte(".0")))
+	return number, number != notPlain
+}
+
+// exits is the ways out of a cell.
+type exits struct {
+	separator                      string
+	cell, carriageReturn, lineFeed *state
+}
+
+func (e exits) open(c *choice) {
+	c.lead(e.separator, e.cell)
+	c.lead("\r", e.carriageReturn)
+	c.lead("\n", e.lineFeed)
+}
+
+func (p *Part) link(cells []*state) {
+	trail := cells[len(cells)-1]
+	out := exits{string(p.row.separator), trail, newState(trail.to), cells[0]}
+	if out.separator == " " {
+		out.separator = " \t"
+	}
+	out.carriageReturn.after[0].lead("\n", cells[0])
+	out.open(&trail.after[0])
+	for place := len(cells) - 2; place >= 0; place-- {
+		start := cells[place]
+		start.linkCell(out, place == len(cells)-2 && p.runsOn != absent)
+		if start.after[0].lead(" ", start); p.row.separator == ' ' {
+			start.after[0].lead("\t", start)
+		}
+		if out.cell = start; start.to.Kind == Number || start.to.Kind == Name { // the line must not end before it
+			out.carriageReturn, out.lineFeed = nil, nil
+		}
+	}
+}
+
+// linkCell adds the states of a cell to the one in which it begins. A byte leads where it was last told to.
+func (s *state) linkCell(out exits, runsOn bool) {
+	quoted, inList, ended := newState(s.to), newState(s.to), newState(s.to)
+	for _, filled := range [...][]int{Nothing: {0}, Number: {1}, Name: {1}, List: {0, 1}}[s.to.Kind] {
+		s.after[filled].lead(" ", ended)
+		quoted.after[filled].lead(`"`, ended)
+		if s.to.Kind == List {
+			quoted.after[filled].lead(itemSeparators, quoted)
+			s.after[filled].lead(itemSeparators, inList)
+			inList.after[filled].lead(itemSeparators, inList)
+		}
+		out := out
+		if runsOn && s.to.Kind == List {
+			out.cell = inList
+		}
+		out.open(&s.after[filled])
+		out.open(&inList.after[filled])
+	}
+	s.after[0].lead(`"`, quoted)
+	ended.after[0].lead(" ", ended)
+	out.open(&ended.after[0])
+}
