@@ -51,17 +51,14 @@ func (t *tile) watchFan(id inID, need int32) vigil {
 	return t.watchAll(t.guide.Steps(t.node(id), t.front(id).trip()), [2]int32{need, need})
 }
 
-// settleInFan points a head at one of the best channels. The last of adapt's draws that is 0 decides which.
+// settleInFan points a head at the one of the best channels that adapt would draw.
 func (t *tile) settleInFan(id inID, s *survey) {
-	p, ties := t.front(id), len(s.best)
-	if ties > 1 {
-		for stream := draws(t.seed, p.rank, t.now); ties > 1; ties-- {
-			if stream.After(s.wasted+ties-1).Last(ties) == 0 {
-				break
-			}
-		}
+	p, tie := t.front(id), 0
+	if len(s.best) > 1 {
+		stream := draws(t.seed, p.rank, t.now).After(s.wasted)
+		tie = fabric.Tie(&stream, len(s.best))
 	}
-	t.settle(t.ins.at(id), s.best[ties-1])
+	t.settle(t.ins.at(id), s.best[tie])
 	p.nextState, p.need = 0, s.need
 }
 

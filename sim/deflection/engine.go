@@ -17,7 +17,9 @@ type packet struct {
 	unsent, owed int32 // flits that have not left the source, and that have not ended
 	attempts     int32 // 1, and one more for each flit that was sent again
 	unreachable  bool
-	hops         int64 // of the flits that have arrived
+	// Of the flits that have ended: their hops, the last tick, and the greatest optical loss.
+	hops, ended int64
+	loss        int32
 }
 
 // flit is one flit on its way to a node.
@@ -46,7 +48,10 @@ type compass interface {
 	Toward(at, sink int, class int8, hops []topology.Hop) []topology.Hop
 }
 
-const none = -1
+const (
+	none      = -1
+	firstSink = topology.Unwired - 1
+)
 
 // Within a tick, flits enter again, then sources send their own, and then the routers act.
 type engine struct {
@@ -67,7 +72,8 @@ type engine struct {
 	losers   []int32             // places in the wave under way
 	links    []int32             // of one router
 	nearer   []topology.Hop      // what the compass says of one flit
-	onward   []int32             // by link: the router at its end, or none if a flit needs more than to go there
+	ends     []int32             // by link: a router, topology.Unwired, or firstSink less a sink
+	plain    bool                // every link has length 1, and optical loss is not followed
 	homes    []int32             // by router: a source that enters there, or none
 
 	decks    []deck  // by router
@@ -99,12 +105,13 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	const cached = 1 << 16 // channels
 	e.cold = len(f.Channels) > cached || e.guide.Tabulated()
 	e.compass, _ = f.Network.Wiring.(compass)
-	e.decks, e.shuffled = make([]deck, f.Routers), make([]int32, len(f.Links))
-	e.onward = memory.Allocate[int32](len(f.Links))
+	e.decks, e.shuffled = make([]deck, f.Routers), memory.Allocate[int32](len(f.Links))
+	e.ends, e.plain = memory.Allocate[int32](len(f.Links)), e.light == nil
 	for i, link := range f.Links {
-		if e.shuffled[i], e.onward[i] = int32(i), link.Router; link.Router < 0 || link.Length > 1 || e.light != nil {
-			e.onward[i] = none
+		if e.shuffled[i], e.ends[i] = int32(i), link.Router; link.Router == topology.ToSink {
+			e.ends[i] = firstSink - link.Input
 		}
+		e.plain = e.plain && link.Length == 1
 	}
 	for port := range f.Sources {
 		if router := f.Entrance(port); router >= 0 {

@@ -1,6 +1,7 @@
 package deflection
 
 import (
+	"math/bits"
 	"slices"
 
 	"dualnet/sim/internal/fabric"
@@ -51,7 +52,7 @@ func (e *engine) fetch(flits []flit) {
 		channels[i] = e.guide.Likely(flits[i].node, flits[i].trip)
 	}
 	for _, c := range channels[:len(flits)] {
-		e.fetched += int64(e.channels.recent[c].tick) + int64(e.onward[c])
+		e.fetched += int64(e.channels.recent[c].tick) + int64(e.ends[c])
 	}
 }
 
@@ -61,8 +62,15 @@ func (e *engine) route(f *flit) bool {
 		return false
 	}
 	var step *fabric.Step
-	if e.guide.Steering() == nil {
-		step = e.shortCut(f)
+	switch steering := e.guide.Steering(); {
+	case steering != nil:
+		return e.try(f, e.fabric.FirstChannel[f.node]+int32(steering.Output(int(f.node), int(f.trip.Dst))))
+	case e.guide.Fanned():
+		if fan := e.guide.Fan(f.node, f.trip); fan.Count > 0 {
+			return e.try(f, e.chooseInFan(fan))
+		}
+	case e.guide.Escapes():
+		step = e.chooseFree(e.guide.Usual(f.node, f.trip))
 	}
 	if step == nil {
 		steps := e.guide.Steps(f.node, f.trip)
@@ -79,17 +87,36 @@ func (e *engine) route(f *flit) bool {
 	return true
 }
 
-// shortCut returns what chooseFree would, or nil if that takes a list of all steps.
-func (e *engine) shortCut(f *flit) *fabric.Step {
-	switch {
-	case e.guide.Escapes():
-		return e.chooseFree(e.guide.Usual(f.node, f.trip))
-	case e.guide.Fanned():
-		if step := e.guide.Draw(f.node, f.trip, &e.stream, e.load); step != nil && e.load(step) == 0 {
-			return step
+// try sends a flit by the first branch of a channel, with no State, and reports false if the channel is taken.
+func (e *engine) try(f *flit, channel int32) bool {
+	if e.channels.taken(channel) {
+		return false
+	}
+	f.trip.State = 0
+	e.send(f, channel, e.fabric.FirstLink(channel))
+	return true
+}
+
+// chooseInFan draws one of a fan's free channels, or else returns one that is taken.
+func (e *engine) chooseInFan(fan topology.Fan) int32 {
+	if fan.Count == 1 {
+		return int32(fan.First)
+	}
+	if fan.Count >= fabric.WideFan {
+		if step := e.guide.Draw(fan, &e.stream, e.load); step != nil && e.load(step) == 0 {
+			return step.Channel
 		}
 	}
-	return nil
+	e.links = hot.Resized(e.links, fan.Count)
+	free, n := e.links, 0
+	for i := range free {
+		free[n] = int32(fan.First + i)
+		n += hot.One(!e.channels.taken(free[n])) & hot.One(fan.Has(i))
+	}
+	if n == 0 {
+		return int32(fan.First + bits.TrailingZeros64(^fan.Gaps))
+	}
+	return free[fabric.Tie(&e.stream, n)]
 }
 
 // adopt gives a deflected flit a new route, as if it had entered at this router. Between the
@@ -115,24 +142,16 @@ func (e *engine) load(step *fabric.Step) int64 {
 	return 0
 }
 
-// chooseFree returns one of the steps whose channels are free, or nil.
+// chooseFree returns one of the steps whose channels are free, or nil. It may overwrite the steps.
 func (e *engine) chooseFree(steps []fabric.Step) *fabric.Step {
-	if len(steps) == 1 {
-		if e.channels.taken(steps[0].Channel) {
-			return nil
-		}
-		return &steps[0]
-	}
-	if e.guide.Traits.Selection != topology.Random {
-		return e.guide.Choose(steps, &e.stream, e.load)
-	}
-	free := steps[:0]
+	n := 0
 	for i := range steps {
-		if e.load(&steps[i]) == 0 {
-			free = append(free, steps[i])
+		if n < i {
+			steps[n] = steps[i]
 		}
+		n += hot.One(!e.channels.taken(steps[i].Channel))
 	}
-	return e.choose(free)
+	return e.choose(steps[:n])
 }
 
 func (e *engine) choose(steps []fabric.Step) *fabric.Step {
@@ -149,7 +168,7 @@ func (e *engine) deflect(f *flit) {
 		e.counters.Deflections++
 	}
 	if link := e.bestFreeLink(f); link != none {
-		e.send(f, e.fabric.Links[link].Channel, link)
+		e.send(f, e.fabric.ChannelOf(link), link)
 	} else {
 		e.lose(f, &e.blocked)
 	}
@@ -167,8 +186,7 @@ const (
 
 // bestFreeLink draws one of the router's links of the highest worth, or returns none.
 func (e *engine) bestFreeLink(f *flit) int32 {
-	channels, firstChannel := e.fabric.Channels, e.fabric.FirstChannel
-	first, last := channels[firstChannel[f.node]].FirstLink, channels[firstChannel[f.node+1]].FirstLink
+	first, last := e.fabric.FirstLink(e.fabric.FirstChannel[f.node]), e.fabric.FirstLink(e.fabric.FirstChannel[f.node+1])
 	if e.compass != nil {
 		e.nearer = e.compass.Toward(int(f.node), int(f.trip.Dst), 0, e.nearer[:0])
 	}
@@ -241,18 +259,16 @@ func (e *engine) freeLinks(first, last int32) []int32 {
 	count := 0
 	for link := first; link < last; link++ {
 		e.links[count] = link
-		if !e.channels.taken(e.fabric.Links[link].Channel) {
-			count++
-		}
+		count += hot.One(!e.channels.taken(e.fabric.ChannelOf(link)))
 	}
 	return e.links[:count]
 }
 
 func (e *engine) worthOf(link int32) worth {
-	switch l := &e.fabric.Links[link]; {
-	case e.channels.taken(l.Channel) || l.Router == topology.Unwired || e.fabric.Failed(link, e.now):
+	switch end := e.ends[link]; {
+	case e.channels.taken(e.fabric.ChannelOf(link)) || end == topology.Unwired || e.fabric.Failed(link, e.now):
 		return unusable
-	case l.Router == topology.ToSink:
+	case end < 0:
 		return wrongSink
 	}
 	return elsewhere
@@ -261,12 +277,17 @@ func (e *engine) worthOf(link int32) worth {
 // send puts a flit on a link. Unless that is a usual one to a router, the flit leaves its wave.
 func (e *engine) send(f *flit, channel, link int32) {
 	e.channels.take(channel)
-	if f.node = e.onward[link]; f.node == none {
+	if f.node = e.ends[link]; f.node < 0 || !e.plain {
 		e.follow(f, link)
 	}
 }
 
 func (e *engine) follow(f *flit, link int32) {
+	if e.plain {
+		f.node, f.input = topology.ToSink, firstSink-f.node
+		e.leaveWave(f, e.now+e.timing.Link)
+		return
+	}
 	if e.light != nil {
 		f.loss += e.light.Through(f.input, link)
 	}
@@ -287,7 +308,7 @@ func (e *engine) leaveWave(f *flit, at int64) {
 		e.lose(f, &e.bitErrors)
 	case f.input == f.trip.Dst:
 		p.hops += int64(f.hops)
-		p.Parcel.Loss = max(p.Parcel.Loss, f.loss)
+		p.loss = max(p.loss, f.loss)
 		e.end(p, 1, at)
 	default:
 		f.node = e.fabric.Routers + f.input

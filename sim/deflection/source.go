@@ -65,6 +65,9 @@ func (e *engine) sendOwnFlit(port int32, paused bool) {
 			e.end(p, p.unsent, e.now+1)
 			continue
 		}
+		if p.unsent == p.Flits {
+			p.Parcel.Start(e.now)
+		}
 		if p.unsent--; p.unsent == 0 {
 			s.packet = nil
 		}
@@ -75,7 +78,6 @@ func (e *engine) sendOwnFlit(port int32, paused bool) {
 
 // launch sends a packet's next flit.
 func (e *engine) launch(p *packet, step *fabric.Step) {
-	p.Parcel.Start(e.now)
 	e.sent++
 	last := len(e.fresh)
 	e.fresh = append(e.fresh, flit{})
@@ -151,10 +153,11 @@ func (e *engine) lose(f *flit, cause *int64) {
 
 // end notes that so many of a packet's flits end at a tick, and reports the packet with its last.
 func (e *engine) end(p *packet, flits int32, at int64) {
-	p.Parcel.Arrived = max(p.Parcel.Arrived, at)
+	p.ended = max(p.ended, at)
 	if p.owed -= flits; p.owed > 0 {
 		return
 	}
+	p.Parcel.Arrived, p.Parcel.Loss = max(p.Parcel.Arrived, p.ended), max(p.Parcel.Loss, p.loss)
 	if p.unreachable {
 		e.ports.Drop(p.Parcel, sim.Unreachable, e.now+1, 0)
 	} else {

@@ -152,7 +152,7 @@ func (e *engine) chooseBounded(p *packet, link *fabric.Link) *fabric.Step {
 		return r.joined - r.credited
 	}
 	if e.guide.Fanned() {
-		if step := e.guide.Draw(link.Router, p.trip, &e.stream, filled); step != nil {
+		if step := e.guide.Draw(e.guide.Fan(link.Router, p.trip), &e.stream, filled); step != nil {
 			return step
 		}
 	}

@@ -109,6 +109,22 @@ func (f *Fabric) forkOf(node int32) fork {
 	return f.forks[node]
 }
 
+// FirstLink returns a channel's first link. Like ChannelOf, it reads no table unless channels have branches.
+func (f *Fabric) FirstLink(channel int32) int32 {
+	if f.forks == nil {
+		return channel
+	}
+	return f.Channels[channel].FirstLink
+}
+
+// ChannelOf returns the channel of which a link is a branch.
+func (f *Fabric) ChannelOf(link int32) int32 {
+	if f.forks == nil {
+		return link
+	}
+	return f.Links[link].Channel
+}
+
 // Name returns what the wiring calls a node.
 func (f *Fabric) Name(node int32) topology.Node {
 	if node < f.Routers {

@@ -103,7 +103,7 @@ func (g *Guide) Steps(node int32, trip Trip) []Step {
 	if node < f.Routers {
 		channel += int32(g.steering.Output(int(node), int(trip.Dst)))
 	}
-	g.only[0].Channel, g.only[0].Link = channel, g.firstLink(channel)
+	g.only[0].Channel, g.only[0].Link = channel, g.fabric.FirstLink(channel)
 	return g.only[:]
 }
 
@@ -148,7 +148,7 @@ func (g *Guide) Fan(node int32, trip Trip) (fan topology.Fan) {
 // Select is Choose among a node's Steps, except that a step without a rival may be Barred.
 func (g *Guide) Select(node int32, trip Trip, stream *random.Stream, load func(*Step) int64) *Step {
 	if g.fanning != nil {
-		if step := g.Draw(node, trip, stream, load); step != nil {
+		if step := g.Draw(g.Fan(node, trip), stream, load); step != nil {
 			return step
 		}
 	}
@@ -170,7 +170,7 @@ func (g *Guide) Escapes() bool { return g.escaping != nil }
 // Usual returns the Steps that come before the escapes, or none if there is no escape. An engine
 // that can take one of these need not ask for the rest. It is for a guide that Escapes.
 func (g *Guide) Usual(node int32, trip Trip) []Step {
-	if node >= g.fabric.Routers || g.fabric.exits[trip.Dst].router == node {
+	if node >= g.fabric.Routers {
 		return nil
 	}
 	g.hops = g.escaping.UsualHops(topology.Node(node), trip.wide(), g.hops[:0])
@@ -180,24 +180,25 @@ func (g *Guide) Usual(node int32, trip Trip) []Step {
 // Fanned reports whether Fan and Draw are worth calling.
 func (g *Guide) Fanned() bool { return g.fanning != nil }
 
+// WideFan is the fewest outputs among which to draw is quicker than to look at each.
+const WideFan = 16
+
 // Draw is Select by way of a fan, or else returns nil, and Choose must decide. In a wide fan it does
 // not look at each step. It draws until it finds one with no load, which Choose would prefer and
 // find equally often, or any if the Selection is Random.
-func (g *Guide) Draw(node int32, trip Trip, stream *random.Stream, load func(*Step) int64) *Step {
-	const wide = 16
-	fan := g.Fan(node, trip)
+func (g *Guide) Draw(fan topology.Fan, stream *random.Stream, load func(*Step) int64) *Step {
 	switch {
 	case fan.Count == 1:
 		return &g.spread(fan)[0]
-	case fan.Count < wide && g.Traits.Selection == topology.Adaptive:
+	case fan.Count < WideFan && g.Traits.Selection == topology.Adaptive:
 		return g.Choose(g.spread(fan), stream, load)
-	case fan.Count < wide:
+	case fan.Count < WideFan:
 		return nil
 	}
 	for step, tries := &g.only[0], fan.Count/2; tries > 0; tries-- {
 		i := stream.IntN(fan.Count)
 		step.Channel = int32(fan.First + i)
-		if step.Link = g.firstLink(step.Channel); fan.Has(i) && (g.Traits.Selection == topology.Random || load(step) == 0) {
+		if step.Link = g.fabric.FirstLink(step.Channel); fan.Has(i) && (g.Traits.Selection == topology.Random || load(step) == 0) {
 			return step
 		}
 	}
@@ -211,7 +212,7 @@ func (g *Guide) spread(fan topology.Fan) []Step {
 	steps, n := g.fan, 0
 	for i := range fan.Count {
 		channel := int32(fan.First + i)
-		if steps[n].Channel, steps[n].Link = channel, g.firstLink(channel); fan.Has(i) {
+		if steps[n].Channel, steps[n].Link = channel, g.fabric.FirstLink(channel); fan.Has(i) {
 			n++
 		}
 	}
@@ -248,13 +249,6 @@ func (g *Guide) number(node int32) []Step {
 	return steps
 }
 
-func (g *Guide) firstLink(channel int32) int32 {
-	if g.fabric.forks == nil {
-		return channel
-	}
-	return g.fabric.Channels[channel].FirstLink
-}
-
 // Barred is the load of a step that cannot be taken now.
 const Barred = math.MaxInt64
 
@@ -275,6 +269,16 @@ func (g *Guide) Choose(steps []Step, stream *random.Stream, load func(*Step) int
 		return nil
 	}
 	return &steps[best]
+}
+
+// Tie returns which of n equal steps Choose takes, and moves the stream on as Choose does.
+// The last draw that is 0 decides, so few of them need be made.
+func Tie(stream *random.Stream, n int) int {
+	start := *stream
+	for *stream = start.After(n - 1); n > 1 && start.After(n-1).Last(n) != 0; {
+		n--
+	}
+	return n - 1
 }
 
 func (g *Guide) cost(step *Step, load func(*Step) int64) int64 {
