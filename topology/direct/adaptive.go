@@ -56,7 +56,7 @@ func (e *escaping) UsualHops(at topology.Node, trip topology.Trip, hops []topolo
 	}
 	first, returned := len(hops), (trip.State+oneReturn-1)&^(oneReturn-1) // one more if it leaves an escape
 	hops = e.paths.Toward(int(at), trip.Dst, e.class, hops)
-	for i := first; i < len(hops); i++ {
+	for i := first; returned != 0 && i < len(hops); i++ {
 		hops[i].State = returned
 	}
 	return hops

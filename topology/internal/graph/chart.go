@@ -36,7 +36,7 @@ type chart struct {
 
 	goals  []goal // by sink
 	pages  []page
-	inward func() *inward
+	sweeps sync.Pool // of *sweep
 
 	rowBytes int // of a page's marks, for each target
 	reserve  reserve
@@ -87,7 +87,8 @@ func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move)
 	}
 	c.paginate(g)
 	c.rowBytes = 8 * (len(c.to)/64 + 2) // with room to read a word from any move on
-	c.inward = sync.OnceValue(c.reverse)
+	inward := sync.OnceValue(c.reverse)
+	c.sweeps.New = func() any { return newSweep(inward()) }
 	return c
 }
 
@@ -131,7 +132,9 @@ func (c *chart) vertices() int { return len(c.first) - 1 }
 
 func (c *chart) fill(p *page) {
 	p.filled.Do(func() {
-		targets, steps := c.search(p.targets), 0
+		s := c.sweeps.Get().(*sweep)
+		defer c.sweeps.Put(s)
+		targets, steps := s.search(p.targets, c.states), 0
 		for _, set := range targets {
 			steps += bits.OnesCount64(set)
 		}

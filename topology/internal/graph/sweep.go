@@ -7,73 +7,76 @@ import (
 	"slices"
 )
 
-// inward is a chart's moves, seen from their far ends.
+// inward is a chart's moves, seen from their far ends. There they are called entries.
 type inward struct {
-	bundles [][]bundle // by vertex
-	entries []entry
-	longest int32
+	first       []int32 // by vertex: where its bundles begin; with one more at the end
+	bundles     []bundle
+	moves, from []int32 // by entry
+	longest     int32
 }
 
 // bundle is the entries of the equally long moves into one vertex.
 type bundle struct{ length, first, end int32 }
 
-type entry struct{ move, from int32 }
-
 func (c *chart) reverse() *inward {
+	type entry struct{ move, from int32 }
 	into := make([][]entry, c.vertices())
 	for from := range int32(len(into)) {
 		for m := c.first[from]; m < c.first[from+1]; m++ {
 			into[c.to[m]] = append(into[c.to[m]], entry{m, from})
 		}
 	}
-	in := &inward{bundles: make([][]bundle, len(into)), entries: make([]entry, 0, len(c.to))}
-	for vertex, entries := range into {
+	in := &inward{first: []int32{0}}
+	for _, entries := range into {
 		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(c.length[a.move], c.length[b.move]) })
-		var bundles []bundle
-		for _, e := range entries {
-			if length := c.length[e.move]; len(bundles) == 0 || bundles[len(bundles)-1].length != length {
-				bundles, in.longest = append(bundles, bundle{length, int32(len(in.entries)), 0}), max(in.longest, length)
+		for i, e := range entries {
+			if length := c.length[e.move]; i == 0 || c.length[entries[i-1].move] != length {
+				in.bundles, in.longest = append(in.bundles, bundle{length, int32(len(in.moves)), 0}), max(in.longest, length)
 			}
-			in.entries = append(in.entries, e)
-			bundles[len(bundles)-1].end = int32(len(in.entries))
+			in.moves, in.from = append(in.moves, e.move), append(in.from, e.from)
+			in.bundles[len(in.bundles)-1].end = int32(len(in.moves))
 		}
-		in.bundles[vertex] = bundles
+		in.first = append(in.first, int32(len(in.bundles)))
 	}
 	return in
 }
 
-// search returns for each move the targets to which it is on a shortest path.
+// search returns for each move the targets to which it is on a shortest path, in memory of the sweep's.
 // It is Dijkstra's algorithm, backwards from all targets at once.
-func (c *chart) search(targets []int32) []uint64 {
-	in, vertices := c.inward(), c.vertices()
-	s := &sweep{
-		inward: in, marks: make([]uint64, len(c.to)), reached: make([]reached, vertices),
-		front: make([]int32, 0, vertices+1), waiting: make([][]offer, 1<<bits.Len32(uint32(in.longest))),
-	}
+func (s *sweep) search(targets []int32, states int32) []uint64 {
+	clear(s.marks)
+	clear(s.reached)
+	s.distance, s.front = 0, s.front[:0]
 	for i, router := range targets {
-		for vertex := router * c.states; vertex < (router+1)*c.states; vertex++ {
+		for vertex := router * states; vertex < (router+1)*states; vertex++ {
 			s.reached[vertex].fresh, s.front = 1<<i, append(s.front, vertex)
 		}
 	}
 	for more := true; more; more = s.advance() {
 		s.settle()
 	}
-	byMove := make([]uint64, len(c.to))
-	for i, e := range in.entries {
-		byMove[e.move] = s.marks[i]
+	for entry, move := range s.moves {
+		s.byMove[move] = s.marks[entry]
 	}
-	return byMove
+	return s.byMove
 }
 
-// sweep is one search. Its words have a bit for each target.
+// sweep is what one search needs. Its words have a bit for each target.
 type sweep struct {
-	*inward
-	distance int32
-	marks    []uint64  // what search returns, but by entry
-	reached  []reached // by vertex
-	front    []int32   // the vertices with a fresh target
-	waiting  [][]offer // by distance, round a ring
-	pending  distanceHeap
+	inward
+	distance      int32
+	marks, byMove []uint64  // what search returns, by entry and by move
+	reached       []reached // by vertex
+	front         []int32   // the vertices with a fresh target
+	waiting       [][]offer // by distance, round a ring
+	pending       distanceHeap
+}
+
+func newSweep(in *inward) *sweep {
+	return &sweep{
+		inward: *in, marks: make([]uint64, len(in.moves)), byMove: make([]uint64, len(in.moves)), reached: make([]reached, len(in.first)-1),
+		front: make([]int32, 0, len(in.first)), waiting: make([][]offer, 1<<bits.Len32(uint32(in.longest))),
+	}
 }
 
 // reached is the targets that are nearer to a vertex than the sweep's distance, and those that are just so far.
@@ -91,7 +94,7 @@ func (s *sweep) settle() {
 		r := &s.reached[vertex]
 		targets := r.fresh
 		r.known, r.fresh = r.known|targets, 0
-		for _, b := range s.bundles[vertex] {
+		for _, b := range s.bundles[s.first[vertex]:s.first[vertex+1]] {
 			offers := &s.waiting[int(s.distance+b.length)&(len(s.waiting)-1)]
 			if len(*offers) == 0 {
 				heap.Push(&s.pending, s.distance+b.length)
@@ -111,13 +114,13 @@ func (s *sweep) advance() bool {
 	offers := &s.waiting[int(s.distance)&(len(s.waiting)-1)]
 	reached, front, count := s.reached, s.front[:cap(s.front)], 0
 	for _, o := range *offers {
-		entries := s.entries[o.first:o.end]
-		marks := s.marks[o.first:][:len(entries)]
-		for i, e := range entries {
-			r := &reached[e.from]
+		from := s.from[o.first:o.end]
+		marks := s.marks[o.first:][:len(from)]
+		for i, vertex := range from {
+			r := &reached[vertex]
 			before, found := r.fresh, o.targets&^r.known
 			marks[i] |= found
-			r.fresh, front[count] = before|found, e.from
+			r.fresh, front[count] = before|found, vertex
 			count += int((found | -found) &^ (before | -before) >> 63) // 1 if these are its first
 		}
 	}
