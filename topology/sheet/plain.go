@@ -1,6 +1,10 @@
 package sheet
 
-import "bytes"
+import (
+	"bytes"
+
+	"dualnet/topology/hot"
+)
 
 // plainRows is the most rows that [Plain.Take] takes at once, and the most items.
 const plainRows = 1 << 10
@@ -92,20 +96,13 @@ func (s *state) run(text []byte, row uint, number int64, start int) (*state, uin
 			}
 			number = 10*number + int64(c) - '0'
 		}
-		filled := oneIf(i > start)
+		filled := uint(hot.One(i > start))
 		choice, to := &s.after[filled], s.to
 		next, count := choice.next[c], to.count
 		if next == nil || i-start > mostDigits || uint64(number-choice.low) > choice.span || count >= plainRows {
 			return s, row, start
 		}
 		to.values[count], to.count, to.bounds[(row+1)%(2*plainRows)] = number, count+filled, int64(count+filled)
-		s, row, number, start = next, row+oneIf(c == '\n'), 0, i+1
+		s, row, number, start = next, row+uint(hot.One(c == '\n')), 0, i+1
 	}
-}
-
-func oneIf(condition bool) uint {
-	if condition {
-		return 1
-	}
-	return 0
 }

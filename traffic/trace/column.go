@@ -3,6 +3,8 @@ package trace
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"dualnet/topology/hot"
 )
 
 // column is a list of numbers that takes only as many bits for each as their range needs.
@@ -23,6 +25,22 @@ func (c *column) at(i int) int64 {
 
 func (c *column) decode(data []byte, bit uint) int64 {
 	return c.least + int64(binary.LittleEndian.Uint64(data)>>bit&c.mask)
+}
+
+// unpack returns the first values, in the memory of an earlier list.
+func (c *column) unpack(values []int64, count int) []int64 {
+	values = hot.Resized(values, count)
+	data, least, width, mask := c.data, c.least, c.width, c.mask
+	if width == 0 {
+		for i := range values {
+			values[i] = least
+		}
+		return values
+	}
+	for i, bit := 0, uint(0); i < len(values); i, bit = i+1, bit+width {
+		values[i] = least + int64(binary.LittleEndian.Uint64(data[bit/8:bit/8+word:bit/8+word])>>(bit%8)&mask)
+	}
+	return values
 }
 
 // appendColumn packs values for columnAt.

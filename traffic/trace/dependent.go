@@ -1,6 +1,10 @@
 package trace
 
-import "dualnet/traffic"
+import (
+	"slices"
+
+	"dualnet/traffic"
+)
 
 // dependent is a [traffic.Watcher] in which packets wait for others. A packet's tag is its row.
 // Those of the present batch wait in its graph if they can, and all others are held.
@@ -15,6 +19,9 @@ type dependent struct {
 
 	highestEnded int32
 	lastEnd, due int64 // ticks
+
+	taken    placeList // scratch, as is this
+	released [batchRows]traffic.Packet
 }
 
 var _ traffic.Watcher = (*dependent)(nil)
@@ -69,10 +76,7 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 			}
 			d.reached = reached
 		}
-		for place := range ready.before(d.reached) {
-			p := &packets[place]
-			senders = d.add(p, max(p.Created, d.lastEnd), uint32(d.firstRow)+uint32(place), senders)
-		}
+		senders = d.add(packets, ready.takeBefore(d.reached, &d.taken), d.lastEnd, d.firstRow, senders)
 		if d.reached < batchRows {
 			if d.due = d.nextRow(); d.batch.err != nil {
 				return senders, d.batch.err
@@ -85,13 +89,20 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 
 // createReleased creates the released packets of earlier batches, and leaves the others to the graph.
 func (d *dependent) createReleased(senders []int32) []int32 {
-	d.held.takeReleased(func(p traffic.Packet) {
-		if place := int32(p.Tag) - d.firstRow; place >= 0 {
-			d.batch.graph.ready.addIf(true, place)
-		} else {
-			senders = d.add(&p, d.lastEnd, p.Tag, senders)
+	slices.Sort(d.held.stirred)
+	for _, i := range d.held.stirred {
+		b := d.held.batches[i]
+		places, firstRow := b.released.takeBefore(batchRows, &d.taken), i*batchRows
+		if firstRow < d.firstRow {
+			d.held.unpack(b, places, d.released[:])
+			senders = d.add(d.released[:], places, d.lastEnd, firstRow, senders)
+			continue
 		}
-	})
+		for _, place := range places {
+			d.batch.graph.ready.addIf(true, place)
+		}
+	}
+	d.held.stirred = d.held.stirred[:0]
 	return senders
 }
 

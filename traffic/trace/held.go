@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"slices"
-
 	"dualnet/traffic"
 )
 
@@ -89,17 +87,12 @@ func (h *held) wake(row, ahead int32) {
 	}
 }
 
-// takeReleased yields the packets of the released rows in order, without their ticks, and forgets them.
-func (h *held) takeReleased(yield func(traffic.Packet)) {
-	slices.Sort(h.stirred)
-	for _, i := range h.stirred {
-		b := h.batches[i]
-		for place := range b.released.before(batchRows) {
-			src, dst, flits := h.at(&b.src, place), h.at(&b.dst, place), h.at(&b.flits, place)
-			yield(traffic.Packet{Src: int32(src), Dst: int32(dst), Flits: int32(flits), Tag: uint32(i)*batchRows + uint32(place)})
-		}
+// unpack writes the packets at some places of a batch, without their ticks.
+func (h *held) unpack(b *heldBatch, places []int32, packets []traffic.Packet) {
+	for _, place := range places {
+		p, i := &packets[place], int(place)
+		p.Src, p.Dst, p.Flits = int32(h.at(&b.src, i)), int32(h.at(&b.dst, i)), int32(h.at(&b.flits, i))
 	}
-	h.stirred = h.stirred[:0]
 }
 
 // notes is a number for each row of a batch, at first 0. It has only as many bytes for each as the largest needs.

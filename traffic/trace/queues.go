@@ -2,7 +2,9 @@ package trace
 
 import (
 	"iter"
+	"slices"
 
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 	"dualnet/traffic/internal/backlog"
 )
@@ -10,10 +12,9 @@ import (
 // queues is a [traffic.Workload] of the packets that were added to it. The latest lie in lists, which are
 // quick, and any that are left when those run out of room go to a backlog, which is small.
 type queues struct {
-	places  [1 + batchRows]listed // the first stands for none
+	places  [1 + batchRows + 1]listed // the first stands for none, and the last takes what is written for nothing
 	used    uint16
-	lists   []list  // by source
-	sources []int32 // that may have a list
+	lists   []list // by source
 	overdue *backlog.Queues
 }
 
@@ -35,20 +36,29 @@ func newQueues(sources int) *queues {
 	return q
 }
 
-// add creates a packet at a tick, and appends its source to senders if that had none.
-func (q *queues) add(p *traffic.Packet, tick int64, tag uint32, senders []int32) []int32 {
-	if q.used >= batchRows {
+// add creates the packets at some places of a batch, no earlier than a tick and with their rows as tags.
+// It appends the sources that had none to senders.
+func (q *queues) add(packets []traffic.Packet, places []int32, earliest int64, firstRow int32, senders []int32) []int32 {
+	if int(q.used)+len(places) > batchRows {
 		q.setAside()
 	}
-	q.used++
-	added, l := &q.places[q.used], &q.lists[p.Src]
-	added.Created, added.Src, added.Dst, added.Flits, added.Tag, added.following = tick, p.Src, p.Dst, p.Flits, tag, 0
-	if l.first != 0 {
-		q.places[l.last].following, l.last = q.used, q.used
-		return senders
+	n, used := len(senders), q.used
+	senders = slices.Grow(senders, len(places))
+	for _, place := range places {
+		used++
+		p, added := hot.At(packets, place), hot.At(q.places[:], int(used))
+		added.Created, added.Src, added.Dst, added.Flits, added.Tag, added.following = max(p.Created, earliest), p.Src, p.Dst, p.Flits, uint32(firstRow+place), 0
+		l := hot.At(q.lists, p.Src)
+		first, last := l.first, l.last
+		*hot.At(senders, n) = p.Src
+		n += hot.One(first == 0) &^ hot.One(l.late)
+		if first == 0 {
+			first, last = used, batchRows+1
+		}
+		hot.At(q.places[:], int(last)).following, l.first, l.last = used, first, used
 	}
-	l.first, l.last = q.used, q.used
-	return q.begin(p.Src, senders)
+	q.used = used
+	return senders[:n]
 }
 
 // addBatch is add for a whole batch of packets at their own ticks. Its senders come by their last packets, backwards.
@@ -56,30 +66,33 @@ func (q *queues) addBatch(packets []traffic.Packet, senders []int32) []int32 {
 	q.setAside()
 	for i := len(packets) - 1; i >= 0; i-- {
 		added, l := &q.places[i+1], &q.lists[packets[i].Src]
-		if l.first == 0 {
-			senders = q.begin(packets[i].Src, senders)
+		if l.first == 0 && !l.late {
+			senders = append(senders, packets[i].Src)
 		}
 		added.Packet, added.following, l.first = packets[i], l.first, uint16(i+1)
 	}
-	q.used = batchRows // so that nothing is added to these lists
+	q.used = uint16(len(packets))
 	return senders
 }
 
-// begin notes that a source has a list, and appends it to senders unless it has older packets.
-func (q *queues) begin(src int32, senders []int32) []int32 {
-	if q.sources = append(q.sources, src); q.lists[src].late {
-		return senders
-	}
-	return append(senders, src)
-}
-
+// setAside moves all lists to the backlog.
 func (q *queues) setAside() {
-	for _, src := range q.sources {
-		for l := &q.lists[src]; l.first != 0; l.first, l.late = q.places[l.first].following, true {
-			q.overdue.Push(q.places[l.first].Packet)
+	if len(q.lists) < int(q.used) {
+		for src := range q.lists {
+			q.setListAside(&q.lists[src])
+		}
+	} else {
+		for i := range q.used {
+			q.setListAside(&q.lists[q.places[i+1].Src])
 		}
 	}
-	q.sources, q.used = q.sources[:0], 0
+	q.used = 0
+}
+
+func (q *queues) setListAside(l *list) {
+	for ; l.first != 0; l.first, l.late = q.places[l.first].following, true {
+		q.overdue.Push(q.places[l.first].Packet)
+	}
 }
 
 func (q *queues) Next(src int32) (p traffic.Packet) {
@@ -94,10 +107,10 @@ func (q *queues) Next(src int32) (p traffic.Packet) {
 
 func (q *queues) Fill(heads []traffic.Packet, sources []int32) {
 	for _, src := range sources {
-		if l := &q.lists[src]; l.late {
+		if l := hot.At(q.lists, src); l.late {
 			q.takeOverdue(src, &heads[src])
 		} else {
-			q.takeListed(l, &heads[src])
+			q.takeListed(l, hot.At(heads, src))
 		}
 	}
 }
@@ -109,7 +122,7 @@ func (q *queues) takeOverdue(src int32, p *traffic.Packet) {
 
 // takeListed sets all but the packet's source.
 func (q *queues) takeListed(l *list, p *traffic.Packet) {
-	first := &q.places[l.first]
+	first := hot.At(q.places[:], int(l.first))
 	p.Created, p.Dst, p.Flits, p.Tag, l.first = first.Created, first.Dst, first.Flits, first.Tag, first.following
 }
 

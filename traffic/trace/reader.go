@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"dualnet/topology/hot"
 	"dualnet/topology/setting"
 	"dualnet/traffic"
 )
@@ -60,15 +61,20 @@ type batch struct {
 
 func (b *batch) last() bool { return b.count < batchRows }
 
-func (b *batch) refill(from source, dependent bool) {
-	b.block, b.err = from.next()
-	b.packets = slices.Grow(b.packets[:0], b.count)[:b.count]
-	for i := range b.packets {
-		p := &b.packets[i]
-		p.Created, p.Src, p.Dst, p.Flits = b.ticks.at(i), int32(b.src.at(i)), int32(b.dst.at(i)), int32(b.flits.at(i))
+// refill reads the next block, by way of some rows.
+func (b *batch) refill(from source, r *rows, dependent bool) {
+	r.reset()
+	if b.block, b.err = from.next(); b.err == nil {
+		r.unpack(&b.block)
 	}
-	if dependent {
-		b.graph.build(&b.block)
+	packets := hot.Resized(b.packets, b.count)
+	ticks, src, dst, flits := r.ticks[:len(packets)], r.src[:len(packets)], r.dst[:len(packets)], r.flits[:len(packets)]
+	for i := range packets {
+		p := &packets[i]
+		p.Created, p.Src, p.Dst, p.Flits = ticks[i], int32(src[i]), int32(dst[i]), int32(flits[i])
+	}
+	if b.packets = packets; dependent {
+		b.graph.build(r)
 	}
 }
 
@@ -91,8 +97,9 @@ func newReader(plan *Plan, from source) *reader {
 	}
 	r.working.Go(func() {
 		defer from.close()
+		var scratch rows
 		for b := range r.spent {
-			b.refill(from, plan.dependent)
+			b.refill(from, &scratch, plan.dependent)
 			done := b.last()
 			if r.filled <- b; done {
 				return

@@ -3,6 +3,8 @@ package trace
 import (
 	"io"
 	"math"
+
+	"dualnet/topology/hot"
 )
 
 // batchRows is the number of packets that are read at once. A packet's row is its number in the file, from 0.
@@ -46,7 +48,8 @@ func (r *rows) addFrom(other *rows, from, to int) {
 
 // listNeeders returns the place of each need's packet, in the memory of an earlier list. It has no branch to mispredict.
 func (r *rows) listNeeders(list []int32) []int32 {
-	list = append(list[:0], make([]int32, len(r.needs)+1)...)
+	list = hot.Resized(list, len(r.needs)+1)
+	clear(list)
 	for place, first := range r.bounds {
 		list[first] = int32(place)
 	}
@@ -78,6 +81,13 @@ func (r *rows) pack(data []byte) []byte {
 		data = appendColumn(data, values)
 	}
 	return data
+}
+
+// unpack makes the rows those of a block.
+func (r *rows) unpack(b *block) {
+	r.ticks, r.src, r.dst = b.ticks.unpack(r.ticks, b.count), b.src.unpack(r.src, b.count), b.dst.unpack(r.dst, b.count)
+	r.flits, r.bounds = b.flits.unpack(r.flits, b.count), b.bounds.unpack(r.bounds, b.count+1)
+	r.needs = b.needs.unpack(r.needs, int(r.bounds[b.count]))
 }
 
 // block is a batch of rows in a few bytes each, any of which can be read at once.
