@@ -37,12 +37,8 @@ const (
 func (r *Runner) tasks(u Unit) ([]task, error) {
 	var tasks []task
 	planned := &r.manifest.Curves[u.Curve]
-	if u.Load == Auto || u.Load == planned.Loads[0] {
-		if _, found, err := r.Store.Answers(u.Key); err != nil {
-			return nil, err
-		} else if !found {
-			tasks = append(tasks, task{u, answering, r.weight(u)})
-		}
+	if (u.Load == Auto || u.Load == planned.Loads[0]) && !r.Store.HasAnswers(u.Key) {
+		tasks = append(tasks, task{u, answering, r.weight(u)})
 	}
 	loads := []float64{u.Load}
 	if u.Load == Auto {

@@ -14,10 +14,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"dualnet/topology/hot"
 )
 
 // A journal is a text file that one process appends to. Its first line names the format, and each
-// other line is "CHECKSUM KEY JSON". A line that was cut short or damaged fails its checksum and
+// other line is "CHECKSUM KEY VALUE". A line that was cut short or damaged fails its checksum and
 // counts as never written.
 const (
 	journalSuffix = ".journal"
@@ -28,22 +30,37 @@ const (
 // syncDelay is how long a record may wait for the disk. Only a power cut could lose it meanwhile.
 const syncDelay = time.Second
 
-// location is where a record's JSON lies.
+// location is where a record's value lies.
 type location struct {
 	path   string
 	offset int64
 	size   int
 }
 
-func (l location) read() ([]byte, error) {
-	file, err := os.Open(l.path)
-	if err != nil {
-		return nil, err
+// reading reads records on one goroutine, and keeps the last journal open for the next.
+type reading struct {
+	*Store
+	file *os.File
+	data []byte
+}
+
+// read returns a record's value, which is valid until the next call.
+func (r *reading) read(at location) (_ []byte, err error) {
+	if r.file == nil || r.file.Name() != at.path {
+		r.end()
+		if r.file, err = os.Open(at.path); err != nil {
+			return nil, err
+		}
 	}
-	defer func() { _ = file.Close() }()
-	data := make([]byte, l.size)
-	_, err = file.ReadAt(data, l.offset)
-	return data, err
+	r.data = hot.Resized(r.data, at.size)
+	_, err = r.file.ReadAt(r.data, at.offset)
+	return r.data, err
+}
+
+func (r *reading) end() {
+	if r.file != nil {
+		_ = r.file.Close() // it was only read
+	}
 }
 
 // scan reports the sound records of a journal from an offset on, and returns the offset after its last whole line.
@@ -57,7 +74,13 @@ func scan(path string, offset int64, found func(key string, at location)) (int64
 		return offset, err
 	}
 	for lines := bufio.NewReaderSize(file, 1<<16); ; {
-		line, err := lines.ReadBytes('\n')
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			var rest []byte
+			line = bytes.Clone(line)
+			rest, err = lines.ReadBytes('\n')
+			line = append(line, rest...)
+		}
 		if errors.Is(err, io.EOF) {
 			return offset, nil
 		} else if err != nil {
@@ -84,17 +107,27 @@ func checksumOf(body []byte) (text [checksumWidth]byte) {
 }
 
 // encodeLine makes an empty buffer a record's line.
-func encodeLine[Record any](line *bytes.Buffer, key string, record *Record) error {
+func encodeLine[T any](line *bytes.Buffer, key string, value *T, encode func(*bytes.Buffer, *T) error) error {
 	line.WriteString("checksum ")
 	line.WriteString(key)
 	line.WriteByte(' ')
-	if err := json.NewEncoder(line).Encode(record); err != nil { // it ends the line
+	if err := encode(line, value); err != nil {
 		return err
 	}
 	text := line.Bytes()
-	*(*[checksumWidth]byte)(text) = checksumOf(text[checksumWidth+1 : len(text)-1])
-	return nil
+	*(*[checksumWidth]byte)(text) = checksumOf(text[checksumWidth+1:])
+	return line.WriteByte('\n')
 }
+
+func encodeJSON[T any](line *bytes.Buffer, value *T) error {
+	err := json.NewEncoder(line).Encode(value)
+	if err == nil {
+		line.Truncate(line.Len() - len("\n"))
+	}
+	return err
+}
+
+func decodeJSON[T any](data []byte, value *T) error { return json.Unmarshal(data, value) }
 
 // journal is this process's own journal.
 type journal struct {

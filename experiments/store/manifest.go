@@ -79,7 +79,9 @@ func (s *Store) Loads(curve *Planned) ([]float64, error) {
 	if curve.Loads != nil {
 		return curve.Loads, nil
 	}
-	search, _, err := s.Search(curve.Key)
+	r := reading{Store: s}
+	defer r.end()
+	search, _, err := r.search(curve.Key)
 	return search.Loads, err
 }
 
@@ -90,8 +92,10 @@ func (s *Store) Study(m *Manifest) (*study.Study, error) {
 	workers := runtime.GOMAXPROCS(0)
 	for first := range workers {
 		group.Go(func() (err error) {
+			r := reading{Store: s}
+			defer r.end()
 			for i := first; i < len(m.Curves) && err == nil; i += workers {
-				result.Curves[i], err = s.curve(&m.Curves[i])
+				result.Curves[i], err = r.curve(&m.Curves[i])
 			}
 			return err
 		})
@@ -102,15 +106,15 @@ func (s *Store) Study(m *Manifest) (*study.Study, error) {
 	return result, nil
 }
 
-func (s *Store) curve(planned *Planned) (study.Curve, error) {
+func (r *reading) curve(planned *Planned) (study.Curve, error) {
 	curve, loads := planned.About, planned.Loads
-	answers, _, err := s.Answers(planned.Key)
+	answers, _, err := get(r, r.answers, planned.Key+answersSuffix, decodeJSON)
 	if err != nil {
 		return curve, err
 	}
 	curve.ZeroLoadLatency, curve.LoadBound = answers.ZeroLoadLatency, answers.LoadBound
 	if loads == nil {
-		search, found, err := s.Search(planned.Key)
+		search, found, err := r.search(planned.Key)
 		if !found {
 			return curve, err
 		}
@@ -119,7 +123,7 @@ func (s *Store) curve(planned *Planned) (study.Curve, error) {
 		}
 	}
 	for _, load := range loads {
-		point, found, err := s.Point(planned.Key, load)
+		point, found, err := r.point(planned.Key, load)
 		if err != nil {
 			return curve, err
 		} else if found {

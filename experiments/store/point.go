@@ -1,7 +1,10 @@
 package store
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/binary"
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -9,8 +12,8 @@ import (
 	"dualnet/sim"
 )
 
-// pointRecord is a stored point. Its long lists are packed, since as JSON numbers they would cost
-// more than a short simulation does.
+// pointRecord is a stored point. Its long lists are packed, and follow its JSON in base64, each after a tab.
+// Inside the JSON, where format 1 has them, they take longer to read than all the rest.
 type pointRecord struct {
 	Load   float64      `json:"load"`
 	Result sim.Result   `json:"result"` // without the lists
@@ -21,36 +24,57 @@ type pointRecord struct {
 	Histogram []byte `json:"histogram,omitempty"` // from, to and count, as varints
 }
 
-func packPoint(p study.Point) pointRecord {
+func encodePoint(line *bytes.Buffer, p *study.Point) error {
 	r := pointRecord{Load: p.Load, Result: p.Result, Power: p.Power}
 	r.Result.Sources, r.Result.ChannelLoads = nil, nil
-	r.Sources = make([]byte, 0, 12*len(p.Result.Sources))
-	for _, s := range p.Result.Sources {
-		r.Sources = appendFloats(r.Sources, s.Offered, s.Accepted, s.LatencyMean)
-	}
-	r.Channels = appendFloats(make([]byte, 0, 4*len(p.Result.ChannelLoads)), p.Result.ChannelLoads...)
+	var histogram []sim.Count
 	if p.Result.Latency != nil {
 		latency := *p.Result.Latency
-		r.Histogram = make([]byte, 0, 6*len(latency.Histogram))
-		for _, bar := range latency.Histogram {
-			r.Histogram = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(r.Histogram, bar.From), bar.To), bar.Count)
-		}
-		latency.Histogram, r.Result.Latency = nil, &latency
+		histogram, latency.Histogram, r.Result.Latency = latency.Histogram, nil, &latency
 	}
-	return r
+	if err := encodeJSON(line, &r); err != nil {
+		return err
+	}
+	add := func(list []byte) []byte {
+		line.Write(base64.StdEncoding.AppendEncode(append(line.AvailableBuffer(), '\t'), list))
+		return list[:0]
+	}
+	list := make([]byte, 0, 1024)
+	for _, s := range p.Result.Sources {
+		list = appendFloats(list, s.Offered, s.Accepted, s.LatencyMean)
+	}
+	list = add(appendFloats(add(list), p.Result.ChannelLoads...))
+	for _, bar := range histogram {
+		list = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(list, bar.From), bar.To), bar.Count)
+	}
+	add(list)
+	return nil
 }
 
-func unpackPoint(r pointRecord) study.Point {
+func decodePoint(data []byte, p *study.Point) error {
+	var r pointRecord
+	parts := bytes.Split(data, []byte("\t"))
+	err := json.Unmarshal(parts[0], &r)
+	for i, list := range []*[]byte{&r.Sources, &r.Channels, &r.Histogram} {
+		if err == nil && i+1 < len(parts) {
+			*list, err = base64.StdEncoding.AppendDecode(nil, parts[i+1])
+		}
+	}
 	result := r.Result
 	result.Sources = slices.Grow(result.Sources, len(r.Sources)/12)
 	for x := floats(r.Sources); len(x) >= 3; x = x[3:] {
 		result.Sources = append(result.Sources, sim.SourceResult{Offered: x[0], Accepted: x[1], LatencyMean: x[2]})
 	}
 	result.ChannelLoads = floats(r.Channels)
-	for n := varints(r.Histogram); len(n) >= 3 && result.Latency != nil; n = n[3:] {
-		result.Latency.Histogram = append(result.Latency.Histogram, sim.Count{From: n[0], To: n[1], Count: n[2]})
+	if n := varints(r.Histogram); result.Latency != nil {
+		bars := slices.Grow(result.Latency.Histogram, len(n)/3)
+		for ; len(n) >= 3; n = n[3:] {
+			bars = append(bars, sim.Count{From: n[0], To: n[1], Count: n[2]})
+		}
+		result.Latency.Histogram = bars
 	}
-	return study.Point{Load: r.Load, Result: result, Power: r.Power}
+	*p = study.Point{Load: r.Load, Result: result, Power: r.Power}
+	return err
 }
 
 func appendFloats(data []byte, values ...float32) []byte {

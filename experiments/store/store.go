@@ -7,7 +7,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,7 +23,7 @@ import (
 )
 
 // Format is the version of the files that this release writes. It reads this one and all before.
-const Format = 1
+const Format = 2
 
 // Folder is the store's name inside a results folder.
 const Folder = "dualnet-store"
@@ -132,21 +131,22 @@ const failedSuffix = "/failed"
 // HasPoint reports whether a point need not be run. One that failed before the store was opened
 // must, since the cause may have passed. A curve's key is a word without spaces.
 func (s *Store) HasPoint(curve string, load float64) bool {
-	key := pointKey(curve, load)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, held := s.points[key]
-	_, written := s.index[key]
-	return held || written || s.failedLately[key+failedSuffix]
+	return has(s, s.points, pointKey(curve, load))
 }
 
 // Point returns a stored point.
 func (s *Store) Point(curve string, load float64) (study.Point, bool, error) {
-	point, found, err := get(s, s.points, pointKey(curve, load), unpackPoint)
+	r := reading{Store: s}
+	defer r.end()
+	return r.point(curve, load)
+}
+
+func (r *reading) point(curve string, load float64) (study.Point, bool, error) {
+	point, found, err := get(r, r.points, pointKey(curve, load), decodePoint)
 	if found || err != nil {
 		return point, found, err
 	}
-	return get(s, s.points, pointKey(curve, load)+failedSuffix, unpackPoint)
+	return get(r, r.points, pointKey(curve, load)+failedSuffix, decodePoint)
 }
 
 // PutPoint stores a point.
@@ -155,7 +155,7 @@ func (s *Store) PutPoint(curve string, point study.Point) error {
 	if point.Result.Status == sim.Failed {
 		key += failedSuffix
 	}
-	return put(s, s.points, key, point, packPoint)
+	return put(s, s.points, key, point, encodePoint)
 }
 
 // note remembers a record's key if it is a failure's.
@@ -165,57 +165,61 @@ func (s *Store) note(key string) {
 	}
 }
 
-// Search returns a curve's stored search.
-func (s *Store) Search(curve string) (Search, bool, error) {
-	return get(s, s.searches, curve+"/search", same[Search])
+const searchSuffix, answersSuffix = "/search", "/answers"
+
+func (r *reading) search(curve string) (Search, bool, error) {
+	return get(r, r.searches, curve+searchSuffix, decodeJSON)
 }
 
 // PutSearch stores a curve's search.
 func (s *Store) PutSearch(curve string, search Search) error {
-	return put(s, s.searches, curve+"/search", search, same[Search])
+	return put(s, s.searches, curve+searchSuffix, search, encodeJSON)
 }
 
-// Answers returns a curve's stored answers.
-func (s *Store) Answers(curve string) (Answers, bool, error) {
-	return get(s, s.answers, curve+"/answers", same[Answers])
-}
+// HasAnswers reports whether a curve's answers are stored.
+func (s *Store) HasAnswers(curve string) bool { return has(s, s.answers, curve+answersSuffix) }
 
 // PutAnswers stores a curve's answers.
 func (s *Store) PutAnswers(curve string, answers Answers) error {
-	return put(s, s.answers, curve+"/answers", answers, same[Answers])
+	return put(s, s.answers, curve+answersSuffix, answers, encodeJSON)
 }
 
-func same[T any](value T) T { return value }
-
-func get[T, Record any](s *Store, held map[string]T, key string, unpack func(Record) T) (value T, found bool, err error) {
-	s.mu.Lock()
-	value, found = held[key]
-	at, written := s.index[key]
-	s.mu.Unlock()
-	if found || !written {
-		return value, found, nil
-	}
-	var record Record
-	data, err := at.read()
-	if err == nil {
-		err = json.Unmarshal(data, &record)
-	}
-	if err != nil {
-		return value, false, fmt.Errorf("reading a result from %s: %w", at.path, err)
-	}
-	value = unpack(record)
+func has[T any](s *Store, held map[string]T, key string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	_, found := held[key]
+	_, written := s.index[key]
+	return found || written || len(s.failedLately) > 0 && s.failedLately[key+failedSuffix]
+}
+
+func get[T any](r *reading, held map[string]T, key string, decode func([]byte, *T) error) (T, bool, error) {
+	r.mu.Lock()
+	known, found := held[key]
+	at, written := r.index[key]
+	r.mu.Unlock()
+	if found || !written {
+		return known, found, nil
+	}
+	var value T
+	data, err := r.read(at)
+	if err == nil {
+		err = decode(data, &value)
+	}
+	if err != nil {
+		return known, false, fmt.Errorf("reading a result from %s: %w", at.path, err)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	held[key] = value
 	return value, true, nil
 }
 
-func put[T, Record any](s *Store, held map[string]T, key string, value T, pack func(T) Record) error {
+func put[T any](s *Store, held map[string]T, key string, value T, encode func(*bytes.Buffer, *T) error) error {
 	if s.dir != "" {
-		line, record := s.lines.Get().(*bytes.Buffer), pack(value)
+		line := s.lines.Get().(*bytes.Buffer)
 		defer s.lines.Put(line)
 		line.Reset()
-		err := encodeLine(line, key, &record)
+		err := encodeLine(line, key, &value, encode)
 		if err == nil {
 			err = s.write(line.Bytes())
 		}

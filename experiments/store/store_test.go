@@ -45,7 +45,7 @@ func point(load float64, status sim.Status) study.Point {
 	return study.Point{Load: load, Result: result, Power: &study.Power{Devices: "rings", Watts: 2}}
 }
 
-// formatOne is the study in testdata/format1.
+// formatOne is the study in each folder of testdata.
 func formatOne() *study.Study {
 	listed := study.Curve{
 		Network: "O", Label: "O, vcs=2", Traffic: "uniform", Spec: "omega ports=2", Topology: "omega", Ports: 2, Sources: 2, Switching: sim.Wormhole,
@@ -74,11 +74,11 @@ func write(t *testing.T, dir string, s *study.Study) {
 	check(t, records.PutManifest(manifest))
 }
 
-// The fixture is never written again: every release must open it.
+// The fixtures are never written again: every release must open them.
 func TestStudiesOfEveryFormatOpen(t *testing.T) {
 	fresh := t.TempDir()
 	write(t, fresh, formatOne())
-	for _, dir := range []string{fresh, "testdata/format1"} {
+	for _, dir := range []string{fresh, "testdata/format1", "testdata/format2"} {
 		records := open(t, dir)
 		manifest, err := records.Manifest()
 		check(t, err)
@@ -150,7 +150,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	check(t, open(t, dir).PutAnswers("c", store.Answers{}))
 	path, _ := onlyJournal(t, dir)
-	check(t, os.WriteFile(path, []byte("dualnet journal 2\n"), 0o666))
+	check(t, os.WriteFile(path, []byte("dualnet journal 3\n"), 0o666))
 	if _, err := store.Open(dir); !setting.IsBadInput(err) || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("got %v", err)
 	}
