@@ -32,6 +32,6 @@ interrupted, is shown as far as it has come, in DIR/unfinished.`,
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&options.AllFigures, "all-figures", false, "write image files for every traffic, however many there are")
+	cmd.Flags().BoolVar(&options.AllFigures, "all-figures", false, "write image files for every traffic and in every format, however many there are")
 	return cmd
 }

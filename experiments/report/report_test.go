@@ -76,6 +76,24 @@ func TestImagesOfAWideSweepAreLimited(t *testing.T) {
 	}
 }
 
+func TestManyShortPointsAreDrawnMostlyAsSVG(t *testing.T) {
+	s := studytest.New(1, "a", "b", "c")
+	s.Curves[2].Points = slices.Repeat(s.Curves[2].Points[:1], 2000)
+	drawn := func(options Options) (got []bool) {
+		files, notes := options.images(newPage(s, nil), s)
+		for _, name := range []string{"latency-a.png", "latency-b.pdf", "latency-c.png", "latency-c.svg"} {
+			got = append(got, slices.ContainsFunc(files, func(f file) bool { return f.name == name }))
+		}
+		return append(got, notes != nil)
+	}
+	short, all := drawn(Options{}), drawn(Options{AllFigures: true})
+	s.Curves[0].Points[0].Result.Work.Packets = 1e8
+	got := [][]bool{short, all, drawn(Options{})}
+	if want := "[[true false false true true] [true true true true false] [true true false true true]]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
 func TestManyCurvesLimitTheTrafficsThatAreDrawn(t *testing.T) {
 	wide := traffic{Curves: make([]curveDetail, 400)}
 	if drawn := worthDrawing([]traffic{wide, wide, wide}); len(drawn) != 2 {

@@ -21,7 +21,7 @@ import (
 
 // Options changes what [Write] writes.
 type Options struct {
-	// AllFigures draws the figures of every traffic, however many there are.
+	// AllFigures draws the figures of every traffic in every format, however many there are.
 	AllFigures bool
 	// AwaitResults, if not nil, returns when results.csv is whole, so that the tables can be written meanwhile.
 	AwaitResults func()
@@ -54,6 +54,46 @@ func worthDrawing(traffics []traffic) []traffic {
 		curves += len(t.Curves)
 	}
 	return traffics
+}
+
+// inAllFormats returns how many traffics get more than an SVG file, which takes a twentieth of the time.
+// Thousands of short points would otherwise be simulated in little longer than they are drawn.
+func inAllFormats(s *study.Study) int {
+	const manyPoints, packetsEach = 2000, 100_000_000
+	points, packets := 0, int64(0)
+	for _, curve := range s.Curves {
+		for i := range curve.Points {
+			points, packets = points+1, packets+curve.Points[i].Result.Work.Packets
+		}
+	}
+	if points <= manyPoints {
+		return mostTraffics
+	}
+	return int(min(mostTraffics, 1+packets/packetsEach))
+}
+
+// images returns the image files of a page, and a note if they are not all.
+func (o Options) images(p *page, s *study.Study) (files []file, notes []string) {
+	drawn, whole := p.Traffics, len(p.Traffics)
+	if !o.AllFigures {
+		drawn, whole = worthDrawing(drawn), inAllFormats(s)
+	}
+	for i, traffic := range drawn {
+		for _, f := range traffic.Figures {
+			for _, format := range figure.Formats() {
+				if i < whole || format == figure.SVG {
+					files = append(files, image(&f, format))
+				}
+			}
+		}
+	}
+	const rest = "The report shows all, and `dualnet report --all-figures DIR` draws them."
+	if whole < len(drawn) {
+		notes = append(notes, fmt.Sprintf("Of %d traffics, SVG files cover the first %d, and PNG and PDF files the first %d. %s", len(p.Traffics), len(drawn), whole, rest))
+	} else if len(drawn) < len(p.Traffics) {
+		notes = append(notes, fmt.Sprintf("Image files cover the first %d of %d traffics. %s", len(drawn), len(p.Traffics), rest))
+	}
+	return files, notes
 }
 
 // file is one file of the folder, not yet made.
@@ -95,22 +135,9 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 			files = append(files, file{d.name, func(w io.Writer, _ *figure.Renderer) error { return d.write(w) }})
 		}
 	}
-	var written Written
-	drawn := p.Traffics
-	if !options.AllFigures {
-		drawn = worthDrawing(drawn)
-	}
-	if len(drawn) < len(p.Traffics) {
-		written.Notes = append(written.Notes, fmt.Sprintf(
-			"Image files cover the first %d of %d traffics. The report shows all, and `dualnet report --all-figures DIR` draws them.", len(drawn), len(p.Traffics)))
-	}
-	for _, traffic := range drawn {
-		for _, f := range traffic.Figures {
-			for _, format := range figure.Formats() {
-				files = append(files, image(&f, format))
-			}
-		}
-	}
+	images, notes := options.images(p, s)
+	files = append(files, images...)
+	written := Written{Notes: notes}
 	for _, f := range files {
 		written.Files = append(written.Files, f.name)
 	}
