@@ -61,7 +61,7 @@ func (s *Settings) Plan(ports traffic.Ports) (traffic.Plan, error) {
 }
 
 // settlePattern spells the pattern as the manual does, or infers it from the file that is named.
-func (s *Settings) settlePattern() error {
+func (s *Settings) settlePattern() (err error) {
 	s.Pattern = pattern.Canonical(s.Pattern)
 	files := map[string]setting.Path{"trace": s.Trace, "netrace": s.Netrace, "matrix": s.Matrix, "permutation": s.Permutation}
 	var given []string
@@ -78,19 +78,19 @@ func (s *Settings) settlePattern() error {
 	s.Pattern = cmp.Or(s.Pattern, strings.Join(given, ""), "uniform")
 	others := families()
 	if _, ok := others[s.Pattern]; ok {
+		s.kinds = nil
 		return nil
 	}
-	_, err := s.Kinds(slices.Sorted(maps.Keys(others))...)
+	s.kinds, err = s.Kinds(slices.Sorted(maps.Keys(others))...)
 	return err
 }
 
 // Ignores implements setting.Conditional.
 func (s *Settings) Ignores(key string) string {
-	kinds, _ := s.Kinds() // none unless the traffic is drawn from a pattern
 	switch {
 	case key == "pattern" || key == "active_ports":
 		return ""
-	case slices.ContainsFunc(kinds, func(k pattern.Kind) bool { return slices.Contains(k.Keys, key) }):
+	case slices.ContainsFunc(s.kinds, func(k pattern.Kind) bool { return slices.Contains(k.Keys, key) }):
 		return ""
 	case !slices.Contains(strings.Fields(s.family().keys), key):
 		return "does not apply to pattern: " + s.Pattern

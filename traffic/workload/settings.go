@@ -51,7 +51,8 @@ type Settings struct {
 	FlitBytes    int          `key:"flit_bytes" default:"16" min:"1" max:"1000000" help:"Bytes in a flit, for the packets of a netrace file."`
 	Dependencies *bool        `key:"dependencies" default:"true" help:"Whether a trace's packets wait for those on which they depend."`
 
-	traceHasLengths bool // no packet of the trace takes packet_flits
+	kinds           []pattern.Kind // none unless the traffic is drawn from a pattern
+	traceHasLengths bool           // no packet of the trace takes packet_flits
 }
 
 // Permuter is implemented by plans that may give each source one sink, as a topology.Scheduler needs.
