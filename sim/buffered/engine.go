@@ -200,6 +200,7 @@ func (e *engine) wakeSources(w *worker, first, last int64) {
 		}
 		return
 	}
+	early := w.taken[:0] // in a quiet window, to take all their packets now is quicker than one by one
 	for _, port := range w.station.Wake(last) {
 		if last > first {
 			now = max(first, w.station.Peek(port).Created+e.send)
@@ -207,8 +208,17 @@ func (e *engine) wakeSources(w *worker, first, last int64) {
 		if source := e.firstSource + inID(port); *e.freeAt.at(source) <= now {
 			s := w.wheel.at((int(now)<<(e.tileBits&63) | int(tileOf[port])) & (len(w.wheel) - 1))
 			s.timers[call], w.due = append(s.timers[call], source), max(w.due, now)
+			if last > first {
+				early = append(early, port)
+			}
 		} else {
 			e.tiles[tileOf[port]].rouse(port, now)
+		}
+	}
+	if w.taken = early; len(early) > 0 {
+		w.load(e.layout, early)
+		if len(e.ins) >= tiledVCs {
+			e.tiles[0].prefetchEntrances(early)
 		}
 	}
 }

@@ -9,7 +9,9 @@ func (vc *inVC) hold(id inID, out outID, o *outVC) {
 func (t *tile) forward(p *packet, o *outVC, flits int32) {
 	p.state = p.nextState
 	s := *t.slots.at(o.post)
-	s.heads = append(s.heads, head{p, o.down, flits})
+	s.heads = append(s.heads, head{packet: p})
+	h := &s.heads[len(s.heads)-1] // the copy of a whole one would stall
+	h.vc, h.flits = o.down, flits
 }
 
 // sendFlits moves one flit of each VC through the switch, and lists those that can send another.

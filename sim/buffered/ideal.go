@@ -128,6 +128,9 @@ func (t *tile) roomiest(channel uint32, first outID, n uint8) roomy {
 	if t.whole {
 		return t.roomiestWhole(channel, first, n)
 	}
+	if n <= fewVCs {
+		return t.roomiestFree(first, n)
+	}
 	var most roomy
 	for i := uint8(0); i < n && most.room() < t.buffer; i += fewVCs {
 		if group := t.roomiestFree(first+outID(i), min(fewVCs, n-i)); group > 0 {

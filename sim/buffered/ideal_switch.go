@@ -85,7 +85,7 @@ func (t *tile) contestOutputs() list {
 			continue
 		}
 		*t.freeAt.at(id) = next * int64(hot.One(vc.left > 1)) // the next packet need not wait
-		if *t.isPort.at(vc.channel()) {
+		if t.atPort(vc, vc.out) {
 			t.busyUntil[vc.channel()] = next
 		}
 	}
@@ -97,8 +97,8 @@ func (t *tile) pace(rivals list) list {
 	n := 0
 	for _, id := range rivals {
 		freeAt := *t.freeAt.at(id)
-		if channel := t.ins.at(id).channel(); *t.isPort.at(channel) {
-			freeAt = max(freeAt, t.busyUntil[channel])
+		if vc := t.ins.at(id); t.atPort(vc, vc.out) {
+			freeAt = max(freeAt, t.busyUntil[vc.channel()])
 		}
 		if freeAt > t.now {
 			t.setTimer(freeAt, id, resume)

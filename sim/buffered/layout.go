@@ -40,7 +40,6 @@ type layout struct {
 	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1, or 0
 	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
-	isPort    table[uint32, bool]   // it leaves a source or leads to a sink, and so carries one flit a period; nil if the period is 1
 	awaited   table[uint32, bool]   // an undecided head may be waiting for it
 	sent      []int64               // the flits of the packets whose heads have passed; nil unless they are to be counted
 
@@ -97,6 +96,7 @@ func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 		l.steered, l.sinks = make([]uint16, int(f.Routers)*sinks), int32(sinks)
 	}
 	l.addTimes()
+	l.lines = memory.Allocate[line](len(l.ins)) // last, since each collection from now on must scan it
 	return l
 }
 
@@ -118,12 +118,6 @@ func (l *layout) addTimes() {
 	if l.store {
 		l.wholeAt = memory.Allocate[int64](len(l.ins))
 	}
-	if l.Period > 1 {
-		l.isPort = make([]bool, len(f.Channels))
-		for i, c := range f.Channels {
-			l.isPort[i] = c.ToSink || c.Node >= f.Routers
-		}
-	}
 	if l.whole && l.Period > 1 {
 		l.tails = make([]int64, len(l.outs))
 	}
@@ -133,7 +127,7 @@ func (l *layout) addInputs() {
 	f := l.fabric
 	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
 	total := int(l.firstSource) + int(f.Sources)
-	l.ins, l.lines, l.freeAt = memory.Allocate[inVC](total), memory.Allocate[line](total), memory.Allocate[int64](total)
+	l.ins, l.freeAt = memory.Allocate[inVC](total), memory.Allocate[int64](total)
 	homes := f.Routers
 	if l.booksim {
 		homes = f.FirstInput[f.Routers]
@@ -259,6 +253,11 @@ func (l *layout) channelOf(out outID) uint32 {
 }
 
 func (l *layout) node(id inID) int32 { return l.homes.at(l.ins.at(id).input()).node }
+
+// atPort reports whether a packet leaves a source or goes to a sink, where a channel carries one flit a period.
+func (l *layout) atPort(vc *inVC, out outID) bool {
+	return vc.isSource() || l.outs.at(out).down == none
+}
 
 // port returns a source's number.
 func (l *layout) port(source inID) int32 { return int32(source - l.firstSource) }

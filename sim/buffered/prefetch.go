@@ -100,9 +100,12 @@ func (t *tile) prefetchCounts(heads list) {
 	}
 }
 
-// prefetchBehind reads the packets that tails leave in their buffers.
+// prefetchBehind reads the queues at some tails' outputs, and the packets that they leave in their buffers.
 func (t *tile) prefetchBehind(tails list) {
 	sum := touch(t.lines, tails)
+	for _, id := range tails {
+		sum += int32(*t.queueOf.at(t.ins.at(id).channel()))
+	}
 	for _, id := range tails {
 		if last := t.lines.at(id).last; last != nil {
 			sum += last.Flits
@@ -123,20 +126,32 @@ func (t *tile) prefetchSources(sources list) {
 	t.fetched += sum
 }
 
-// prefetchNodes reads where the links of the asking heads' routers begin.
-func (t *tile) prefetchNodes() {
+// prefetchEntrances reads some ports' sources, their first VCs, and the buffers that those lead to.
+func (t *tile) prefetchEntrances(ports []int32) {
 	var sum int32
-	for _, id := range t.asking {
+	for _, port := range ports {
+		sum += t.ins.at(t.firstSource + inID(port)).flits
+		if down := t.outs.at(t.firstVC(uint32(t.fabric.RouterChannels() + port))).down; down != none {
+			sum += t.ins.at(down).flits + int32(hot.One(t.lines.at(down).last == nil))
+		}
+	}
+	t.fetched += sum
+}
+
+// prefetchNodes reads where the links of some heads' nodes begin.
+func (t *tile) prefetchNodes(heads list) {
+	var sum int32
+	for _, id := range heads {
 		sum += t.guide.TouchNode(t.node(id))
 	}
 	t.fetched += sum
 }
 
 // prefetchWanted reads the VCs that heads ask for, and their outputs.
-func (t *tile) prefetchWanted() {
+func (t *tile) prefetchWanted(heads list) {
 	var sum int32
 	channels := t.late[:0]
-	for _, id := range t.asking {
+	for _, id := range heads {
 		if vc := t.ins.at(id); vc.phase == settled {
 			sum += t.outs.at(vc.out).credits + int32(t.outs.at(vc.out+outID(min(fewVCs, vc.choices)-1)).holder) // from end to end
 			if !t.byAge {
@@ -147,7 +162,7 @@ func (t *tile) prefetchWanted() {
 			}
 		}
 	}
-	t.fetched += sum
+	t.fetched += sum + touch(t.queueOf, channels)
 	t.prefetchOutputs(channels)
 }
 
@@ -161,12 +176,14 @@ func (t *tile) prefetchActive() {
 			sum += t.outs.at(vc.up).credits
 		}
 	}
-	t.fetched += sum
+	if t.fetched += sum; t.Period > 1 {
+		t.fetched += touch(t.freeAt, t.active)
+	}
 	t.prefetchOutputs(t.late[:len(t.active)])
 }
 
 func (t *tile) prefetchOutputs(channels []uint32) {
-	t.fetched += touch(t.queueOf, channels) + touch(t.outlets, channels) + touch(t.arbiters[outputSide], channels) + touch(t.isPort, channels)
+	t.fetched += touch(t.outlets, channels) + touch(t.arbiters[outputSide], channels)
 	if t.whole {
 		t.fetched += touch(t.busyUntil, channels)
 	}

@@ -60,6 +60,12 @@ func (t *tile) prefetchTables() {
 	t.guide.Touch()
 }
 
+// aimAll settles the new heads among some, where the routing gives no choice. It leaves out those that have no route.
+func (t *tile) aimAll(heads list) list {
+	t.prefetchNodes(heads)
+	return slices.DeleteFunc(heads, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
+}
+
 // outline is a new head, and where its steps end in a list.
 type outline struct {
 	vc    inID

@@ -17,27 +17,49 @@ func (t *tile) callSources(s *slot) {
 	} else {
 		t.takePackets(s.timers[call])
 	}
-	steered := t.steering() != nil
-	for _, source := range s.timers[call] {
+	sources, steered := list(s.timers[call]), t.steering() != nil
+	for _, source := range sources {
 		if steered {
 			t.settle(t.ins.at(source), uint32(t.fabric.RouterChannels()+t.port(source)))
 		} else {
 			t.plan(t.front(source))
 		}
+	}
+	if t.cold && t.firstVCs != nil && t.undecided == nil { // prefetchSources could not know their branches
+		sources = t.aimAll(sources)
+		t.prefetchWanted(sources)
+	}
+	for _, source := range sources {
 		t.start(source)
 	}
 	s.timers[call] = s.timers[call][:0]
 }
 
 func (t *tile) takePackets(sources []inID) {
-	heads, ports, shuffle := t.station.Heads(), t.taken[:0], random.Mix(uint64(t.now))
+	ports := t.taken[:0]
 	for _, source := range sources {
-		p, port := t.spares.Get(), t.port(source)
-		p.Packet, ports = heads[port], append(ports, port)
-		t.admit(source, p, shuffle)
+		if t.lines.at(source).last == nil { // else it was loaded as it woke
+			ports = append(ports, t.port(source))
+		}
 	}
-	t.station.TakeAll(ports)
-	t.taken = ports
+	if t.taken = ports; len(ports) > 0 {
+		t.load(&t.layout, ports)
+	}
+	shuffle := random.Mix(uint64(t.now))
+	for _, source := range sources {
+		t.admit(source, shuffle)
+	}
+}
+
+// load takes the next packet of each of some ports from the station, and puts it in the source's buffer.
+func (w *worker) load(l *layout, ports []int32) {
+	heads := w.station.Heads()
+	for _, port := range ports {
+		p := w.spares.Get()
+		p.Packet = heads[port]
+		l.lines.at(l.firstSource + inID(port)).enqueue(p)
+	}
+	w.station.TakeAll(ports)
 }
 
 // takeParts is takePackets through t.ports, where one port can wake others. It keeps in the slot the sources that got a part.
@@ -48,7 +70,8 @@ func (t *tile) takeParts(s *slot) {
 		if part, ok := t.ports.Take(t.port(source), t.now); ok {
 			p := t.spares.Get()
 			p.Src, p.Dst, p.Flits, p.parcel = part.Trip.Src, part.Trip.Dst, part.Flits, part.Parcel
-			t.admit(source, p, shuffle)
+			t.lines.at(source).enqueue(p)
+			t.admit(source, shuffle)
 			s.timers[call][n] = source
 			n++
 		}
@@ -65,12 +88,11 @@ func (t *tile) rouse(port int32, tick int64) {
 	t.setTimer(max(tick, t.freeAt[source]), source, call)
 }
 
-// admit puts a new packet in its source's buffer.
-func (t *tile) admit(source inID, p *packet, shuffle uint64) {
+// admit readies the new packet in a source's buffer.
+func (t *tile) admit(source inID, shuffle uint64) {
+	vc, p := t.ins.at(source), t.lines.at(source).last
 	p.rank, p.state, p.nextState, p.hops = shuffledRank(p.Src, t.now, shuffle), 0, 0, 0
-	vc := t.ins.at(source)
 	vc.flits, vc.left, vc.phase = p.Flits, p.Flits, unrouted
-	t.lines.at(source).last, p.next = p, p
 }
 
 // plan draws the State of a new packet's trip.

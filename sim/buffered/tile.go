@@ -1,8 +1,6 @@
 package buffered
 
 import (
-	"slices"
-
 	"dualnet/sim/calendar"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology/hot"
@@ -58,8 +56,7 @@ type tile struct {
 	own share
 
 	lead         int64  // of its stage
-	headPost     uint32 // where a head that arrives at an empty buffer asks for a VC
-	nextHeadPost uint32 // and one behind a tail that leaves
+	nextHeadPost uint32 // where a head behind a tail that leaves asks for a VC
 	guide        *fabric.Guide
 	seed         random.Stream
 	fetched      int32 // keeps prefetching from being optimised away
@@ -92,7 +89,7 @@ type tile struct {
 func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	t := &tile{
 		layout: *e.layout, worker: w, id: id, lead: e.leads[e.tileStages[id]], own: e.share(id),
-		headPost: e.post(e.routing, id), nextHeadPost: e.post(e.routing+1, id), guide: fabric.NewGuide(e.fabric), seed: seed,
+		nextHeadPost: e.post(e.routing+1, id), guide: fabric.NewGuide(e.fabric), seed: seed,
 		grain: e.grain, span: e.span, detourAt: never, farAt: never, scratch: w.shared,
 	}
 	if room := t.own.ins.size() + 1; !e.whole {
@@ -112,16 +109,16 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 
 // run simulates some ticks. Each has arrivals, then sources, then the allocation of VCs, then the switches.
 func (t *tile) run(from, end int64) {
-	for now := from; now < end; now++ {
-		base := int(now) << (t.tileBits & 63) & (len(t.wheel) - 1)
-		t.now, t.slots = now, viewFrom(t.ahead, base)
-		if now >= t.detourAt {
+	for t.now = from; t.now < end; t.now++ {
+		base := int(t.now) << (t.tileBits & 63) & (len(t.wheel) - 1)
+		t.slots = viewFrom(t.ahead, base)
+		if t.now >= t.detourAt {
 			t.detour()
 		}
-		own := *t.slots.at(uint32(t.id))
-		for _, other := range t.others {
-			t.takeOver(other.wheel.at(base|t.id), own)
+		if len(t.others) > 0 {
+			t.takeOver(base | t.id)
 		}
+		own := t.wheel.at(base | t.id)
 		if own.hasArrivals() {
 			t.receive(own)
 		}
@@ -134,14 +131,18 @@ func (t *tile) run(from, end int64) {
 	}
 }
 
-// takeOver empties a slot on another worker's wheel, which has timers if that worker has stepped the tile.
-func (t *tile) takeOver(s, own *slot) {
-	if s.hasArrivals() {
-		t.receive(s)
-	}
-	for kind, ids := range &s.timers {
-		if len(ids) > 0 {
-			own.timers[kind], s.timers[kind] = append(own.timers[kind], ids...), ids[:0]
+// takeOver empties a slot on the other workers' wheels. It has timers where such a worker has stepped the tile.
+func (t *tile) takeOver(slot int) {
+	own := t.wheel.at(slot)
+	for _, other := range t.others {
+		s := other.wheel.at(slot)
+		if s.hasArrivals() {
+			t.receive(s)
+		}
+		for kind, ids := range &s.timers {
+			if len(ids) > 0 {
+				own.timers[kind], s.timers[kind] = append(own.timers[kind], ids...), ids[:0]
+			}
 		}
 	}
 }
@@ -189,13 +190,12 @@ func (t *tile) route() {
 	if steering := t.steering(); steering != nil {
 		t.steer(steering)
 	} else if scattered && t.undecided == nil {
-		t.prefetchNodes()
-		t.asking = slices.DeleteFunc(t.asking, func(id inID) bool { return t.ins.at(id).phase == unrouted && !t.aim(id) })
+		t.asking = t.aimAll(t.asking)
 	} else if scattered && !t.guide.Fanned() {
 		t.lookAhead()
 	}
 	if scattered {
-		t.prefetchWanted()
+		t.prefetchWanted(t.asking)
 	}
 }
 
@@ -237,24 +237,24 @@ func (t *tile) receiveCredits(credits []outID) {
 	}
 }
 
+// receiveHeads has those that come to an empty buffer ask for a VC, once they are routed.
 func (t *tile) receiveHeads(heads []head) {
-	t.due = max(t.due, t.now+t.routing)
-	s := *t.slots.at(t.headPost)
-	n := len(s.timers[ask])
-	if n+len(heads) > cap(s.timers[ask]) {
-		s.timers[ask] = slices.Grow(s.timers[ask], len(heads))
-	}
-	routed := list(s.timers[ask])
+	before := len(t.asking)
+	n := before
 	for _, h := range heads {
 		vc := t.ins.at(h.vc)
 		vc.flits += h.flits
-		*routed.at(n) = h.vc
+		*t.asking.at(n) = h.vc
 		atFront := hot.One(vc.phase == empty)
 		vc.phase += phase(atFront)
 		n += atFront
 		t.lines.at(h.vc).enqueue(h.packet)
 	}
-	s.timers[ask] = s.timers[ask][:n]
+	if t.asking = t.asking[:n]; t.routing > 0 {
+		s := *t.slots.at(t.post(t.routing, t.id))
+		s.timers[ask], t.asking = append(s.timers[ask], t.asking[before:]...), t.asking[:before]
+		t.due = max(t.due, t.now+t.routing)
+	}
 }
 
 // ring ends the timers of this tick.

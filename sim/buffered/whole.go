@@ -78,7 +78,7 @@ func (t *tile) sendWhole(winners list) {
 		*t.bestBid(t.firstVC(channel)) = 0
 		*t.busyUntil.at(channel) = tail + t.Period
 		if t.tails != nil {
-			if t.tails[vc.chosen()] = tail + 1; !t.isPort[channel] {
+			if t.tails[vc.chosen()] = tail + 1; !t.atPort(vc, vc.chosen()) {
 				t.busyUntil[channel] = t.now + 1
 			}
 		}
