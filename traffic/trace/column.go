@@ -23,6 +23,14 @@ func (c *column) at(i int) int64 {
 	return c.decode(c.data[bit/8:bit/8+word], bit%8)
 }
 
+// touch returns the byte in which a value begins, if that is in memory.
+func (c *column) touch(i int) byte {
+	if at := uint(i) * c.width / 8; at < uint(len(c.data)) {
+		return c.data[at]
+	}
+	return 0
+}
+
 func (c *column) decode(data []byte, bit uint) int64 {
 	return c.least + int64(binary.LittleEndian.Uint64(data)>>bit&c.mask)
 }
