@@ -100,7 +100,7 @@ func (p *Plan) survey(from *parsing, most int64) error {
 }
 
 func newPlan(name, path string, ports traffic.Ports) *Plan {
-	return &Plan{path: path, shelved: mostShelved, profile: traffic.Profile{Name: name, Sources: ports.Sources, Sinks: ports.Sinks, Finite: true}}
+	return &Plan{path: path, shelved: mostShelved(ports.Sources), profile: traffic.Profile{Name: name, Sources: ports.Sources, Sinks: ports.Sinks, Finite: true}}
 }
 
 // Start implements [traffic.Plan]. The workload must be closed.

@@ -5,8 +5,12 @@ import (
 	"io"
 )
 
-// mostShelved is the most that the blocks in a run's memory weigh, if it can read the others from their file.
-const mostShelved = 116 << 20
+// mostShelved returns the most that the blocks in a run's memory weigh, if it can read the others from their file.
+// It leaves room for the network.
+func mostShelved(sources int) int {
+	const most, least, perSource = 116 << 20, 32 << 20, 200
+	return max(least, most-perSource*sources)
+}
 
 // weight is the bytes of a block, with about those of the lists in which its rows may wait.
 func (b *block) weight() int { return b.bytes + 2*b.count*int((b.needs.width+7)/8) }
