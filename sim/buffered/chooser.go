@@ -59,6 +59,7 @@ func (t *tile) sleep(id inID, v *vigil) {
 	}
 	u, rank := &t.undecided[t.node(id)], t.front(id).rank
 	u.choosers = append(u.choosers, chooser{})
+	t.choosers++
 	i := len(u.choosers) - 1
 	for ; t.byAge && i > 0 && u.choosers[i-1].rank > rank; i-- {
 		u.choosers[i] = u.choosers[i-1]
@@ -80,7 +81,7 @@ func (t *tile) undecidedAt(channel uint32) *undecided {
 func (t *tile) wakeChoosers(channel uint32, out outID) {
 	u := t.undecidedAt(channel)
 	for i := t.nextChooser(u, 0, out); i < len(u.choosers); i = t.nextChooser(u, i, out) {
-		if t.asking.add(u.remove(i)); t.byAge {
+		if t.asking.add(t.takeChooser(u, i)); t.byAge {
 			t.vacancies = append(t.vacancies, vacancy{channel, out})
 			break
 		}
@@ -108,7 +109,8 @@ func (t *tile) nextChooser(u *undecided, i int, out outID) int {
 	return i
 }
 
-func (u *undecided) remove(i int) inID {
+func (t *tile) takeChooser(u *undecided, i int) inID {
+	t.choosers--
 	id := u.choosers[i].vc
 	u.choosers = slices.Delete(u.choosers, i, i+1)
 	return id
@@ -120,7 +122,7 @@ func (t *tile) fillVacancies() {
 		u := t.undecidedAt(v.channel)
 		for i := t.nextChooser(u, 0, v.vc); i < len(u.choosers) && !t.claimed(&t.outs.at(v.vc).alarm, u.choosers[i].rank); i = t.nextChooser(u, i, v.vc) {
 			before := len(u.choosers)
-			if t.placeBids(list{u.remove(i)}); len(u.choosers) == before {
+			if t.placeBids(list{t.takeChooser(u, i)}); len(u.choosers) == before {
 				i++ // it wants another VC with the same bit, and is back in its place
 			}
 		}
@@ -134,6 +136,7 @@ func (t *tile) wakeEveryChooser(node int32) {
 	for _, c := range u.choosers {
 		t.asking.add(c.vc)
 	}
+	t.choosers -= len(u.choosers)
 	for u.choosers = u.choosers[:0]; u.crowded(); {
 		t.asking.add(u.crowd.pop().vc)
 	}

@@ -105,16 +105,17 @@ func (s span[I]) size() int { return int(s.end - s.first) }
 
 // share is what belongs to a tile's nodes.
 type share struct {
-	ins              span[inID]
-	outs             span[outID]
-	inputs, channels span[uint32]
+	ins                     span[inID]
+	outs                    span[outID]
+	nodes, inputs, channels span[uint32]
 }
 
 func (l *layout) share(tile int) share {
 	first, last := l.tileStarts[tile], l.tileStarts[tile+1]-1
-	channels := span[uint32]{uint32(l.fabric.FirstChannel[l.node(first)]), uint32(l.fabric.FirstChannel[l.node(last)+1])}
+	nodes := span[uint32]{uint32(l.node(first)), uint32(l.node(last) + 1)}
+	channels := span[uint32]{uint32(l.fabric.FirstChannel[nodes.first]), uint32(l.fabric.FirstChannel[nodes.end])}
 	return share{
 		ins: span[inID]{first, last + 1}, outs: span[outID]{l.firstVC(channels.first), l.firstVC(channels.end)},
-		inputs: span[uint32]{l.ins[first].input(), l.ins[last].input() + 1}, channels: channels,
+		nodes: nodes, inputs: span[uint32]{l.ins[first].input(), l.ins[last].input() + 1}, channels: channels,
 	}
 }

@@ -37,12 +37,21 @@ func (t *tile) prefetchTile() {
 		sweepPart(t.queueOf, own.channels) + sweepPart(t.outlets, own.channels) + sweepPart(t.busyUntil, own.channels) +
 		sweepPart(t.arbiters[outputSide], own.channels)
 	for _, q := range t.queues {
-		t.fetched += int32(q.leader)
+		t.fetched += int32(q.waiters[:1][0].vc) // which may lie in its room
 	}
 	if t.whole {
 		t.fetched += sweepPart(t.freeAt, own.ins)
 	}
+	if t.jammed() {
+		t.fetched += sweepPart(t.fabric.Channels, own.channels) + sweepPart(t.awaited, own.channels)
+		for _, u := range t.undecided[own.nodes.first:own.nodes.end] {
+			t.fetched += sweep(u.choosers)
+		}
+	}
 }
+
+// jammed reports whether so many undecided heads sleep that a new one will probably join them.
+func (t *tile) jammed() bool { return t.choosers > t.own.nodes.size() }
 
 // touch reads some elements of a table that may be nil.
 func touch[I ~uint32, T any](values table[I, T], indices []I) (sum int32) {
@@ -55,13 +64,17 @@ func touch[I ~uint32, T any](values table[I, T], indices []I) (sum int32) {
 	return sum
 }
 
-// prefetchArrivals reads the packets that arrive and, unless the whole tile has been read, what the events come to.
+// prefetchArrivals reads the packets that arrive, and what the events come to. If the whole tile
+// has been read, that leaves the packets in front of them.
 func (t *tile) prefetchArrivals(s *slot) {
 	sum := sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
 	for _, h := range s.heads {
 		sum += h.packet.Flits
 	}
 	if t.fetched += sum; t.dense {
+		for _, h := range s.heads {
+			t.fetched += t.lines.at(h.vc).touchLast()
+		}
 		return
 	}
 	for _, h := range s.heads {
@@ -107,11 +120,16 @@ func (t *tile) prefetchBehind(tails list) {
 		sum += int32(*t.queueOf.at(t.ins.at(id).channel()))
 	}
 	for _, id := range tails {
-		if last := t.lines.at(id).last; last != nil {
-			sum += last.Flits
-		}
+		sum += t.lines.at(id).touchLast()
 	}
 	t.fetched += sum
+}
+
+func (l *line) touchLast() int32 {
+	if l.last == nil {
+		return 0
+	}
+	return l.last.Flits
 }
 
 // prefetchSources reads the sources that take packets, and their first VCs.

@@ -54,7 +54,7 @@ func (t *tile) settle(vc *inVC, channel uint32) {
 func (t *tile) prefetchTables() {
 	for _, id := range t.asking {
 		if phase := t.ins.at(id).phase; phase != settled {
-			t.guide.Expect(t.node(id), t.front(id).trip(), phase == flexible)
+			t.guide.Expect(t.node(id), t.front(id).trip(), phase == flexible || t.jammed())
 		}
 	}
 	t.guide.Touch()

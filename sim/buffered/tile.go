@@ -73,6 +73,7 @@ type tile struct {
 
 	round     uint64   // of bids
 	surveys   []survey // of a few routers
+	choosers  int      // asleep at its nodes
 	stirred   []*crowd
 	vacancies []vacancy
 	outlines  []outline     // lookAhead's
