@@ -9,7 +9,7 @@ import (
 // Kind is what the cells of a [Field] hold.
 type Kind int
 
-// The kinds of field. A table has at least one Number or Name.
+// The kinds of field. A table has at least one Number or Name, and a layout's list is a List or Anything.
 const (
 	Anything Kind = iota // which is skipped
 	Nothing
@@ -46,9 +46,9 @@ func newState(to *gathered) *state {
 	return s
 }
 
-// lead makes each of some bytes lead to a state.
-func (c *choice) lead(bytes string, to *state) {
-	for _, b := range []byte(bytes) {
+// lead makes each of some bytes lead to a state, in place of any other.
+func (c *choice) lead(each string, to *state) {
+	for _, b := range []byte(each) {
 		c.next[b] = to
 	}
 }
@@ -105,6 +105,7 @@ func (e exits) open(c *choice) {
 	c.lead("\n", e.lineFeed)
 }
 
+// link joins the states in which the cells begin, from the last on.
 func (p *Part) link(cells []*state) {
 	trail := cells[len(cells)-1]
 	out := exits{string(p.row.separator), trail, newState(trail.to), cells[0]}
@@ -125,9 +126,13 @@ func (p *Part) link(cells []*state) {
 	}
 }
 
-// linkCell adds the states of a cell to the one in which it begins. A byte leads where it was last told to.
+// linkCell adds the states of a cell to the one in which it begins.
 func (s *state) linkCell(out exits, runsOn bool) {
 	quoted, inList, ended := newState(s.to), newState(s.to), newState(s.to)
+	within := out // from a cell without quotes
+	if runsOn {
+		within.cell = inList
+	}
 	for _, filled := range [...][]int{Nothing: {0}, Number: {1}, Name: {1}, List: {0, 1}}[s.to.Kind] {
 		s.after[filled].lead(" ", ended)
 		quoted.after[filled].lead(`"`, ended)
@@ -136,12 +141,8 @@ func (s *state) linkCell(out exits, runsOn bool) {
 			s.after[filled].lead(itemSeparators, inList)
 			inList.after[filled].lead(itemSeparators, inList)
 		}
-		out := out
-		if runsOn && s.to.Kind == List {
-			out.cell = inList
-		}
-		out.open(&s.after[filled])
-		out.open(&inList.after[filled])
+		within.open(&s.after[filled])
+		within.open(&inList.after[filled])
 	}
 	s.after[0].lead(`"`, quoted)
 	ended.after[0].lead(" ", ended)

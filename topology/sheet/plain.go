@@ -86,7 +86,7 @@ func (q *Plain) Items(column int) (items, bounds []int64) {
 // comes just before the text, start is −1 and number is what it stands for; otherwise both are 0.
 func (s *state) run(text []byte, row uint, number int64, start int) (*state, uint, int) {
 	for i := 0; ; i++ {
-		var c byte
+		var c byte // the first that is no digit
 		for ; ; i++ {
 			if uint(i) >= uint(len(text)) {
 				return s, row, start
@@ -94,7 +94,7 @@ func (s *state) run(text []byte, row uint, number int64, start int) (*state, uin
 			if c = text[i]; c-'0' > 9 {
 				break
 			}
-			number = 10*number + int64(c) - '0'
+			number = 10*number + int64(c-'0')
 		}
 		filled := uint(hot.One(i > start))
 		choice, to := &s.after[filled], s.to
