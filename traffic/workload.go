@@ -35,6 +35,7 @@ type Workload interface {
 // Filler is a workload that can write Next's packets in place, which is much quicker than returning them.
 type Filler interface {
 	// Fill writes the next packet of each of some sources at its place in heads, whose Src is already set.
+	// Unlike those that Next returns, they are not checked.
 	Fill(heads []Packet, sources []int32)
 }
 

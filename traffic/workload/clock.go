@@ -177,20 +177,5 @@ func (c *clock) step(s *source, exp *draw.Exponential) {
 	}
 }
 
-// stepAll steps the Bernoulli sources at some places, up to the first whose draw needs a call, and counts them.
-func (c *clock) stepAll(sources []source, places []int32, exp *draw.Exponential) int {
-	gap := c.gap
-	for n, place := range places {
-		s := &sources[uint32(place)]
-		stream := s.stream
-		x, ok := exp.Try(stream.Uint64())
-		if !ok {
-			return n
-		}
-		s.stream, s.tick = stream, s.tick+gap.Trials(x)
-	}
-	return len(places)
-}
-
 // horizon is a tick that no run reaches.
 const horizon = 1 << 50

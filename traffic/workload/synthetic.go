@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"dualnet/topology/hot"
 	"dualnet/topology/random"
 	"dualnet/topology/setting"
 	"dualnet/traffic"
@@ -83,12 +84,16 @@ func (p *synthetic) open(load float64, seed uint64) (*openLoop, error) {
 		sources: make([]source, p.profile.Sources), clocks: make([]clock, len(p.rates)),
 		choice: p.pattern.Fix(seed), sizes: p.sizes, exp: draw.NewExponential(),
 	}
-	w.anySink = pattern.AnySink(w.choice)
 	for i, rate := range p.rates {
 		w.clocks[i] = p.timing.clock(load, rate)
 	}
 	if len(w.clocks) > 1 {
 		w.clockMask = -1
+	} else if c := &w.clocks[0]; c.process == bernoulli {
+		w.plain = &plainSources{gap: c.gap, flits: w.sizes.longest, exp: *w.exp}
+		if w.sizes.mix == nil {
+			w.plain.sinks = pattern.AnySink(w.choice)
+		}
 	}
 	streams := random.New(seed, "traffic")
 	for src := range w.sources {
@@ -130,7 +135,7 @@ type openLoop struct {
 	clocks    []clock // source s has clocks[s&clockMask]
 	clockMask int32
 	choice    pattern.Choice
-	anySink   int // as pattern.AnySink says of choice
+	plain     *plainSources // nil unless they are
 	sizes     sizes
 	exp       *draw.Exponential
 }
@@ -189,18 +194,23 @@ func (w *openLoop) draw(s *source, src int32, p *traffic.Packet) {
 // drawAll fills in the packets at some places, from the sources at those places. It takes the same
 // bits for every pattern, so that patterns are compared on the same arrivals.
 func (w *openLoop) drawAll(sources []source, packets []traffic.Packet, places []int32) {
-	for rest := places; len(rest) > 0; rest = rest[1:] {
-		if c := &w.clocks[0]; w.clockMask == 0 && c.process == bernoulli {
-			if rest = rest[c.stepAll(sources, rest, w.exp):]; len(rest) == 0 {
-				break
+	for ; len(places) > 0; places = places[1:] {
+		if w.plain != nil {
+			n := w.plain.drawAll(sources, packets, places)
+			if w.plain.sinks == 0 {
+				w.finish(sources, packets, places[:n])
+			}
+			if places = places[n:]; len(places) == 0 {
+				return
 			}
 		}
-		w.clocks[packets[rest[0]].Src&w.clockMask].step(&sources[rest[0]], w.exp)
+		w.clocks[packets[places[0]].Src&w.clockMask].step(&sources[places[0]], w.exp)
+		w.finish(sources, packets, places[:1])
 	}
-	if w.sizes.mix == nil && w.anySink > 0 {
-		toAnySink(sources, packets, places, w.sizes.longest, w.anySink)
-		return
-	}
+}
+
+// finish fills in the packets of sources that have stepped.
+func (w *openLoop) finish(sources []source, packets []traffic.Packet, places []int32) {
 	for _, place := range places {
 		s, p := &sources[place], &packets[place]
 		if p.Created, p.Flits = s.tick, w.sizes.longest; s.tick == traffic.Never {
@@ -213,12 +223,31 @@ func (w *openLoop) drawAll(sources []source, packets []traffic.Packet, places []
 	}
 }
 
-// toAnySink finishes packets of one size that go to any of so many sinks, with no call.
-func toAnySink(sources []source, packets []traffic.Packet, places []int32, flits int32, sinks int) {
-	packets = packets[:len(sources)]
-	for _, place := range places {
-		s, p := &sources[uint32(place)], &packets[uint32(place)]
-		p.Created, p.Flits, p.Tag = s.tick, flits, 0
-		p.Dst, _ = draw.Below(s.stream.Uint64(), sinks)
+// plainSources is Bernoulli sources of one rate, in a form that is drawn with no call.
+type plainSources struct {
+	gap   draw.Geometric
+	flits int32
+	sinks int // if not 0, packets of that one size go to any of so many
+	exp   draw.Exponential
+}
+
+// drawAll steps the sources at some places, up to the first whose draw needs a call, and counts them.
+// If it has sinks, it also finishes their packets.
+func (q *plainSources) drawAll(sources []source, packets []traffic.Packet, places []int32) int {
+	gap := q.gap
+	for n, place := range places {
+		s := hot.At(sources, uint32(place))
+		stream := s.stream
+		x, ok := q.exp.Try(stream.Uint64())
+		if !ok {
+			return n
+		}
+		s.stream = stream
+		if s.tick += gap.Trials(x); q.sinks > 0 {
+			p := hot.At(packets, uint32(place))
+			p.Created, p.Flits, p.Tag = s.tick, q.flits, 0
+			p.Dst, _ = draw.Below(s.stream.Uint64(), q.sinks)
+		}
 	}
+	return len(places)
 }

@@ -18,6 +18,7 @@ const (
 type Exponential struct {
 	edge   [layers + 1]float64 // layer i spans x from 0 to edge[i]; below edge[i+1] it lies under the density
 	height [layers + 1]float64 // the density at each edge
+	step   [layers]float64     // of x, in each layer
 }
 
 // NewExponential builds the ziggurat, whose layers have equal areas.
@@ -30,6 +31,9 @@ func NewExponential() *Exponential {
 		e.edge[i] = -math.Log(e.height[i])
 	}
 	e.height[layers] = 1
+	for i := range e.step {
+		e.step[i] = e.edge[i] / (1 << 53)
+	}
 	return &e
 }
 
@@ -44,7 +48,7 @@ func (e *Exponential) Draw(stream *random.Stream) float64 {
 
 // Try is the first half of Draw, which is small enough to be inlined. If it fails, call Finish.
 func (e *Exponential) Try(bits uint64) (x float64, ok bool) {
-	x = float64(int64(bits>>11)) * (1.0 / (1 << 53)) * e.edge[bits%layers]
+	x = float64(int64(bits>>11)) * e.step[bits%layers]
 	return x, x < e.edge[bits%layers+1]
 }
 
@@ -54,10 +58,17 @@ func (e *Exponential) Finish(bits uint64, stream *random.Stream) float64 {
 	switch layer := bits % layers; {
 	case layer == 0:
 		return tailStart + e.Draw(stream)
-	case e.height[layer]+stream.Float64()*(e.height[layer+1]-e.height[layer]) < math.Exp(-x):
+	case e.isUnder(layer, x, e.height[layer]+stream.Float64()*(e.height[layer+1]-e.height[layer])):
 		return x
 	}
 	return e.Draw(stream)
+}
+
+// isUnder reports whether a point in a layer's wedge lies under the density. Two terms of its series tell that of most.
+func (e *Exponential) isUnder(layer uint64, x, y float64) bool {
+	past := x - e.edge[layer+1]
+	tangent := e.height[layer+1] * (1 - past)
+	return y < tangent || y < tangent+past*past*e.height[layer+1] && y < math.Exp(-x)
 }
 
 // Geometric is the distribution of the number of trials up to and including the first success.
