@@ -1,14 +1,22 @@
 package sim
 
-import "dualnet/traffic"
+import (
+	"fmt"
+
+	"dualnet/traffic"
+)
 
 // This file is what a run asks of its terminals between calls of Engine.Advance.
 
 // catchUp brings the tallies, a script and the listeners up to a tick that the engine may have skipped.
-// It returns the script's error.
+// It returns the workload's error.
 func (t *Terminals) catchUp(tick int64) error {
 	for _, s := range t.stations {
 		s.count()
+	}
+	if p := t.unsound.Load(); p != nil {
+		return fmt.Errorf("the workload made a packet that cannot be sent: %d flits from source %d to sink %d of %d, at tick %d",
+			p.Flits, p.Src, p.Dst, t.sinks, p.Created)
 	}
 	if t.feedback == nil {
 		return nil

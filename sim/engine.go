@@ -45,6 +45,16 @@ type Delivery struct {
 	Word     int64 // what a fetch-and-add returned, or the word computed in the channel up to this sink; else 0
 }
 
+// Convoy is how some packets all go: each to one sink at its first attempt, with no optical loss.
+type Convoy struct {
+	Started, Arrived int64 // as in a Delivery
+	Flits, Hops      int32 // of each
+}
+
+func (c *Convoy) delivery(p *traffic.Packet) Delivery {
+	return Delivery{Packet: *p, Started: c.Started, Arrived: c.Arrived, Sink: p.Dst, Hops: c.Hops, Attempts: 1}
+}
+
 // Fate is what became of a packet.
 type Fate string
 

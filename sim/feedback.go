@@ -51,10 +51,28 @@ func (f *feedback) add(deliveries []Delivery, fate Fate) {
 		f.endings.AddEach(ticks, tags)
 		f.ticks, f.tags = ticks, tags
 	}
-	for i := 0; (f.listener != nil || f.log != nil) && i < len(deliveries); i++ {
+	for i := 0; f.tells() && i < len(deliveries); i++ {
 		f.pending.Add(deliveries[i].Arrived, Record{deliveries[i], fate})
 	}
 }
+
+// addConvoy is add for the heads of some sources.
+func (f *feedback) addConvoy(heads []traffic.Packet, sources []int32, c *Convoy) {
+	if f.watcher != nil {
+		tags := hot.Resized(f.tags, len(sources))
+		for i, src := range sources {
+			tags[i] = heads[src].Tag
+		}
+		f.endings.AddAll(c.Arrived, tags)
+		f.tags = tags
+	}
+	for i := 0; f.tells() && i < len(sources); i++ {
+		f.pending.Add(c.Arrived, Record{c.delivery(&heads[sources[i]]), Delivered})
+	}
+}
+
+// tells reports whether anyone hears the whole record of each packet.
+func (f *feedback) tells() bool { return f.listener != nil || f.log != nil }
 
 func (f *feedback) nextArrival() int64 { return min(f.pending.Next(), f.endings.Next()) }
 
@@ -68,23 +86,21 @@ func (f *feedback) due() int64 {
 // feedBack plays the ticks up to now: in each, first the arrivals and then the script.
 func (s *Station) feedBack(now int64) {
 	f := s.terminals.feedback
-	tells := f.listener != nil || f.log != nil
+	tells := f.tells()
 	for tick := f.nextArrival(); tick <= now; tick = f.nextArrival() {
 		s.advanceScript(tick - 1)
 		if tells {
 			s.announce(tick)
 		}
-		if f.watcher != nil {
-			f.tags = f.endings.Collect(tick, f.tags[:0])
-			f.watcher.Ended(f.tags, tick)
+		if f.endings.Next() == tick {
+			f.watcher.Ended(f.endings.Take(tick), tick)
 		}
 	}
-	// These keep the wheels near the present.
 	if tells {
-		f.pending.Collect(now, nil)
+		f.pending.Pass(now)
 	}
 	if f.watcher != nil {
-		f.endings.Collect(now, nil)
+		f.endings.Pass(now)
 	}
 	s.advanceScript(now)
 }

@@ -1,15 +1,16 @@
 package sim
 
+import "dualnet/topology/hot"
+
 // histogram counts values exactly up to 2,047, and to within 0.1% beyond. It takes memory only
 // for the range that it has seen, since a run keeps one for each epoch.
 type histogram []int64
 
 const histogramPrecision = 10
 
-// histogramBucket has no branch, since latencies often lie on both sides of the last exact value.
+// histogramBucket is bucket for values below 2^52. It has no branch, since latencies often lie on both sides of the last exact value.
 func histogramBucket(value int64) uint {
-	coarse, exact := coarseBucket(uint64(value), histogramPrecision), uint((value-2<<histogramPrecision)>>63)
-	return coarse ^ (coarse^uint(value))&exact
+	return coarseBucket(uint64(value+max(value, 1<<histogramPrecision)), histogramPrecision) - 1<<histogramPrecision
 }
 
 // reach makes room for a value, and returns its bucket.
@@ -24,6 +25,15 @@ func (h *histogram) reach(value int64) uint {
 func (h *histogram) record(value int64) {
 	i := h.reach(value)
 	(*h)[i]++
+}
+
+// tryCount adds one to a bucket. It does nothing, and reports false, unless there is room.
+func (h histogram) tryCount(bucket uint) bool {
+	if bucket >= uint(len(h)) {
+		return false
+	}
+	*hot.At(h, uint64(bucket))++
+	return true
 }
 
 func (h *histogram) add(other histogram) {

@@ -83,7 +83,7 @@ func start(job Job) (*run, error) {
 	}
 	r := &run{job: job, profile: job.Traffic.Profile(), facts: job.Model.Facts()}
 	r.terminals = NewTerminals(workload, r.profile.Sources, job.Flow, job.Log)
-	r.terminals.grid = r.firstGrid()
+	r.terminals.grid, r.terminals.sinks = r.firstGrid(), uint32(r.profile.Sinks)
 	r.engine = job.Model.Start(Env{Terminals: r.terminals, Seed: job.Seed, Load: job.Load, Workers: max(1, job.Workers), CountChannels: job.CountChannels})
 	r.marks = map[int64]Counters{0: {}}
 	return r, nil

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"dualnet/sim"
+	"dualnet/traffic"
 	"dualnet/traffic/workload"
 )
 
@@ -204,5 +205,39 @@ func TestRunStopsWithItsContext(t *testing.T) {
 	cancel()
 	if _, err := sim.Run(ctx, idealJob(t, 4, oneFlit(), 0.5)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// astray is traffic whose packets are changed on their way out.
+type astray struct {
+	traffic.Plan
+	traffic.Workload
+	change func(*traffic.Packet)
+}
+
+func (a astray) Start(load float64, seed uint64) (_ traffic.Workload, err error) {
+	a.Workload, err = a.Plan.Start(load, seed)
+	return a, err
+}
+
+func (a astray) Next(src int32) traffic.Packet {
+	p := a.Workload.Next(src)
+	if src == 2 && p.Created > 50 {
+		a.change(&p)
+	}
+	return p
+}
+
+func TestAPacketThatCannotBeSentFailsTheRun(t *testing.T) {
+	for want, change := range map[string]func(*traffic.Packet){
+		"from source 2 to sink 8 of 8":  func(p *traffic.Packet) { p.Dst = 8 },
+		"from source 2 to sink -1 of 8": func(p *traffic.Packet) { p.Dst = -1 },
+		"0 flits from source 2":         func(p *traffic.Packet) { p.Flits = 0 },
+	} {
+		job := idealJob(t, 8, oneFlit(), 0.3)
+		job.Traffic = astray{Plan: job.Traffic, change: change}
+		if got, err := sim.Run(t.Context(), job); err != nil || got.Status != sim.Failed || !strings.Contains(got.Reason, want) {
+			t.Errorf("got %s (%s) and error %v, want a failure with %q", got.Status, got.Reason, err, want)
+		}
 	}
 }

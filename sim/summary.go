@@ -106,7 +106,7 @@ func (r *run) addLatency(result *Result, b bin, details *detail, halfWidth float
 	result.Latency = &Latency{
 		Mean: ratio(b.latency, b.followed), CI95: halfWidth, Max: b.longest,
 		P50: details.latencies.percentile(50, b.followed), P99: details.latencies.percentile(99, b.followed),
-		SourceWait: ratio(b.wait, b.followed), Network: ratio(b.latency-b.wait, b.followed),
+		SourceWait: ratio(b.latency-b.network, b.followed), Network: ratio(b.network, b.followed),
 		Packets: b.followed, Histogram: details.latencies.bars(),
 	}
 	for i := range result.Sources {

@@ -6,7 +6,7 @@ type bin struct {
 	// Of the packets created in the stretch:
 	created, offeredFlits int64
 	followed              int64 // those delivered, whenever that was
-	latency, wait         int64
+	latency, network      int64 // the second from the start of the first attempt
 	longest               int64 // latency
 	abandoned             int64 // those dropped, whenever that was
 	overtook              int64
@@ -28,7 +28,7 @@ func (b *bin) add(o *bin) {
 	b.offeredFlits += o.offeredFlits
 	b.followed += o.followed
 	b.latency += o.latency
-	b.wait += o.wait
+	b.network += o.network
 	b.longest = max(b.longest, o.longest)
 	b.abandoned += o.abandoned
 	b.overtook += o.overtook
@@ -44,6 +44,32 @@ func (b *bin) add(o *bin) {
 	b.droppedFlits += o.droppedFlits
 	b.transactions += o.transactions
 	b.transactionTicks += o.transactionTicks
+}
+
+// create counts so many copies of a packet, in the bin of its creation and at its source.
+func create(b *bin, source *sourceSums, copies, flits int64) {
+	b.created += copies
+	b.offeredFlits += copies * flits
+	source.offeredFlits += copies * flits
+}
+
+// follow counts a delivered packet, in the bin of its creation and at its source.
+func follow(b *bin, source *sourceSums, latency, network int64) {
+	source.followed++
+	source.latency += latency
+	b.followed++
+	b.latency += latency
+	b.longest = max(b.longest, latency)
+	b.network += network
+}
+
+// arrive counts some packets, of so many flits in all, that each took so many hops and attempts.
+func (b *bin) arrive(packets, flits, hops, attempts int64) {
+	b.delivered += packets
+	b.acceptedFlits += flits
+	b.hops += packets * hops
+	b.flitHops += flits * hops
+	b.attempts += packets * attempts
 }
 
 // detail is what is too large to keep for each bin.

@@ -1,7 +1,11 @@
 package sim
 
 import (
+	"math"
+	"sync/atomic"
+
 	"dualnet/sim/calendar"
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 
@@ -17,6 +21,8 @@ type Terminals struct {
 	slot        int64 // ticks
 	grid        *grid
 	stations    []*Station
+	sinks       uint32
+	unsound     atomic.Pointer[traffic.Packet] // the first that no engine could carry; its source sends no more
 }
 
 // Record is one line of the packet log.
@@ -31,7 +37,7 @@ type Record struct {
 func NewTerminals(workload traffic.Workload, sources int, flow Flow, log func(Record)) *Terminals {
 	t := &Terminals{
 		workload: workload, heads: make([]traffic.Packet, sources),
-		send: int64(flow.SendTicks), receive: int64(flow.ReceiveTicks), slot: 1, grid: wholeRun(),
+		send: int64(flow.SendTicks), receive: int64(flow.ReceiveTicks), slot: 1, grid: wholeRun(), sinks: math.MaxInt32,
 	}
 	t.multicaster, _ = workload.(traffic.Multicaster)
 	if t.feedback = newFeedback(workload, log); t.feedback != nil {
@@ -61,16 +67,15 @@ func (t *Terminals) WakeEvery(ticks int64) { t.slot = ticks }
 
 // Split returns n stations that goroutines can use at once. Source s belongs to station owner(s).
 func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
-	wakeSpan := min(max(1<<10, 32*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
 	links := make([]int32, len(t.heads))
 	filler, ok := t.workload.(traffic.Filler)
 	if !ok {
-		filler = copier{t.workload}
+		filler = copier{t}
 	}
 	for range n {
 		t.stations = append(t.stations, &Station{
 			terminals: t, heads: t.heads, send: t.send, slot: t.slot, filler: filler,
-			alarms: calendar.NewAlarms(links, wakeSpan), tally: t.newTally(),
+			alarms: calendar.NewAlarms(links, t.chainSpan()), tally: t.newTally(),
 		})
 	}
 	for src := range int32(len(t.heads)) {
@@ -80,6 +85,16 @@ func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
 		station.Sleep(src)
 	}
 	return t.stations
+}
+
+// chainSpan returns the slots ahead for which sleeping sources are chained. Where they are many, or
+// many wake in a slot, lists are quicker.
+func (t *Terminals) chainSpan() int {
+	const mostChained = 1 << 14
+	if int64(len(t.heads))*t.slot > mostChained {
+		return 0
+	}
+	return min(max(1<<10, 32*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
 }
 
 // Station is one goroutine's access to the terminals.
@@ -93,6 +108,7 @@ type Station struct {
 	send, slot int64
 	alarms     *calendar.Alarms // by slot
 	woken      []int32
+	slots      []int64  // scratch
 	only       [1]int32 // a list of one source
 	tally      tally
 	uncounted  [32]Delivery
@@ -159,59 +175,103 @@ func (s *Station) TakeAll(sources []int32) {
 	s.filler.Fill(s.heads, sources)
 }
 
-// copier makes a Filler of any workload.
-type copier struct{ traffic.Workload }
+// copier makes a Filler of any workload. Engines trust a packet, so it checks each.
+type copier struct{ *Terminals }
 
 func (c copier) Fill(heads []traffic.Packet, sources []int32) {
 	for _, src := range sources {
-		heads[src] = c.Next(src)
-		heads[src].Src = src // engines trust it
+		p := c.workload.Next(src)
+		if p.Src = src; p.Created != traffic.Never && !c.sound(&p) {
+			c.unsound.CompareAndSwap(nil, new(p))
+			p.Created = traffic.Never
+		}
+		heads[src] = p
 	}
+}
+
+func (t *Terminals) sound(p *traffic.Packet) bool {
+	return p.Created >= 0 && p.Flits > 0 && (uint32(p.Dst) < t.sinks || p.Dst == traffic.Several && t.multicaster != nil)
 }
 
 // Sleep puts an awake source to sleep until its next packet may start, and at least until the next tick.
 func (s *Station) Sleep(src int32) {
-	if created := s.heads[src].Created; created != traffic.Never {
-		s.alarms.Add(s.slotOf(created+s.send+s.slot-1), src)
-	} else if s.terminals.feedback != nil {
-		s.terminals.asleep[src] = true
+	if slot, ok := s.wakeSlot(src); ok {
+		s.alarms.Add(slot, src)
 	}
 }
 
-// SleepAll is Sleep for many sources.
+// SleepAll is Sleep for many sources. It may change the list.
 func (s *Station) SleepAll(sources []int32) {
+	s.slots = hot.Resized(s.slots, len(sources))
+	count := 0
 	for _, src := range sources {
-		s.Sleep(src)
+		if slot, ok := s.wakeSlot(src); ok {
+			s.slots[count], sources[count] = slot, src
+			count++
+		}
 	}
+	s.alarms.AddEach(s.slots, sources[:count])
+}
+
+// wakeSlot returns the slot in which a source that falls asleep wakes, unless it has no next packet.
+func (s *Station) wakeSlot(src int32) (_ int64, ok bool) {
+	created := s.heads[src].Created
+	if created == traffic.Never {
+		if asleep := s.terminals.asleep; asleep != nil {
+			asleep[src] = true
+		}
+		return 0, false
+	}
+	return s.slotOf(created + s.send + s.slot - 1), true
 }
 
 // Deliver reports an arrival, to any station. It may be reported early, as soon as it is
 // certain, and must be reported before Wake is called for the tick of arrival.
 // The receive overhead comes on top of d.Arrived.
 func (s *Station) Deliver(d *Delivery) {
-	s.uncounted[s.arrivals] = *d
-	if s.arrivals++; s.arrivals == len(s.uncounted) || s.terminals.feedback != nil {
+	kept := s.uncounted[s.arrivals:][:1]
+	kept[0] = *d
+	if t := s.terminals; t.receive != 0 || t.feedback != nil {
+		t.hear(kept)
+	}
+	if s.arrivals++; s.arrivals == len(s.uncounted) {
 		s.count()
 	}
 }
 
-// count passes on the arrivals that Deliver has gathered, since many at once are quicker.
+// count tallies the arrivals that Deliver has gathered, since many at once are quicker.
 func (s *Station) count() {
-	s.DeliverAll(s.uncounted[:s.arrivals])
+	s.tally.deliver(s.uncounted[:s.arrivals])
 	s.arrivals = 0
 }
 
 // DeliverAll is Deliver for many arrivals at once. It may change them.
 func (s *Station) DeliverAll(deliveries []Delivery) {
-	if receive := s.terminals.receive; receive != 0 {
-		for i := range deliveries {
-			deliveries[i].Arrived += receive
-		}
-	}
+	s.terminals.hear(deliveries)
 	s.tally.deliver(deliveries)
-	if f := s.terminals.feedback; f != nil {
-		f.add(deliveries, Delivered)
+}
+
+// hear adds the receive overhead to some arrivals, and notes them for the workload and the log.
+func (t *Terminals) hear(deliveries []Delivery) {
+	for i := 0; t.receive != 0 && i < len(deliveries); i++ {
+		deliveries[i].Arrived += t.receive
 	}
+	if t.feedback != nil {
+		t.feedback.add(deliveries, Delivered)
+	}
+}
+
+// Escort is TakeAll and DeliverAll in one, and much quicker, for some sources whose packets go in a convoy.
+func (s *Station) Escort(sources []int32, c Convoy) {
+	if len(sources) == 0 {
+		return
+	}
+	c.Arrived += s.terminals.receive
+	s.tally.escort(s.heads, sources, &c)
+	if f := s.terminals.feedback; f != nil {
+		f.addConvoy(s.heads, sources, &c)
+	}
+	s.filler.Fill(s.heads, sources)
 }
 
 // Drop reports a packet, or one sink's copy of it, that will never arrive. The tick is when its

@@ -19,12 +19,12 @@ type Alarms struct {
 	far      *Calendar[int32]
 }
 
-// NewAlarms returns alarms that are quickest up to about span ticks ahead. They keep their chains in
-// links, which has a place for each member. Alarms with no member in common can share it.
+// NewAlarms returns alarms that are quickest up to about span ticks ahead, or have no chains if that is 0.
+// They keep those in links, which has a place for each member. Alarms with no member in common can share it.
 func NewAlarms(links []int32, span int) *Alarms {
-	const least, farSpan, mostMembers = 64, 1 << 16, 1 << 14
+	const least, farSpan = 64, 1 << 16
 	a := &Alarms{next: math.MaxInt64, older: links, far: New[int32](farSpan)}
-	if len(links) <= mostMembers { // else each step along a chain would miss the cache
+	if span > 0 {
 		a.reach = 1 << bits.Len(uint(max(least, span)-1))
 	}
 	a.newest, a.occupied = make([]int32, max(least, a.reach)), make(marks, max(least, a.reach)/64)
@@ -36,7 +36,7 @@ func (a *Alarms) Add(tick int64, member int32) {
 	tick = max(tick, a.first)
 	a.next = min(a.next, tick)
 	if tick-a.first >= a.reach {
-		a.far.Collect(a.first-1, nil) // this keeps its wheel near the present
+		a.far.Pass(a.first - 1)
 		a.far.Add(tick, member)
 		return
 	}
@@ -44,6 +44,19 @@ func (a *Alarms) Add(tick int64, member int32) {
 	a.older[member], a.newest[i] = a.newest[i], member+1
 	a.occupied.add(i)
 	a.near++
+}
+
+// AddEach is Add for several members, each with its own tick.
+func (a *Alarms) AddEach(ticks []int64, members []int32) {
+	if a.reach == 0 {
+		a.far.Pass(a.first - 1)
+		a.far.AddEach(ticks, members)
+		a.next = a.far.Next()
+		return
+	}
+	for i, member := range members {
+		a.Add(ticks[i], member)
+	}
 }
 
 // Next returns the tick of the earliest alarm, or math.MaxInt64 if there is none.

@@ -9,16 +9,17 @@ import (
 )
 
 func TestAlarmsMatchACalendar(t *testing.T) {
-	compareAlarms(t, 300)
-	compareAlarms(t, 20_000) // too many for chains
+	compareAlarms(t, 100)
+	compareAlarms(t, 0) // with no chains
 }
 
-func compareAlarms(t *testing.T, members int32) {
+func compareAlarms(t *testing.T, span int) {
 	t.Helper()
+	const members = 300
 	rng := rand.New(rand.NewPCG(3, 4))
-	alarms, plain := calendar.NewAlarms(make([]int32, members), 100), calendar.New[int32](1)
+	alarms, plain := calendar.NewAlarms(make([]int32, members), span), calendar.New[int32](1)
 	var idle []int32
-	for member := range members {
+	for member := range int32(members) {
 		idle = append(idle, member)
 	}
 	now, collected := int64(-1), 0
@@ -26,7 +27,11 @@ func compareAlarms(t *testing.T, members int32) {
 		reach := int64(1) << rng.IntN(20)
 		if rng.IntN(20) > 0 && len(idle) > 0 {
 			tick := now - 1 + rng.Int64N(reach)
-			alarms.Add(tick, idle[0])
+			if rng.IntN(2) == 0 {
+				alarms.Add(tick, idle[0])
+			} else {
+				alarms.AddEach([]int64{tick}, idle[:1])
+			}
 			plain.Add(tick, idle[0])
 			idle = idle[1:]
 			continue

@@ -128,23 +128,26 @@ func (c *Calendar[T]) widen() {
 
 // Collect removes the events of all ticks up to now, and appends them to events.
 func (c *Calendar[T]) Collect(now int64, events []T) []T {
-	if now < c.next && now < c.farFirst-int64(len(c.slots)) {
-		c.first = max(c.first, now+1)
-		return events
-	}
-	return c.collect(now, events)
-}
-
-func (c *Calendar[T]) collect(now int64, events []T) []T {
 	for some := c.Take(now); some != nil; some = c.Take(now) {
 		events = append(events, some...)
 	}
 	return events
 }
 
+// Pass moves past the ticks up to now, which must hold nothing. That keeps the wheel near the present.
+func (c *Calendar[T]) Pass(now int64) { c.Take(now) }
+
 // Take is Collect without copying: it removes and returns the events of the earliest tick up to
-// now, which are valid until the next call of any method. It returns nil once there are none.
+// now, which are valid, and may be changed, until the next call of any method. It returns nil once there are none.
 func (c *Calendar[T]) Take(now int64) []T {
+	if now < min(c.next, c.farFirst-int64(len(c.slots))) {
+		c.first = max(c.first, now+1)
+		return nil
+	}
+	return c.take(now)
+}
+
+func (c *Calendar[T]) take(now int64) []T {
 	if c.next > now {
 		c.moveTo(max(c.first, now+1))
 		return nil

@@ -8,21 +8,21 @@ import (
 	"dualnet/topology/random"
 )
 
-// keep gives places in failed to the packets of some first attempts.
-func (s *Senders) keep(firsts []int32) {
+// keep gives places in failed to the packets of some first attempts. It lists their ports.
+func (s *Senders) keep(firsts, ports []int32) {
 	for len(s.unused) < len(firsts) {
 		s.failed = append(s.failed, failure{})
 		s.unused = append(slices.Grow(s.unused, cap(s.failed)-len(s.unused)), int32(len(s.failed)-1))
 	}
 	left := len(s.unused) - len(firsts)
-	taken, failed, fresh := s.unused[left:], s.failed, s.fresh
+	taken, failed, attempts, places, heads, tick := s.unused[left:], s.failed, s.attempts, s.places, s.heads, s.tick
 	s.unused = s.unused[:left]
 	for n, i := range firsts {
-		place := *hot.At(taken, n)
-		*hot.At(s.places, i) = place
-		f := hot.At(failed, place)
-		f.packet = *hot.At(s.heads, *hot.At(fresh, int(i)-s.resending))
-		f.started, f.attempts = s.tick, 1
+		place, port := *hot.At(taken, n), hot.At(attempts, uint32(i)).Src
+		*hot.At(places, uint32(i)), *hot.At(ports, n) = place, int32(port)
+		f := hot.At(failed, uint32(place))
+		f.packet = *hot.At(heads, port)
+		f.started, f.attempts = tick, 1
 	}
 }
 
@@ -45,55 +45,58 @@ func (s *Senders) BackOff() {
 		}
 		s.stream = s.stream.After(len(share.lost) - share.lostResends)
 	}
-	if slot := uint64(s.timing.Slot); slot > 1 {
-		for n, period := range s.dues {
-			s.dues[n] = int64((uint64(period) + slot - 1) / slot)
-		}
-	}
 	if s.maxAttempts > 0 {
 		s.giveUpSpent()
 	}
-	s.resends.AddEach(s.dues, s.events)
+	if len(s.events) > 0 {
+		s.resends.Pass(s.slot)
+		s.resends.AddEach(s.dues, s.events)
+	}
 }
 
 // count counts the lost attempts from the n-th on, and lists their places in events. It returns
 // the first whose column has no counts yet.
+//
+//go:noinline
 func (s *Senders) count(n int) int {
-	for ; n < len(s.lost); n++ {
-		i := uint32(s.lost[n])
-		a := hot.At(s.attempts, i)
-		if int(a.Column) >= len(s.Losses) {
+	lost, attempts, losses, places, events, passes := s.lost, s.attempts, s.Losses, s.places, s.events, int64(0)
+	for ; n < len(lost); n++ {
+		i := uint32(*hot.At(lost, n))
+		a := hot.At(attempts, i)
+		column := int(a.Column)
+		if column >= len(losses) {
 			break
 		}
-		s.Losses[a.Column][a.Cause]++
-		s.LostPasses += int64(uint32(a.Hops))
-		*hot.At(s.events, n) = *hot.At(s.places, i)
+		*hot.At(hot.At(losses, column)[:], int(a.Cause))++
+		passes += int64(uint32(a.Hops))
+		*hot.At(events, n) = *hot.At(places, i)
 	}
+	s.LostPasses += passes
 	return n
 }
 
-// drawDues gives some of the lost attempts the periods in which their back-offs end.
+// drawDues gives some of the lost attempts the slots in which their back-offs end.
 func (s *Senders) drawDues(from, to int) {
-	heard, stream := s.slot*int64(s.timing.Slot)+s.ackPeriods, s.stream
+	stream := s.stream
 	if s.periods != Uneven && s.backoff.doublings == 0 {
 		least, choices := s.backoff.span(int(s.periods), 1)
-		drawAll(s.dues[from:to], heard+int64(int(s.periods)+least), choices, stream)
+		drawAll(s.dues[from:to], s.clock, s.ackPeriods+int64(int(s.periods)+least), choices, stream)
 		return
 	}
 	for n := from; n < to; n++ {
 		a := &s.attempts[s.lost[n]]
 		least, choices := s.backoff.span(int(a.Periods), int(s.failed[s.events[n]].attempts))
-		s.dues[n] = heard + int64(int(a.Sent(s.timing.Abort))+least+stream.IntN(choices))
+		s.dues[n] = s.slotAfter(s.ackPeriods + int64(int(a.Sent(s.timing.Abort))+least+stream.IntN(choices)))
 	}
 }
 
-// drawAll fills a list with draws among so many numbers from a least one on.
+// drawAll fills a list with the slots after waits that are drawn among so many periods from a least one on.
 //
 //go:noinline
-func drawAll(list []int64, least int64, choices int, stream random.Stream) {
-	for n := range list {
+func drawAll(dues []int64, now clock, least int64, choices int, stream random.Stream) {
+	for n := range dues {
 		stream = stream.After(1)
-		list[n] = least + int64(stream.Last(choices))
+		dues[n] = now.slotAfter(least + int64(stream.Last(choices)))
 	}
 }
 
@@ -108,7 +111,7 @@ func (s *Senders) giveUpSpent() {
 		}
 		a := &s.attempts[s.lost[n]]
 		sent := int64(a.Sent(s.timing.Abort))
-		s.acks.Add(s.slotAfter(sent+s.ackPeriods), int32(a.Src))
+		s.acks.Add(s.slotAfter(sent+s.ackPeriods), only(int32(a.Src)))
 		s.abandon(place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
 	}
 	s.dues, s.events = s.dues[:kept], s.events[:kept]

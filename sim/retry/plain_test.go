@@ -45,16 +45,21 @@ func (c *trial) lost(period int64, port int) bool {
 	return random.Mix(uint64(period)<<20|uint64(port))%8 < c.loses
 }
 
+// late returns the tick number on which an attempt arrives.
+func (c *trial) late(period int64, port int) int64 {
+	return int64(random.Mix(uint64(period)^uint64(port)<<40) % 8 / 6)
+}
+
 func drawTrial(draws *rand.Rand) trial {
 	const longest = 6
 	c := trial{
 		settings: retry.Settings{
-			AckTicks: new(draws.IntN(3) * draws.IntN(20)), Window: 1 + draws.IntN(4), MaxAttempts: draws.IntN(2) * draws.IntN(4),
+			AckTicks: new(draws.IntN(3) * draws.IntN(20)), Window: 1 + draws.IntN(5), MaxAttempts: draws.IntN(2) * draws.IntN(4),
 			Backoff: []retry.Backoff{retry.Uniform, retry.None, retry.Fixed, retry.Exponential}[draws.IntN(4)],
 		},
 		timing: retry.Timing{
 			Period: 1 + draws.Int64N(4), RouterTicks: 1, LinkTicks: 2, Lanes: 1 + draws.Int32N(2), PortsPerNode: 1,
-			Slot: 1, Abort: draws.Int32N(2) * 2, Slotted: draws.IntN(2) == 0,
+			Slot: 1, Abort: draws.Int32N(2) * 2, Slotted: draws.IntN(2) == 0, Routers: draws.Int32N(2) * trialHops,
 		},
 		packets: make(lists, 1+draws.IntN(200)), loses: draws.Uint64N(4),
 	}
@@ -117,6 +122,7 @@ func (c *trial) attempt(p *pending, now int64, stream *random.Stream) (end int64
 	p.due = end + (ack+t.Period-1)/t.Period
 	if !lost {
 		p.Fate, p.Hops, p.Arrived = sim.Delivered, trialHops, (end-1)*t.Period+trialHops*t.RouterTicks+(trialHops+1)*t.LinkTicks
+		p.Arrived += c.late(now, int(p.Packet.Src))
 		return end
 	}
 	if wait := c.settings.Backoff.Draw(int(periods), int(p.Attempts), stream); int(p.Attempts) == c.settings.MaxAttempts {
@@ -134,8 +140,8 @@ func (c *trial) fast() (records []sim.Record) {
 	for slot := team.Next(); slot != traffic.Never; slot = team.Next() {
 		team.Shares[0].Start(slot)
 		for i := range team.Starting() {
-			a := &team.Attempts[i]
-			if a.Hops = trialHops; c.lost(slot*int64(c.timing.Slot), a.Src) {
+			a, period := &team.Attempts[i], slot*int64(c.timing.Slot)
+			if a.Hops, a.Late = trialHops, int32(c.late(period, a.Src)); c.lost(period, a.Src) {
 				a.Cause = retry.Mux
 			}
 		}

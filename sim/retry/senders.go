@@ -16,6 +16,7 @@ type Senders struct {
 	team        *Team
 	firstPort   int
 	supply      supply
+	station     *sim.Station     // the supply, unless packets are split
 	heads       []traffic.Packet // the supply's
 	timing      Timing
 	maxAttempts int32 // 0 without a limit
@@ -25,31 +26,33 @@ type Senders struct {
 	stream      random.Stream
 
 	board
-	room   []int32 // by port: in its window
 	ready  []int32 // by port: its oldest failure that may be resent, or none
 	failed []failure
 	unused []int32 // places in failed
 
 	// Events, by slot:
-	ends    *calendar.Calendar[int32] // a port's attempt is over
-	acks    *calendar.Calendar[int32] // a packet leaves a port's window
-	resends *calendar.Calendar[int32] // a failure's back-off is over
+	ends    *calendar.Calendar[hot.Word] // ports' attempts are over
+	acks    *calendar.Calendar[hot.Word] // a packet leaves each port's window
+	resends *calendar.Calendar[int32]    // a failure's back-off is over
 
 	// Of the present slot:
-	slot, tick   int64
+	clock
+	tick         int64
 	attempts     []Attempt
-	resending    int     // the attempts that are resends, which come first
-	periods      int32   // for which each is sent, or Uneven
-	usualFlits   int32   // of a recent attempt
-	places       []int32 // in failed, by attempt; a first attempt gets one when it is lost
-	again, fresh []int32 // the ports of the resends, and of the first attempts
+	resending    int        // the attempts that are resends, which come first
+	periods      int32      // for which each is sent, or Uneven
+	places       []int32    // in failed, by attempt; a first attempt gets one when it is lost
+	again, fresh starters   // the ports of the resends, and of the first attempts
+	words        []hot.Word // of both kinds, until they are settled
 
 	arrived, lost []int32 // the attempts' indexes, by outcome
 	lostResends   int     // these come first
+	taken         []int32 // the ports of the first attempts that are not in the convoy; it reuses the memory of fresh
 
 	// Scratch lists:
 	events     []int32
 	dues       []int64
+	losers     portSet // empty between uses
 	deliveries []sim.Delivery
 
 	Totals
@@ -79,18 +82,14 @@ const none = 0
 // newSenders returns the senders of the ports from first to end−1.
 func newSenders(from supply, settings Settings, timing Timing, first, end int) *Senders {
 	const span = 1 << 12
-	ackTicks, listed := int64(*settings.AckTicks), end-first+hot.Spare
-	room := make([]int32, end) // what lies before first is never touched, and so takes no memory
-	for port := first; port < end; port++ {
-		room[port] = int32(settings.Window)
-	}
+	ackTicks := int64(*settings.AckTicks)
 	return &Senders{
 		firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
 		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, backoff: settings.Backoff.waiting(),
-		board: newBoard(first, end), room: room,
+		board: newBoard(first, end, settings.Window), losers: make(portSet, end>>6+1),
 		ready: make([]int32, end), failed: make([]failure, none+1),
-		ends: calendar.New[int32](span), acks: calendar.New[int32](span), resends: calendar.New[int32](span),
-		slot: -1, again: make([]int32, listed), fresh: make([]int32, 0, listed),
+		ends: calendar.New[hot.Word](span), acks: calendar.New[hot.Word](span), resends: calendar.New[int32](span),
+		clock: clock{-1, uint64(timing.Slot)}, again: newStarters(end - first), fresh: newStarters(end - first),
 	}
 }
 
@@ -110,24 +109,18 @@ func (s *Senders) collectEvents() {
 	s.awake.addAll(woken)
 	s.touch(woken)
 
-	s.events = s.ends.Collect(s.slot, s.events[:0])
-	s.busy.removeAll(s.events)
-	s.touch(s.events)
-
-	s.events = s.acks.Collect(s.slot, s.events[:0])
-	s.acknowledge(s.events)
-	s.touch(s.events)
-
-	s.events = s.resends.Collect(s.slot, s.events[:0])
-	s.touch(s.endBackoffs(s.events))
-}
-
-// acknowledge takes a packet out of the window of each of some ports.
-func (s *Senders) acknowledge(ports []int32) {
-	room, open := s.room, s.open
-	for _, port := range ports {
-		*hot.At(room, port)++
-		open.add(port)
+	for s.ends.Next() <= s.slot {
+		ended := s.ends.Take(s.slot)
+		s.busy.removeWords(ended)
+		s.touchWords(ended)
+	}
+	for s.acks.Next() <= s.slot {
+		heard := s.acks.Take(s.slot)
+		s.leave(heard)
+		s.touchWords(heard)
+	}
+	for s.resends.Next() <= s.slot {
+		s.touch(s.endBackoffs(s.resends.Take(s.slot)))
 	}
 }
 
@@ -135,9 +128,9 @@ func (s *Senders) acknowledge(ports []int32) {
 func (s *Senders) endBackoffs(places []int32) []int32 {
 	failed, ready, resend := s.failed, s.ready, s.resend
 	for n, place := range places {
-		f := hot.At(failed, place)
+		f := hot.At(failed, uint32(place))
 		port := f.packet.Src
-		link := hot.At(ready, port)
+		link := hot.At(ready, uint32(port))
 		for *link != none && hot.At(failed, *link).started < f.started {
 			link = &hot.At(failed, *link).next
 		}

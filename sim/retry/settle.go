@@ -9,37 +9,84 @@ import (
 
 // Settle acts on the outcomes of this slot's attempts.
 func (s *Senders) Settle() {
+	if len(s.attempts) == 0 {
+		s.lost, s.lostResends = s.lost[:0], 0
+		return
+	}
 	s.arrived, s.lost = hot.Resized(s.arrived, len(s.attempts)), hot.Resized(s.lost, len(s.attempts))
 	s.arrived, s.lost = sortByOutcome(s.attempts, s.arrived, s.lost)
+	resends, firsts := s.part(s.lost)
+	s.lostResends, s.taken = len(resends), s.fresh.ports[:len(firsts)]
+	s.keep(firsts, s.taken)
 	if s.periods == Uneven {
 		s.scheduleEach()
-		s.deliver()
 	} else {
-		s.deliver()
-		s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), s.arrived)
+		s.acknowledge()
+		s.escort()
 	}
-	resends, firsts := s.part(s.lost)
-	s.lostResends = len(resends)
-	s.keep(firsts)
-	s.supply.TakeAll(s.fresh)
+	s.deliver()
+	s.supply.TakeAll(s.taken)
+}
+
+// acknowledge has the packets that arrive leave their windows, all in one slot.
+func (s *Senders) acknowledge() {
+	losers, attempts, words, count := s.losers, s.attempts, s.words, 0
+	for _, i := range s.lost {
+		losers.add(int32(hot.At(attempts, uint32(i)).Src))
+	}
+	for _, w := range words {
+		lost := *losers.of(w) & w.Bits
+		*losers.of(w) ^= lost
+		*hot.At(words, count) = hot.Word{Bits: w.Bits ^ lost, First: w.First}
+		count += hot.One(w.Bits != lost)
+	}
+	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), words[:count])
+}
+
+// escort reports the first attempts that arrive on time and undimmed as a convoy, and takes them out of arrived.
+func (s *Senders) escort() {
+	const fewest = 4 // for which it is quicker
+	if s.station == nil || s.timing.Routers == 0 || len(s.fresh.ports) < fewest {
+		return
+	}
+	resends, firsts := s.part(s.arrived)
+	s.events = hot.Resized(s.events, len(firsts))
+	ports := s.events[:partPlain(s.attempts, firsts, s.events)]
+	s.arrived = s.arrived[:len(resends)+len(firsts)-len(ports)]
+	var d sim.Delivery
+	s.arrivalClock().arrive(&Attempt{Periods: s.periods}, &d)
+	s.station.Escort(ports, sim.Convoy{Started: s.tick, Arrived: d.Arrived, Flits: s.attempts[0].Flits, Hops: d.Hops})
+}
+
+// partPlain lists and counts the ports of those of some attempts that are on time and undimmed.
+// It moves the indexes of the others to the front.
+//
+//go:noinline
+func partPlain(attempts []Attempt, indexes, ports []int32) (plain int) {
+	for n, i := range indexes {
+		a := hot.At(attempts, uint32(i))
+		*hot.At(ports, plain), *hot.At(indexes, n-plain) = int32(a.Src), i
+		plain += hot.One(a.Late|a.Loss == 0)
+	}
+	return plain
 }
 
 // scheduleEach has attempts of different lengths end, and those that arrive be acknowledged, each in its own time.
 func (s *Senders) scheduleEach() {
-	s.dues, s.events = hot.Resized(s.dues, len(s.attempts)), hot.Resized(s.events, len(s.attempts))
+	s.dues, s.words = hot.Resized(s.dues, len(s.attempts)), hot.Resized(s.words, len(s.attempts))
 	for n, i := range s.arrived {
 		a := &s.attempts[i]
-		s.dues[n], s.events[n] = s.slotAfter(int64(a.Periods)+s.ackPeriods), int32(a.Src)
+		s.dues[n], s.words[n] = s.slotAfter(int64(a.Periods)+s.ackPeriods), only(int32(a.Src))
 	}
-	s.acks.AddEach(s.dues, s.events[:len(s.arrived)])
+	s.acks.AddEach(s.dues, s.words[:len(s.arrived)])
 	if s.timing.Slotted {
 		return
 	}
 	for i := range s.attempts {
 		a := &s.attempts[i]
-		s.dues[i], s.events[i] = s.slot+int64(a.Sent(s.timing.Abort)), int32(a.Src)
+		s.dues[i], s.words[i] = s.slot+int64(a.Sent(s.timing.Abort)), only(int32(a.Src))
 	}
-	s.ends.AddEach(s.dues, s.events)
+	s.ends.AddEach(s.dues, s.words)
 }
 
 // sortByOutcome returns the indexes of the attempts that reached their sinks, and of the others.
@@ -61,7 +108,7 @@ func (s *Senders) part(attempts []int32) (resends, firsts []int32) {
 	return attempts[:n], attempts[n:]
 }
 
-// deliver reports the attempts that get through, and turns their indexes into their ports.
+// deliver reports the attempts in arrived.
 func (s *Senders) deliver() {
 	const most = 128 // at a time, which stay in the nearest cache
 	resends, firsts := s.part(s.arrived)
@@ -72,6 +119,7 @@ func (s *Senders) deliver() {
 		s.recall(resends[:again], s.deliveries)
 		s.present(firsts[:first], s.deliveries[again:])
 		s.supply.DeliverAll(s.deliveries)
+		s.taken = append(s.taken, firsts[:first]...)
 		resends, firsts = resends[again:], firsts[first:]
 	}
 }
@@ -84,14 +132,14 @@ func (s *Senders) recall(resends []int32, deliveries []sim.Delivery) {
 	for n, i := range resends {
 		a, d, place := hot.At(s.attempts, uint32(i)), hot.At(deliveries, n), *hot.At(s.places, uint32(i))
 		f := hot.At(s.failed, uint32(place))
-		*hot.At(freed, n), resends[n] = place, int32(a.Src)
+		*hot.At(freed, n) = place
 		d.Packet = f.packet
 		d.Started, d.Attempts = f.started, f.attempts
 		clock.arrive(a, d)
 	}
 }
 
-// present writes the deliveries of some first attempts.
+// present writes the deliveries of some first attempts, and turns their indexes into their ports.
 func (s *Senders) present(firsts []int32, deliveries []sim.Delivery) {
 	clock := s.arrivalClock()
 	for n, i := range firsts {
@@ -118,12 +166,4 @@ func (c arrivalClock) arrive(a *Attempt, d *sim.Delivery) {
 	d.Sink, d.Loss = int32(a.Dst), a.Loss
 	hops := max(a.Hops, c.routers)
 	d.Hops, d.Arrived = hops, c.base+int64(a.Periods)*c.perPeriod+int64(hops)*c.perRouter+int64(a.Late)
-}
-
-// slotAfter returns the first slot that is at least so many periods after the present one.
-func (s *Senders) slotAfter(periods int64) int64 {
-	if slot := int64(s.timing.Slot); slot > 1 {
-		periods = int64(uint64(periods+slot-1) / uint64(slot))
-	}
-	return s.slot + periods
 }

@@ -11,39 +11,49 @@ import (
 func (s *Senders) Start(slot int64) {
 	s.slot, s.tick = slot, slot*s.timing.SlotTicks()
 	s.collectEvents()
-	resending, fresh := s.look(s.again, s.fresh[:cap(s.fresh)])
-	if s.Reaches != nil && s.dropUnreachable(resending)+s.dropUnreachable(fresh) > 0 {
-		resending, fresh = s.look(s.again, s.fresh[:cap(s.fresh)])
+	s.look(&s.again, &s.fresh)
+	if s.Reaches != nil && s.dropUnreachable(s.again.ports)+s.dropUnreachable(s.fresh.ports) > 0 {
+		s.look(&s.again, &s.fresh)
 	}
 	clear(s.touched)
-	s.resending, s.fresh = len(resending), s.sift(fresh)
-	if s.attempts = s.attempts[:len(resending)+len(s.fresh)]; len(s.attempts) == 0 {
+	s.sift(&s.fresh)
+	s.resending = len(s.again.ports)
+	if s.attempts = s.attempts[:s.resending+len(s.fresh.ports)]; len(s.attempts) == 0 {
 		return
 	}
-	s.begin(resending)
-	s.occupy(resending)
-	s.occupy(s.fresh)
+	s.ends.Pass(slot)
+	s.acks.Pass(slot)
+	s.begin()
+	s.occupy()
 }
 
-// occupy keeps some ports from starting another attempt until theirs is over.
-func (s *Senders) occupy(ports []int32) {
+// occupy keeps the starting ports from starting another attempt until theirs is over.
+func (s *Senders) occupy() {
+	s.words = append(append(s.words[:0], s.again.words...), s.fresh.words...)
 	if s.timing.Slotted {
-		s.touch(ports)
+		s.touchWords(s.words)
 		return
 	}
-	s.busy.addAll(ports)
+	s.busy.addWords(s.words)
 	if s.periods != Uneven {
-		s.ends.AddAll(s.slot+int64(s.periods), ports)
+		s.ends.AddAll(s.slot+int64(s.periods), s.words)
 	}
 }
 
-// begin writes the attempts. It takes them to be as long as the last slot's, since they most often are.
-func (s *Senders) begin(resending []int32) {
+// begin writes the attempts. It takes them to be as long as the first, since they most often are.
+func (s *Senders) begin() {
 	s.places = hot.Resized(s.places, len(s.attempts))
-	s.takeFailures(resending)
+	s.takeFailures(s.again.ports)
+	s.enter(s.fresh.words)
 	resends, firsts := s.attempts[:s.resending], s.attempts[s.resending:]
-	flits, periods := s.usualFlits, s.timing.Periods(s.usualFlits)
-	differences := s.beginResends(resends, periods) | s.beginFirsts(firsts, periods)
+	var flits int32
+	if len(resends) > 0 {
+		flits = s.failed[s.places[0]].packet.Flits
+	} else {
+		flits = s.heads[s.fresh.ports[0]].Flits
+	}
+	periods := s.timing.Periods(flits)
+	differences := beginResends(resends, s.failed, s.places, flits, periods) | beginFirsts(firsts, s.heads, s.fresh.ports, flits, periods)
 	s.periods, s.Resends = periods, s.Resends+int64(len(resends))
 	if differences|s.timing.Abort == 0 {
 		s.ResentFlits += int64(flits) * int64(len(resends))
@@ -54,7 +64,7 @@ func (s *Senders) begin(resending []int32) {
 		a.Periods = s.timing.Periods(a.Flits)
 		s.ResentFlits += int64(a.Flits) * int64(hot.One(i < len(resends)))
 	}
-	s.periods, s.usualFlits = Uneven, s.attempts[0].Flits
+	s.periods = Uneven
 }
 
 // takeFailures takes each of some ports' oldest failure off those that may be resent, and lists their places.
@@ -65,47 +75,52 @@ func (s *Senders) takeFailures(ports []int32) {
 		place := *oldest
 		next := hot.At(failed, uint32(place)).next
 		*hot.At(places, n), *oldest = place, next
-		resend.removeIf(port, next == none)
+		resend.flipIfZero(port, next)
 	}
 }
 
-// beginResends makes the attempts of the failures in places. It returns the bits in which any
+// beginResends makes the attempts of the failures at some places. It returns the bits in which any
 // packet's flits differ from the usual.
-func (s *Senders) beginResends(attempts []Attempt, periods int32) (differences int32) {
-	places, failed, flits := s.places, s.failed, s.usualFlits
+//
+//go:noinline
+func beginResends(attempts []Attempt, failed []failure, places []int32, usualFlits, periods int32) (differences int32) {
 	for n := range attempts {
 		f := hot.At(failed, uint32(*hot.At(places, n)))
 		f.attempts++
-		differences |= f.packet.Flits ^ flits
+		differences |= f.packet.Flits ^ usualFlits
 		hot.At(attempts, n).begin(f.packet.Src, &f.packet, periods)
 	}
 	return differences
 }
 
-// beginFirsts makes the first attempts of the fresh ports' next packets, and returns what beginResends does.
-func (s *Senders) beginFirsts(attempts []Attempt, periods int32) (differences int32) {
-	for n, port := range s.fresh {
-		p, room := hot.At(s.heads, uint32(port)), hot.At(s.room, uint32(port))
-		differences |= p.Flits ^ s.usualFlits
+// beginFirsts makes the first attempts of some ports' next packets, and returns what beginResends does.
+//
+//go:noinline
+func beginFirsts(attempts []Attempt, heads []traffic.Packet, ports []int32, usualFlits, periods int32) (differences int32) {
+	for n, port := range ports {
+		p := hot.At(heads, uint32(port))
+		differences |= p.Flits ^ usualFlits
 		hot.At(attempts, n).begin(port, p, periods)
-		*room--
-		s.open.removeIf(port, *room == 0)
 	}
 	return differences
 }
 
-// sift returns those of some ports that have a packet, in the same memory. It puts the others to sleep.
-func (s *Senders) sift(ports []int32) []int32 {
+// sift keeps those of some ports that have a packet. It puts the others to sleep.
+func (s *Senders) sift(fresh *starters) {
+	ports := fresh.ports
 	if len(ports) == 0 {
-		return ports
+		return
 	}
 	s.supply.Prepare(ports, s.tick)
 	s.events = hot.Resized(s.events, len(ports))
 	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.events)
 	asleep := s.events[:len(ports)-kept]
-	s.supply.SleepAll(asleep)
 	s.awake.removeAll(asleep)
-	return ports[:kept]
+	s.supply.SleepAll(asleep)
+	fresh.ports = ports[:kept]
+	for i, w := range fresh.words {
+		fresh.words[i].Bits &= *s.awake.of(w)
+	}
 }
 
 // partByCreation moves the ports whose heads were created by a tick to the front, and counts them.
@@ -115,7 +130,7 @@ func (s *Senders) sift(ports []int32) []int32 {
 func partByCreation(heads []traffic.Packet, latest int64, ports, later []int32) (kept int) {
 	for n, port := range ports {
 		*hot.At(ports, kept), *hot.At(later, n-kept) = port, port
-		kept += hot.One(hot.At(heads, port).Created <= latest)
+		kept += hot.One(hot.At(heads, uint32(port)).Created <= latest)
 	}
 	return kept
 }
@@ -127,7 +142,7 @@ func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 			s.places = hot.Resized(s.places, 1)
 			s.takeFailures(ports[n : n+1])
 			s.abandon(s.places[0], sim.Unreachable, s.tick+1)
-			s.acknowledge(ports[n : n+1])
+			s.leave([]hot.Word{only(port)})
 		}
 		for ; s.ready[port] == none && s.awake.has(port) && s.open.has(port); dropped++ {
 			s.supply.Prepare(ports[n:n+1], s.tick)

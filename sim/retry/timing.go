@@ -28,3 +28,17 @@ func (t *Timing) Flight(routers, links int64) int64 { return routers*t.RouterTic
 
 // SlotTicks returns the length of a slot.
 func (t *Timing) SlotTicks() int64 { return int64(t.Slot) * t.Period }
+
+// clock is the present slot, and the periods in one.
+type clock struct {
+	slot    int64
+	perSlot uint64
+}
+
+// slotAfter returns the first slot that is at least so many periods after the present one.
+func (c clock) slotAfter(periods int64) int64 {
+	if c.perSlot > 1 {
+		periods = int64((uint64(periods) + c.perSlot - 1) / c.perSlot)
+	}
+	return c.slot + periods
+}
