@@ -67,11 +67,20 @@ func (b *batch) attempt(rank int) *retry.Attempt {
 	return hot.At(b.attempts, uint32(*hot.At(b.order, rank)))
 }
 
-// lose ends an attempt in a column, or before the first if that is −1.
+// lose ends an attempt in a column.
 func (b *batch) lose(column int, cause retry.Cause, rank int32) {
 	a := b.attempt(int(uint32(rank)))
-	a.Cause, a.Column, a.Hops = cause, uint16(max(0, column)), int32(column+1)
+	a.Cause, a.Column, a.Hops = cause, uint16(column), int32(column+1)
 	*hot.At(b.ticks, uint32(rank)) = lost
+}
+
+// loseAll is lose for many attempts.
+//
+//go:noinline
+func (b *batch) loseAll(column int, cause retry.Cause, ranks []int32) {
+	for _, rank := range ranks {
+		b.lose(column, cause, rank)
+	}
 }
 
 // use is a channel for which an attempt contended.

@@ -6,13 +6,16 @@ import (
 	"dualnet/topology/hot"
 )
 
-// column is a dual.Column with the claims on its channels. One of multiplexers also stands for the
-// later layers of its tree.
+// column is a dual.Column with the claims on its channels. With a tree or a funnel, it also stands
+// for the layers of multiplexers that they take in.
 type column struct {
 	*dual.Column
 	lead           int64 // periods by which header flits, read on the way, make a first flit late here
 	outputs, lines area
-	tree           *tree // nil for switches
+	tree           *tree   // nil for switches
+	funnel         *funnel // only for switches, and may be nil
+	common         field   // in which two words agree if they meet here
+	sifted         bool    // it is too large for the cache, and its attempts are isolated
 
 	// This period's claims:
 	held      []claim // on outputs, by rank
@@ -25,19 +28,41 @@ func (col *column) sharesLines() bool { return col.Delay > 0 && col.Shape.Stage 
 
 func (c *cascade) addColumns(layout *dual.Layout) {
 	for rest := layout.Columns; len(rest) > 0; {
-		col := column{Column: &rest[0], lead: int64(rest[0].Steered * layout.HeaderFlits() / layout.Demultiplexers())}
-		layers := 1
-		if col.Element == dual.Multiplexer {
-			for c.masks != nil && layers < len(rest) && rest[layers].Element == dual.Multiplexer {
-				layers++
-			}
-			col.tree = newTree(layers, c.inputBits)
-			layers = col.tree.layers
-		}
-		c.reserveAreas(&col)
-		c.columns, rest = append(c.columns, col), rest[layers:]
+		col, layers := c.newColumn(layout, rest)
+		c.columns, rest = append(c.columns, col), rest[1+layers:]
 	}
 	c.allocate()
+}
+
+// newColumn returns the first of some columns, and the number of layers behind it that it takes in.
+func (c *cascade) newColumn(layout *dual.Layout, columns []dual.Column) (_ column, layers int) {
+	col := column{Column: &columns[0], lead: int64(columns[0].Steered * layout.HeaderFlits() / layout.Demultiplexers())}
+	behind := c.layersBehind(columns)
+	if col.Element == dual.Multiplexer {
+		col.tree = newTree(1+behind, c.inputBits)
+		layers = col.tree.layers - 1
+	}
+	c.reserveAreas(&col)
+	bytes := col.outputs.perTick * cellWidth / 8
+	if c.config.Isolated && col.Element == dual.Switch && !col.outputs.scattered {
+		if layers = min(behind, funnelShift/c.inputBits); layers > 0 {
+			col.funnel = newFunnel(col.outputs.field, layers, c.inputBits)
+			bytes = uint64(len(col.funnel.cells)) << funnelShift / 8
+		}
+	}
+	const cached = 1 << 17 // bytes
+	merged := layers * c.inputBits
+	col.common = field{col.outputs.shift + uint8(merged), col.outputs.mask >> merged}
+	col.sifted = c.config.Isolated && (col.outputs.scattered || bytes >= cached)
+	return col, layers
+}
+
+// layersBehind counts the layers of multiplexers right behind the first of some columns, if its words serve them too.
+func (c *cascade) layersBehind(columns []dual.Column) (layers int) {
+	for c.masks != nil && layers+1 < len(columns) && columns[layers+1].Element == dual.Multiplexer {
+		layers++
+	}
+	return layers
 }
 
 // reserveAreas lays out what the senders repay. Delay lines are entered too rarely for more than the cache keeps.
@@ -74,8 +99,7 @@ func (c *cascade) cross(col *column) {
 	if c.masks == nil {
 		c.fillWords(col)
 	}
-	const cached = 1 << 15 // cells
-	if c.config.Isolated && (col.outputs.scattered || col.outputs.perTick >= cached) {
+	if col.sifted {
 		c.crossCrowd(col)
 	} else {
 		c.place(col)
@@ -93,13 +117,18 @@ func (c *cascade) place(col *column) {
 	} else if col.lines.scattered {
 		c.makeRoom(0)
 	}
-	if col.tree != nil {
+	switch {
+	case col.funnel != nil:
+		c.converge(col)
+	case col.tree != nil:
 		c.multiplex(col)
-	} else {
+	default:
 		c.switchAll(col)
 	}
 	if c.config.Isolated {
-		c.releaseAll(&col.outputs, col.held)
+		if col.funnel == nil { // which leaves no output held
+			c.releaseAll(&col.outputs, col.held)
+		}
 		c.release(col.entered)
 	}
 }

@@ -33,7 +33,7 @@ func newTree(layers, inputBits int) *tree {
 // its tree. The earliest tick wins, and then the highest rank.
 func (c *cascade) multiplex(col *column) {
 	muxes, words := c.laidOut(col)
-	queue := c.lineUp()
+	queue := c.queueUp()
 	if len(queue) < len(words) {
 		clear(col.held)
 	}
@@ -65,18 +65,23 @@ func passTree(cells []uint32, muxes *area, t *tree, words []uint64, queue, block
 	return count
 }
 
-// lineUp returns the ranks of the attempts that are not lost, in order of tick and then of rank.
-func (c *cascade) lineUp() []int32 {
+// queueUp returns the ranks of the attempts that are not lost, in order of tick and then of rank.
+func (c *cascade) queueUp() []int32 {
 	prompt, late := partLate(c.ticks, c.queue, c.aside)
-	queue := c.queue[prompt:][:late]
+	copy(c.queue[prompt:], c.aside[:late])
+	c.lineUp(c.queue[prompt:][:late], c.aside)
+	return c.queue[:prompt+late]
+}
+
+// lineUp puts some rising ranks in order of tick, and then of rank.
+func (c *cascade) lineUp(ranks, scratch []int32) {
 	var differ int32 // has the bits in which ticks differ
-	for i, rank := range c.aside[:late] {
-		queue[i], differ = rank, differ|(c.ticks[rank]^c.ticks[c.aside[0]])
+	for _, rank := range ranks {
+		differ |= c.ticks[rank] ^ c.ticks[ranks[0]]
 	}
 	for ; differ != 0; differ &= differ - 1 {
-		sortByBit(c.ticks, differ&-differ, queue, c.aside)
+		sortByBit(c.ticks, differ&-differ, ranks, scratch)
 	}
-	return c.queue[:prompt+late]
 }
 
 // partLate lists and counts the ranks whose tick is 0, and those whose tick is later.

@@ -36,7 +36,7 @@ func (r *routedPaths) begin(b *batch) {
 		traveller := r.guide.Begin(a.Src, a.Dst)
 		link, cause := r.guide.Step(topology.Source(a.Src), &traveller, nil)
 		if cause == retry.Unreachable {
-			b.lose(-1, cause, int32(rank))
+			a.Cause, b.ticks[rank] = cause, lost
 			continue
 		}
 		if r.places = append(r.places, place{rank, traveller, r.layout.Follow(link)}); b.light != nil {

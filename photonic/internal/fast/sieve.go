@@ -9,57 +9,82 @@ import (
 // sieve finds the few attempts of a period that may meet another in a large column. Isolated
 // attempts that meet none need claim nothing, and its table stays in the cache where the cells would not.
 type sieve struct {
-	wanted []uint8 // by hash: 0 if by no word, 1 if by one, and else 3
-	ranks  []int32
+	wanted        []uint8 // by hash: 0 if by no word, 1 if by one, and else 3
+	ranks, places []int32
+	words         []uint64
 }
 
-// crowded returns the ranks of the words that may have a field in common with another, in order.
-func (s *sieve) crowded(words []uint64, common field) []int32 {
+// crowded returns those of some words that may have a field in common with another, and their ranks, in order.
+// While that leaves out most of many, it sifts the rest again.
+func (s *sieve) crowded(words []uint64, common field) (_ []uint64, ranks []int32) {
+	const many = 1 << 12
+	multiplier := uint64(fibonacci)
+	s.ranks = s.sift(words, common, multiplier, s.ranks)
+	s.words = pick(words, s.ranks, s.words)
+	for before := len(words); len(s.words) > many && len(s.words) < before/2; {
+		before, multiplier = len(s.words), multiplier*fibonacci
+		s.places = s.sift(s.words, common, multiplier, s.places)
+		s.words, s.ranks = pick(s.words, s.places, s.words), pick(s.ranks, s.places, s.ranks)
+	}
+	return s.words, s.ranks
+}
+
+// sift returns the places of the words whose field hashes as another's does, in a list's memory.
+func (s *sieve) sift(words []uint64, common field, multiplier uint64, places []int32) []int32 {
 	const roomForEach, plenty = 8, 1 << 26
 	size := min(roomForEach<<bits.Len(uint(len(words)-1)), plenty)
-	s.wanted, s.ranks = hot.Resized(s.wanted, size), hot.Resized(s.ranks, len(words))
+	s.wanted, places = hot.Resized(s.wanted, size), hot.Resized(places, len(words))
 	clear(s.wanted)
-	shift, mask := hashShift(size), common.mask<<common.shift
-	note(s.wanted, shift, words, mask)
-	return s.ranks[:listRepeated(s.wanted, shift, words, mask, s.ranks)]
+	h := hasher{common.mask << common.shift, multiplier, hashShift(size)}
+	note(s.wanted, h, words)
+	return places[:listRepeated(s.wanted, h, words, places)]
 }
 
+// hasher takes the top bits of the product of some of a word's.
+type hasher struct {
+	mask, multiplier uint64
+	shift            uint8
+}
+
+func (h hasher) of(word uint64) uint64 { return word & h.mask * h.multiplier >> (h.shift & 63) }
+
 //go:noinline
-func note(wanted []uint8, shift uint8, words []uint64, mask uint64) {
+func note(wanted []uint8, h hasher, words []uint64) {
 	for _, word := range words {
-		w := hot.At(wanted, hash(word&mask, shift))
+		w := hot.At(wanted, h.of(word))
 		*w = (2**w + 1) & 3
 	}
 }
 
 //go:noinline
-func listRepeated(wanted []uint8, shift uint8, words []uint64, mask uint64, ranks []int32) (count int) {
-	for rank, word := range words {
-		*hot.At(ranks, count) = int32(rank)
-		count += int(*hot.At(wanted, hash(word&mask, shift)) >> 1)
+func listRepeated(wanted []uint8, h hasher, words []uint64, places []int32) (count int) {
+	for i, word := range words {
+		*hot.At(places, count) = int32(i)
+		count += int(*hot.At(wanted, h.of(word)) >> 1)
 	}
 	return count
+}
+
+// pick returns the values at some rising places, in a list's memory, which may be their own.
+func pick[T any](values []T, places []int32, list []T) []T {
+	list = hot.Resized(list, len(places))
+	for n, place := range places {
+		list[n] = values[place]
+	}
+	return list
 }
 
 // crossCrowd places isolated attempts in a large column. It makes a batch of those that may meet
 // another, unless they are most, and leaves the rest as they are.
 func (c *cascade) crossCrowd(col *column) {
-	common := col.outputs.field
-	if col.tree != nil { // two that share any of its multiplexers share the cell
-		common = field{common.shift + treeShift, common.mask >> treeShift}
-	}
-	ranks, whole, crowd := c.sieve.crowded(c.words, common), c.batch, &c.crowd
-	most := len(c.order) * 3 / 4
-	if len(ranks) > most {
+	whole, crowd := c.batch, &c.crowd
+	words, ranks := c.sieve.crowded(c.words, col.common)
+	if len(ranks) > len(c.order)*3/4 {
 		c.place(col)
 		return
 	}
-	crowd.order, crowd.words = hot.Resized(crowd.order, most)[:len(ranks)], hot.Resized(crowd.words, most)[:len(ranks)]
-	crowd.ticks = hot.Resized(crowd.ticks, most)[:len(ranks)]
-	for n, rank := range ranks {
-		crowd.order[n], crowd.words[n], crowd.ticks[n] = c.order[rank], c.words[rank], c.ticks[rank]
-	}
-	c.order, c.words, c.ticks = crowd.order, crowd.words, crowd.ticks
+	crowd.order, crowd.ticks = pick(c.order, ranks, crowd.order), pick(c.ticks, ranks, crowd.ticks)
+	c.order, c.words, c.ticks = crowd.order, words, crowd.ticks
 	c.place(col)
 	c.batch = whole
 	for n, rank := range ranks {
