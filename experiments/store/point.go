@@ -12,8 +12,8 @@ import (
 	"dualnet/sim"
 )
 
-// pointRecord is a stored point. Its long lists are packed, and follow its JSON in base64, each after a tab.
-// Inside the JSON, where format 1 has them, they take longer to read than all the rest.
+// pointRecord is a stored point. Its long lists, and then its attempts, are packed and follow its JSON in base64, each
+// after a tab. Inside the JSON, where format 1 has them, they take longer to read than all the rest.
 type pointRecord struct {
 	Load   float64      `json:"load"`
 	Result sim.Result   `json:"result"` // without the lists
@@ -26,7 +26,7 @@ type pointRecord struct {
 
 func encodePoint(line *bytes.Buffer, p *study.Point) error {
 	r := pointRecord{Load: p.Load, Result: p.Result, Power: p.Power}
-	r.Result.Sources, r.Result.ChannelLoads = nil, nil
+	r.Result.Sources, r.Result.ChannelLoads, r.Result.Attempts = nil, nil, nil
 	var histogram []sim.Count
 	if p.Result.Latency != nil {
 		latency := *p.Result.Latency
@@ -35,27 +35,27 @@ func encodePoint(line *bytes.Buffer, p *study.Point) error {
 	if err := encodeJSON(line, &r); err != nil {
 		return err
 	}
-	add := func(list []byte) []byte {
-		line.Write(base64.StdEncoding.AppendEncode(append(line.AvailableBuffer(), '\t'), list))
-		return list[:0]
-	}
 	list := make([]byte, 0, 1024)
 	for _, s := range p.Result.Sources {
 		list = appendFloats(list, s.Offered, s.Accepted, s.LatencyMean)
 	}
-	list = add(appendFloats(add(list), p.Result.ChannelLoads...))
-	for _, bar := range histogram {
-		list = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(list, bar.From), bar.To), bar.Count)
-	}
-	add(list)
+	writeList(line, list)
+	writeList(line, appendFloats(list[:0], p.Result.ChannelLoads...))
+	writeList(line, appendBars(list[:0], histogram))
+	writeList(line, appendBars(list[:0], p.Result.Attempts))
 	return nil
+}
+
+func writeList(line *bytes.Buffer, list []byte) {
+	line.Write(base64.StdEncoding.AppendEncode(append(line.AvailableBuffer(), '\t'), list))
 }
 
 func decodePoint(data []byte, p *study.Point) error {
 	var r pointRecord
+	var attempts []byte
 	parts := bytes.Split(data, []byte("\t"))
 	err := json.Unmarshal(parts[0], &r)
-	for i, list := range []*[]byte{&r.Sources, &r.Channels, &r.Histogram} {
+	for i, list := range []*[]byte{&r.Sources, &r.Channels, &r.Histogram, &attempts} {
 		if err == nil && i+1 < len(parts) {
 			*list, err = base64.StdEncoding.AppendDecode(nil, parts[i+1])
 		}
@@ -65,13 +65,9 @@ func decodePoint(data []byte, p *study.Point) error {
 	for x := floats(r.Sources); len(x) >= 3; x = x[3:] {
 		result.Sources = append(result.Sources, sim.SourceResult{Offered: x[0], Accepted: x[1], LatencyMean: x[2]})
 	}
-	result.ChannelLoads = floats(r.Channels)
-	if n := varints(r.Histogram); result.Latency != nil {
-		bars := slices.Grow(result.Latency.Histogram, len(n)/3)
-		for ; len(n) >= 3; n = n[3:] {
-			bars = append(bars, sim.Count{From: n[0], To: n[1], Count: n[2]})
-		}
-		result.Latency.Histogram = bars
+	result.ChannelLoads, result.Attempts = floats(r.Channels), addBars(result.Attempts, attempts)
+	if result.Latency != nil {
+		result.Latency.Histogram = addBars(result.Latency.Histogram, r.Histogram)
 	}
 	*p = study.Point{Load: r.Load, Result: result, Power: r.Power}
 	return err
@@ -92,13 +88,20 @@ func floats(data []byte) (values []float32) {
 	return values
 }
 
-func varints(data []byte) (values []int64) {
-	values = slices.Grow(values, len(data))
-	for {
-		n, size := binary.Varint(data)
-		if size <= 0 {
-			return values
-		}
-		values, data = append(values, n), data[size:]
+func appendBars(data []byte, bars []sim.Count) []byte {
+	for _, bar := range bars {
+		data = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(data, bar.From), bar.To), bar.Count)
 	}
+	return data
+}
+
+func addBars(bars []sim.Count, data []byte) []sim.Count {
+	n := make([]int64, 0, 256)
+	for value, size := binary.Varint(data); size > 0; value, size = binary.Varint(data) {
+		n, data = append(n, value), data[size:]
+	}
+	for bars = slices.Grow(bars, len(n)/3); len(n) >= 3; n = n[3:] {
+		bars = append(bars, sim.Count{From: n[0], To: n[1], Count: n[2]})
+	}
+	return bars
 }

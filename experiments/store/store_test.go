@@ -90,6 +90,15 @@ func TestStudiesOfEveryFormatOpen(t *testing.T) {
 	}
 }
 
+func TestAttemptsAreKept(t *testing.T) {
+	dir, want := t.TempDir(), point(0.1, sim.OK)
+	want.Result.Attempts = []sim.Count{{From: 1, To: 1, Count: 300}, {From: 8, To: 9, Count: 1 << 40}}
+	check(t, open(t, dir).PutPoint("c", want))
+	if got, _, err := open(t, dir).Point("c", 0.1); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func onlyJournal(t *testing.T, dir string) (string, []byte) {
 	names, _ := filepath.Glob(filepath.Join(dir, store.Folder, "*.journal"))
 	if len(names) != 1 {
