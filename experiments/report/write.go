@@ -56,7 +56,7 @@ func worthDrawing(traffics []traffic) []traffic {
 	return traffics
 }
 
-// inAllFormats returns how many traffics get more than an SVG file, which takes a twentieth of the time.
+// inAllFormats returns how many traffics get more than an SVG file, which is by far the quickest to draw.
 // Thousands of short points would otherwise be simulated in little longer than they are drawn.
 func inAllFormats(s *study.Study) int {
 	const manyPoints, packetsEach = 2000, 100_000_000

@@ -74,13 +74,7 @@ func scan(path string, offset int64, found func(key string, at location)) (int64
 		return offset, err
 	}
 	for lines := bufio.NewReaderSize(file, 1<<16); ; {
-		line, err := lines.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			var rest []byte
-			line = bytes.Clone(line)
-			rest, err = lines.ReadBytes('\n')
-			line = append(line, rest...)
-		}
+		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			return offset, nil
 		} else if err != nil {

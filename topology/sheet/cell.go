@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"strconv"
+	"strings"
 )
 
 func (r *Reader) place(column int) int {
@@ -100,11 +101,7 @@ func (r *Reader) Items(column int) iter.Seq[[]byte] {
 
 const itemSeparators = " \t,;|[]"
 
-// partsItems reports whether a byte is one of itemSeparators.
-func partsItems(c byte) bool {
-	const below64, from64 = 1<<' ' | 1<<'\t' | 1<<',' | 1<<';', 1<<('|'-64) | 1<<('['-64) | 1<<(']'-64)
-	return (uint64(below64)>>c|uint64(from64)>>(c-64))&1 != 0 // without a branch
-}
+func partsItems(c byte) bool { return strings.IndexByte(itemSeparators, c) >= 0 }
 
 // AppendInts appends the items of a list, which must be whole numbers from low to high.
 func (r *Reader) AppendInts(numbers []int, column, low, high int) []int {

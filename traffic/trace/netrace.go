@@ -50,7 +50,6 @@ func packetBytes(kind byte) int {
 func Netrace(path string, ports traffic.Ports, flitBytes int, dependencies bool) (*Plan, error) {
 	const surveyed = 1 << 16
 	p := newPlan("netrace", path, ports)
-	p.open = func() (decoder, error) { return openNetrace(path, flitBytes, dependencies) }
 	first, err := openNetrace(path, flitBytes, dependencies)
 	if err != nil {
 		return nil, err
@@ -59,6 +58,14 @@ func Netrace(path string, ports traffic.Ports, flitBytes int, dependencies bool)
 	nodes := int(first.header.Nodes)
 	if have := min(ports.Sources, ports.Sinks); have < nodes {
 		return nil, setting.Errorf("netrace", "%s was recorded on %d nodes, but there are %d ports; use a network of %[2]d or more", path, nodes, have)
+	}
+	p.open = func() (decoder, error) {
+		again, err := openNetrace(path, flitBytes, dependencies)
+		if err == nil && again.header != first.header { // a run trusts the number of nodes
+			again.close()
+			return nil, p.changed()
+		}
+		return again, err
 	}
 	if err := p.survey(&parsing{decoder: first}, surveyed); err != nil {
 		return nil, err

@@ -63,6 +63,10 @@ func (p *Plan) read() (source, error) {
 	return p.parse(from), nil
 }
 
+func (p *Plan) changed() error {
+	return setting.LineErrorf(p.path, 0, "has changed since it was checked; run again, from a file that stays as it is")
+}
+
 // Profile implements [traffic.Plan].
 func (p *Plan) Profile() traffic.Profile { return p.profile }
 

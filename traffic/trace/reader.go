@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"dualnet/topology/hot"
-	"dualnet/topology/setting"
 	"dualnet/traffic"
 )
 
@@ -41,7 +40,7 @@ func (p *parsing) next() (block, error) {
 	}
 	tooLong := func(flits int64) bool { return flits > int64(p.plan.profile.LongestPacket) }
 	if p.rows.count() < batchRows && p.packets != p.plan.packets || slices.ContainsFunc(p.rows.flits, tooLong) {
-		return block{}, setting.LineErrorf(p.plan.path, 0, "has changed since it was checked; run again, from a file that stays as it is")
+		return block{}, p.plan.changed()
 	}
 	return blockOf(slices.Clone(p.data), nil, 0), nil
 }

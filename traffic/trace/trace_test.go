@@ -254,6 +254,18 @@ func TestBadNetraceFiles(t *testing.T) {
 	}
 }
 
+func TestANetraceThatGainsNodesIsRefused(t *testing.T) {
+	text := netraceOf(generate(10, 1))
+	path := testnet.File(t, text)
+	plan, err := trace.Netrace(path, testnet.Square(ports), 16, true)
+	if err = cmp.Or(err, os.WriteFile(path, []byte(text[:38]+"\x40"+text[39:]), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := plan.Start(0, 1); err == nil || !strings.Contains(err.Error(), "has changed") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // What passes the check must replay.
 func FuzzTrace(f *testing.F) {
 	f.Add(csvOf(generate(6, 2), nil))
