@@ -216,7 +216,9 @@ func (e *engine) reserve(port int32, step *fabric.Step, slot int64) {
 		e.claimed = none
 	}
 	e.free[slot] = reserved - int64(port)
-	c.path = append(c.path, hold{slot, c.distance, c.input, c.loss, step.Channel})
+	c.path = append(c.path, hold{})
+	h := &c.path[len(c.path)-1] // the copy of a whole one would stall
+	h.slot, h.distance, h.input, h.loss, h.channel = slot, c.distance, c.input, c.loss, step.Channel
 	if e.light != nil {
 		c.loss += e.light.Through(c.input, step.Link)
 	}
