@@ -163,6 +163,7 @@ func (e *engine) runTiles(w *worker, turn int, round, until int64) {
 	for _, t := range w.bound[turn] {
 		e.runTile(t, round, until)
 	}
+	slices.Reverse(w.bound[turn]) // so that the next round begins with what is still in the cache
 	e.runLoose(w, w, turn, round, until)
 	for _, other := range w.others { // cores seldom keep the same pace
 		e.runLoose(w, other, turn, round, until)

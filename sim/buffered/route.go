@@ -75,6 +75,7 @@ type outline struct {
 
 // lookAhead aims the new heads in two passes, between which it reads the VCs that they choose among.
 func (t *tile) lookAhead() {
+	t.prefetchNodes(t.asking)
 	outlines, all := t.outlines[:0], t.foreseen[:0]
 	for _, id := range t.asking {
 		vc := t.ins.at(id)
@@ -98,7 +99,7 @@ func (t *tile) lookAhead() {
 	}
 	for i := range all {
 		link := t.link(&all[i])
-		t.fetched += t.outs.at(link).credits + t.outs.at(link+outID(t.vcs-1)).credits
+		t.fetched += t.outs.at(link).credits + int32(t.outs.at(link+outID(t.vcs-1)).holder)
 	}
 	first := int32(0)
 	for _, o := range outlines {
