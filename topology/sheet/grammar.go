@@ -31,25 +31,13 @@ type state struct {
 	to    *gathered
 }
 
-// choice is what may be read, and where each byte after that leads; nowhere if the row is then not plain.
-type choice struct {
-	low  int64
-	span uint64
-	next [256]*state
-}
-
-func newState(to *gathered) *state {
-	s := &state{to: to}
-	if s.after[1].span = math.MaxUint64; to.Kind == Number {
-		s.after[1].low, s.after[1].span = to.Low, uint64(to.High-to.Low)
-	}
-	return s
-}
+// choice is where each byte leads; nowhere if the row is then not plain.
+type choice [256]*state
 
 // lead makes each of some bytes lead to a state, in place of any other.
 func (c *choice) lead(each string, to *state) {
 	for _, b := range []byte(each) {
-		c.next[b] = to
+		c[b] = to
 	}
 }
 
@@ -61,26 +49,29 @@ func (p *Part) Plain(fields []Field) *Plain {
 		q.inWord[c] = !partsItems(c) && c != '"' && c != '#'
 	}
 	skipped := &q.columns[len(fields)]
-	skipped.Field = Field{Kind: List, Word: func([]byte) (int64, bool) { return 0, false }}
+	skipped.Field = Field{Kind: List, High: math.MaxInt64, Word: func([]byte) (int64, bool) { return 0, false }}
 	width := p.width
 	if p.runsOn != absent {
 		width = p.places[p.runsOn] + 1
 	}
-	if q.first = newState(skipped); width > mostCells {
+	q.first = &state{to: skipped}
+	if width > mostCells {
 		return q
 	}
 	cells := make([]*state, width+1) // the state in which each begins, and one for what trails the last
 	for place := range cells {
 		column := slices.Index(p.places, place)
 		if column < 0 || fields[column].Kind == Anything {
-			cells[place] = newState(skipped)
+			cells[place] = &state{to: skipped}
 			continue
 		}
 		c := &q.columns[column]
 		if c.Field = fields[column]; c.Kind == Number {
 			c.Word = pointZero
+		} else {
+			c.Low, c.High = math.MinInt64, math.MaxInt64
 		}
-		cells[place] = newState(c)
+		cells[place] = &state{to: c}
 	}
 	q.first = cells[0]
 	p.link(cells)
@@ -108,7 +99,7 @@ func (e exits) open(c *choice) {
 // link joins the states in which the cells begin, from the last on.
 func (p *Part) link(cells []*state) {
 	trail := cells[len(cells)-1]
-	out := exits{string(p.row.separator), trail, newState(trail.to), cells[0]}
+	out := exits{string(p.row.separator), trail, &state{to: trail.to}, cells[0]}
 	if out.separator == " " {
 		out.separator = " \t"
 	}
@@ -128,7 +119,7 @@ func (p *Part) link(cells []*state) {
 
 // linkCell adds the states of a cell to the one in which it begins.
 func (s *state) linkCell(out exits, runsOn bool) {
-	quoted, inList, ended := newState(s.to), newState(s.to), newState(s.to)
+	quoted, inList, ended := &state{to: s.to}, &state{to: s.to}, &state{to: s.to}
 	within := out // from a cell without quotes
 	if runsOn {
 		within.cell = inList

@@ -24,7 +24,7 @@ type gathered struct {
 	Field
 	count  uint
 	values [plainRows]int64
-	bounds [2 * plainRows]int64 // from 1, the count after each row; 0 if that ends before the column
+	bounds [2 * plainRows]int64 // from 1, the count after each row; 0 if that added none
 }
 
 // Take reads rows for as long as they are plain and within range, and counts them. It leaves any other to [Reader.Next].
@@ -45,7 +45,7 @@ func (q *Plain) Take() int {
 		number, ok := s.to.Word(text[at:end])
 		start := -1
 		if !ok { // which only a list allows, and takes as it does a bracket
-			if s, number, start = s.after[1].next['['], 0, 0; s == nil {
+			if s, number, start = s.after[1]['['], 0, 0; s == nil {
 				break
 			}
 		}
@@ -96,13 +96,16 @@ func (s *state) run(text []byte, row uint, number int64, start int) (*state, uin
 			}
 			number = 10*number + int64(c-'0')
 		}
-		filled := uint(hot.One(i > start))
-		choice, to := &s.after[filled], s.to
-		next, count := choice.next[c], to.count
-		if next == nil || i-start > mostDigits || uint64(number-choice.low) > choice.span || count >= plainRows {
+		next, to := s.after[hot.One(i > start)][c], s.to
+		if next == nil {
 			return s, row, start
 		}
-		to.values[count], to.count, to.bounds[(row+1)%(2*plainRows)] = number, count+filled, int64(count+filled)
+		if count := to.count; i > start {
+			if i-start > mostDigits || number < to.Low || number > to.High || count >= plainRows {
+				return s, row, start
+			}
+			to.values[count], to.count, to.bounds[(row+1)%(2*plainRows)] = number, count+1, int64(count+1)
+		}
 		s, row, number, start = next, row+uint(hot.One(c == '\n')), 0, i+1
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"dualnet/topology/hot"
 )
 
-// column is a list of numbers that takes only as many bits for each as their range needs.
+// column is a list of numbers that takes only as many bits for each as their range needs, or a byte.
 type column struct {
 	data   []byte // with a word to spare at the end
 	offset int64  // of data, in the packed trace
@@ -39,14 +39,19 @@ func (c *column) decode(data []byte, bit uint) int64 {
 func (c *column) unpack(values []int64, count int) []int64 {
 	values = hot.Resized(values, count)
 	data, least, width, mask := c.data, c.least, c.width, c.mask
-	if width == 0 {
+	switch width {
+	case 0:
 		for i := range values {
 			values[i] = least
 		}
-		return values
-	}
-	for i, bit := 0, uint(0); i < len(values); i, bit = i+1, bit+width {
-		values[i] = least + int64(binary.LittleEndian.Uint64(data[bit/8:bit/8+word:bit/8+word])>>(bit%8)&mask)
+	case 8:
+		for i, value := range data[:count] {
+			values[i] = least + int64(value)
+		}
+	default:
+		for i, bit := 0, uint(0); i < len(values); i, bit = i+1, bit+width {
+			values[i] = least + int64(binary.LittleEndian.Uint64(data[bit/8:bit/8+word:bit/8+word])>>(bit%8)&mask)
+		}
 	}
 	return values
 }
@@ -61,14 +66,27 @@ func appendColumn(data []byte, values []int64) []byte {
 		least, most = min(least, v), max(most, v)
 	}
 	width := uint(bits.Len64(uint64(most - least)))
+	if width > 0 {
+		width = max(8, width) // whole bytes are three times as quick to pack and unpack
+	}
 	size := len(values)*int(width)/8 + word
 	data = binary.LittleEndian.AppendUint64(data, uint64(least))
 	data = binary.LittleEndian.AppendUint64(data, uint64(size)<<8|uint64(width))
 	data = append(data, make([]byte, size)...)
-	if width > 0 {
-		packBits(data[len(data)-size:], values, least, width)
+	if packed := data[len(data)-size:]; width > 8 {
+		packBits(packed, values, least, width)
+	} else if width == 8 {
+		packBytes(packed, values, least)
 	}
 	return data
+}
+
+//go:noinline // as packBits
+func packBytes(data []byte, values []int64, least int64) {
+	data = data[:len(values)]
+	for i, v := range values {
+		data[i] = byte(v - least)
+	}
 }
 
 //go:noinline // so that its loop has the registers to itself

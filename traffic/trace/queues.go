@@ -64,15 +64,17 @@ func (q *queues) add(packets []traffic.Packet, places []int32, earliest int64, f
 // addBatch is add for a whole batch of packets at their own ticks. Its senders come by their last packets, backwards.
 func (q *queues) addBatch(packets []traffic.Packet, senders []int32) []int32 {
 	q.setAside()
+	n, lists := len(senders), q.lists
+	senders = slices.Grow(senders, len(packets))
 	for i := len(packets) - 1; i >= 0; i-- {
-		added, l := &q.places[i+1], &q.lists[packets[i].Src]
+		added, l := hot.At(q.places[:], i+1), hot.At(lists, packets[i].Src)
 		if l.first == 0 && !l.late {
-			senders = append(senders, packets[i].Src)
+			*hot.At(senders, n), n = packets[i].Src, n+1
 		}
 		added.Packet, added.following, l.first = packets[i], l.first, uint16(i+1)
 	}
 	q.used = uint16(len(packets))
-	return senders
+	return senders[:n]
 }
 
 // setAside moves all lists to the backlog.
