@@ -138,7 +138,7 @@ func (c *Calendar[T]) Collect(now int64, events []T) []T {
 func (c *Calendar[T]) Pass(now int64) { c.Take(now) }
 
 // Take is Collect without copying: it removes and returns the events of the earliest tick up to
-// now, which are valid, and may be changed, until the next call of any method. It returns nil once there are none.
+// now, which are valid until the next call of any method. It returns nil once there are none.
 func (c *Calendar[T]) Take(now int64) []T {
 	if now < min(c.next, c.farFirst-int64(len(c.slots))) {
 		c.first = max(c.first, now+1)

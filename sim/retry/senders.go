@@ -124,20 +124,23 @@ func (s *Senders) collectEvents() {
 	}
 }
 
-// endBackoffs lets the failures at some places be resent, and returns their ports in the same memory.
+// endBackoffs lets the failures at some places be resent, and returns their ports.
 func (s *Senders) endBackoffs(places []int32) []int32 {
-	failed, ready, resend := s.failed, s.ready, s.resend
-	for n, place := range places {
-		f := hot.At(failed, uint32(place))
-		port := f.packet.Src
-		link := hot.At(ready, uint32(port))
+	s.events = hot.Resized(s.events, len(places))
+	failed, ready, resend, ports := s.failed, s.ready, s.resend, s.events
+	for n, place := range places { // in a loop of their own, these misses of the cache overlap
+		*hot.At(ports, n) = hot.At(failed, uint32(place)).packet.Src
+	}
+	for n, port := range ports {
+		place := *hot.At(places, n)
+		f, link := hot.At(failed, uint32(place)), hot.At(ready, uint32(port))
 		for *link != none && hot.At(failed, *link).started < f.started {
 			link = &hot.At(failed, *link).next
 		}
-		f.next, *link, places[n] = *link, place, port
+		f.next, *link = *link, place
 		resend.add(port)
 	}
-	return places
+	return ports
 }
 
 func (s *Senders) inFlight() int64 {

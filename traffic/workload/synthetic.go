@@ -90,15 +90,15 @@ func (p *synthetic) open(load float64, seed uint64) (*openLoop, error) {
 	if len(w.clocks) > 1 {
 		w.clockMask = -1
 	} else if c := &w.clocks[0]; c.process == bernoulli {
-		w.plain = &plainSources{gap: c.gap, flits: w.sizes.longest, exp: *w.exp}
+		w.gap = &c.gap
 		if w.sizes.mix == nil {
-			w.plain.sinks = pattern.AnySink(w.choice)
+			w.anySink = pattern.AnySink(w.choice)
 		}
 	}
 	streams := random.New(seed, "traffic")
 	for src := range w.sources {
 		w.sources[src].stream = streams.Fork(uint64(src))
-		w.clocks[int32(src)&w.clockMask].start(&w.sources[src], w.exp)
+		w.clocks[int32(src)&w.clockMask].start(&w.sources[src], &w.exp)
 	}
 	return w, nil
 }
@@ -135,9 +135,11 @@ type openLoop struct {
 	clocks    []clock // source s has clocks[s&clockMask]
 	clockMask int32
 	choice    pattern.Choice
-	plain     *plainSources // nil unless they are
 	sizes     sizes
-	exp       *draw.Exponential
+	exp       draw.Exponential
+
+	gap     *draw.Geometric // nil unless all sources are Bernoulli, at one rate
+	anySink int             // if not 0, those have one size of packet, and send to any of so many sinks
 }
 
 func (w *openLoop) Next(src int32) (p traffic.Packet) {
@@ -195,16 +197,16 @@ func (w *openLoop) draw(s *source, src int32, p *traffic.Packet) {
 // bits for every pattern, so that patterns are compared on the same arrivals.
 func (w *openLoop) drawAll(sources []source, packets []traffic.Packet, places []int32) {
 	for ; len(places) > 0; places = places[1:] {
-		if w.plain != nil {
-			n := w.plain.drawAll(sources, packets, places)
-			if w.plain.sinks == 0 {
+		if w.gap != nil {
+			n := w.drawQuickly(sources, packets, places)
+			if w.anySink == 0 {
 				w.finish(sources, packets, places[:n])
 			}
 			if places = places[n:]; len(places) == 0 {
 				return
 			}
 		}
-		w.clocks[packets[places[0]].Src&w.clockMask].step(&sources[places[0]], w.exp)
+		w.clocks[packets[places[0]].Src&w.clockMask].step(&sources[places[0]], &w.exp)
 		w.finish(sources, packets, places[:1])
 	}
 }
@@ -223,30 +225,22 @@ func (w *openLoop) finish(sources []source, packets []traffic.Packet, places []i
 	}
 }
 
-// plainSources is Bernoulli sources of one rate, in a form that is drawn with no call.
-type plainSources struct {
-	gap   draw.Geometric
-	flits int32
-	sinks int // if not 0, packets of that one size go to any of so many
-	exp   draw.Exponential
-}
-
-// drawAll steps the sources at some places, up to the first whose draw needs a call, and counts them.
-// If it has sinks, it also finishes their packets.
-func (q *plainSources) drawAll(sources []source, packets []traffic.Packet, places []int32) int {
-	gap := q.gap
+// drawQuickly steps the Bernoulli sources at some places, up to the first whose draw needs a call, and
+// counts them. It also finishes their packets if those go to any sink.
+func (w *openLoop) drawQuickly(sources []source, packets []traffic.Packet, places []int32) int {
+	gap := *w.gap
 	for n, place := range places {
 		s := hot.At(sources, uint32(place))
 		stream := s.stream
-		x, ok := q.exp.Try(stream.Uint64())
+		x, ok := w.exp.Try(stream.Uint64())
 		if !ok {
 			return n
 		}
 		s.stream = stream
-		if s.tick += gap.Trials(x); q.sinks > 0 {
+		if s.tick += gap.Trials(x); w.anySink > 0 {
 			p := hot.At(packets, uint32(place))
-			p.Created, p.Flits, p.Tag = s.tick, q.flits, 0
-			p.Dst, _ = draw.Below(s.stream.Uint64(), q.sinks)
+			p.Created, p.Flits, p.Tag = s.tick, w.sizes.longest, 0
+			p.Dst, _ = draw.Below(s.stream.Uint64(), w.anySink)
 		}
 	}
 	return len(places)

@@ -69,8 +69,7 @@ func (b *batch) attempt(rank int) *retry.Attempt {
 
 // lose ends an attempt in a column.
 func (b *batch) lose(column int, cause retry.Cause, rank int32) {
-	a := b.attempt(int(uint32(rank)))
-	a.Cause, a.Column, a.Hops = cause, uint16(column), int32(column+1)
+	setLoss(b.attempt(int(uint32(rank))), column, cause)
 	*hot.At(b.ticks, uint32(rank)) = lost
 }
 
@@ -78,9 +77,15 @@ func (b *batch) lose(column int, cause retry.Cause, rank int32) {
 //
 //go:noinline
 func (b *batch) loseAll(column int, cause retry.Cause, ranks []int32) {
+	order, attempts, ticks := b.order, b.attempts, b.ticks
 	for _, rank := range ranks {
-		b.lose(column, cause, rank)
+		setLoss(hot.At(attempts, uint32(*hot.At(order, uint32(rank)))), column, cause)
+		*hot.At(ticks, uint32(rank)) = lost
 	}
+}
+
+func setLoss(a *retry.Attempt, column int, cause retry.Cause) {
+	a.Cause, a.Column, a.Hops = cause, uint16(column), int32(column+1)
 }
 
 // use is a channel for which an attempt contended.

@@ -33,6 +33,9 @@ type field struct {
 
 func (f field) of(word uint64) uint64 { return word >> (f.shift & 63) & f.mask }
 
+// above returns the field without so many of its lowest bits.
+func (f field) above(bits int) field { return field{f.shift + uint8(bits), f.mask >> bits} }
+
 // area is the cells for one kind of thing in a column. A field of an attempt's word numbers the things.
 type area struct {
 	field
@@ -70,18 +73,31 @@ func (c *claims) allocate() {
 // overlay has later areas use the cells of earlier ones, whose claims must all end before theirs begin.
 func (c *claims) overlay() { c.reserved = 1 }
 
-// take claims a thing of an area for a tick, and reports whether that was free.
-func (c *claims) take(a *area, word uint64, tick int32) (claim, bool) {
+// spot is the place of a thing in an area, but for the tick.
+type spot struct {
+	group uint64
+	bit   uint32
+}
+
+func (a *area) spot(word uint64) spot {
 	thing := a.of(word)
-	group := a.first + thing/cellWidth
-	wanted := claim{uint32(group + uint64(tick)*a.perTick), 1 << (thing % cellWidth)}
+	return spot{a.first + thing/cellWidth, 1 << (thing % cellWidth)}
+}
+
+// cell returns that of a group in a tick.
+func (c *claims) cell(a *area, group uint64, tick int32) uint32 {
 	if a.scattered {
-		wanted.cell = c.find(group, tick)
+		return c.find(group, tick)
 	}
-	cell := &c.cells[wanted.cell]
-	free := *cell&wanted.bits == 0
+	return uint32(group + uint64(tick)*a.perTick)
+}
+
+// take makes a claim, and reports whether its thing was free.
+func (c *claims) take(wanted claim) bool {
+	cell := hot.At(c.cells, wanted.cell)
+	before := *cell
 	*cell |= wanted.bits
-	return wanted, free
+	return before&wanted.bits == 0
 }
 
 // release ends some claims.

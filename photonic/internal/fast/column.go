@@ -36,25 +36,44 @@ func (c *cascade) addColumns(layout *dual.Layout) {
 
 // newColumn returns the first of some columns, and the number of layers behind it that it takes in.
 func (c *cascade) newColumn(layout *dual.Layout, columns []dual.Column) (_ column, layers int) {
+	// Tables are laid out as far as the senders repay them. What is claimed rarely gets no more than the cache keeps.
+	const cellsForSender, leastCells, mostCells, cachedCells = 128, 1 << 10, 1 << 23, 1 << 15
+	const mostLineCells, mostLateCells = cachedCells / 4, 2 * cachedCells
+	most := uint64(min(max(leastCells, cellsForSender*c.senders()), mostCells))
+
 	col := column{Column: &columns[0], lead: int64(columns[0].Steered * layout.HeaderFlits() / layout.Demultiplexers())}
-	behind := c.layersBehind(columns)
-	if col.Element == dual.Multiplexer {
+	lines, lastLine := c.linesOf(col.Column)
+	outputs, lastOutput := lines, lastLine>>c.inputBits
+	outputs.field = lines.above(c.inputBits)
+	cells, behind := lastOutput/cellWidth, c.layersBehind(columns)
+	switch {
+	case col.Element == dual.Multiplexer:
 		col.tree = newTree(1+behind, c.inputBits)
-		layers = col.tree.layers - 1
+		outputs.inCell, outputs.ticks, layers, cells = treeShift, 1, col.tree.layers-1, lastOutput>>treeShift
+	case col.Element == dual.Switch && c.config.Isolated && behind > 0 && c.inputBits <= funnelShift && cells < most:
+		layers, most = min(behind, funnelShift/c.inputBits), min(most, mostLateCells)
+		col.funnel = newFunnel(outputs.field, layers, c.inputBits)
+		cells = uint64(len(col.funnel.cells)) << (funnelShift - cellShift)
 	}
-	c.reserveAreas(&col)
-	bytes := col.outputs.perTick * cellWidth / 8
-	if c.config.Isolated && col.Element == dual.Switch && !col.outputs.scattered {
-		if layers = min(behind, funnelShift/c.inputBits); layers > 0 {
-			col.funnel = newFunnel(col.outputs.field, layers, c.inputBits)
-			bytes = uint64(len(col.funnel.cells)) << funnelShift / 8
-		}
+	if c.config.Isolated {
+		c.overlay()
 	}
-	const cached = 1 << 17 // bytes
-	merged := layers * c.inputBits
-	col.common = field{col.outputs.shift + uint8(merged), col.outputs.mask >> merged}
-	col.sifted = c.config.Isolated && (col.outputs.scattered || bytes >= cached)
+	if col.outputs = c.reserve(outputs, lastOutput, most); col.sharesLines() {
+		col.lines = c.reserve(lines, lastLine, mostLineCells)
+	}
+	col.common = outputs.above(layers * c.inputBits)
+	col.sifted = c.config.Isolated && (cells+1 >= cachedCells || col.outputs.scattered && col.funnel == nil)
 	return col, layers
+}
+
+// linesOf returns the area of a column's delay lines, which has no cells yet, and the number of the last.
+func (c *cascade) linesOf(col *dual.Column) (lines area, last uint64) {
+	lines = area{field: field{mask: 1<<64 - 1}, inCell: cellShift, ticks: uint64(c.period)}
+	if c.masks == nil {
+		return lines, uint64(col.Routers*col.Shape.Outputs)<<c.inputBits - 1
+	}
+	lines.field = c.masks.lines(col)
+	return lines, lines.mask
 }
 
 // layersBehind counts the layers of multiplexers right behind the first of some columns, if its words serve them too.
@@ -63,29 +82,6 @@ func (c *cascade) layersBehind(columns []dual.Column) (layers int) {
 		layers++
 	}
 	return layers
-}
-
-// reserveAreas lays out what the senders repay. Delay lines are entered too rarely for more than the cache keeps.
-func (c *cascade) reserveAreas(col *column) {
-	const cellsForSender, leastCells, mostCells, mostLineCells = 128, 1 << 10, 1 << 23, 1 << 13
-	lines := area{field: field{mask: 1<<64 - 1}, inCell: cellShift, ticks: uint64(c.period)}
-	lastLine := uint64(col.Routers*col.Shape.Outputs)<<c.inputBits - 1
-	if c.masks != nil {
-		lines.field = c.masks.lines(col.Column)
-		lastLine = lines.mask
-	}
-	outputs := lines
-	outputs.field = field{lines.shift + uint8(c.inputBits), lines.mask >> c.inputBits}
-	if col.tree != nil {
-		outputs.inCell, outputs.ticks = treeShift, 1
-	}
-	if c.config.Isolated {
-		c.overlay()
-	}
-	col.outputs = c.reserve(outputs, lastLine>>c.inputBits, uint64(min(max(leastCells, cellsForSender*c.senders()), mostCells)))
-	if col.sharesLines() {
-		col.lines = c.reserve(lines, lastLine, mostLineCells)
-	}
 }
 
 // senders returns the ports that tables must repay. A long run repays those of some thousands however few send.
@@ -112,9 +108,9 @@ func (c *cascade) place(col *column) {
 		col.held = c.columns[0].held
 	}
 	col.held, col.entered, col.enteredBy = hot.Resized(col.held, len(c.order)), col.entered[:0], col.enteredBy[:0]
-	if col.outputs.scattered {
+	if col.outputs.scattered && col.funnel == nil {
 		c.makeRoom(len(c.order))
-	} else if col.lines.scattered {
+	} else if col.outputs.scattered || col.lines.scattered {
 		c.makeRoom(0)
 	}
 	switch {

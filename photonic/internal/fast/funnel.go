@@ -61,13 +61,7 @@ func (c *cascade) converge(col *column) {
 func (c *cascade) switchLate(col *column, ranks []int32) []int32 {
 	passed := 0
 	for _, rank := range ranks {
-		free := false
-		if tick := c.ticks[rank]; tick > 0 {
-			col.held[rank], free = c.take(&col.outputs, c.words[rank], tick)
-		}
-		if !free {
-			c.circle(col, rank)
-		}
+		c.circle(col, rank, c.ticks[rank] == 0)
 		ranks[passed], passed = rank, passed+hot.One(c.ticks[rank] != lost)
 	}
 	return ranks[:passed]

@@ -13,7 +13,7 @@ func (c *cascade) switchAll(col *column) {
 		if rank = passFree(c.cells, outputs, words, rank, c.ticks, col.held); rank == len(words) {
 			return
 		}
-		c.circle(col, int32(rank))
+		c.circle(col, int32(rank), true)
 	}
 }
 
@@ -41,17 +41,25 @@ func passFree(cells []uint32, outputs *area, words []uint64, rank int, ticks []i
 	return rank
 }
 
-// circle takes an attempt whose output is taken through its delay line, until the output is free or it is lost.
-func (c *cascade) circle(col *column, rank int32) {
+// circle has an attempt claim its output. While that is taken, it goes round its delay line, until it is lost.
+// Tried says that the output is known to be taken on its present tick.
+func (c *cascade) circle(col *column, rank int32, tried bool) {
 	word, tick, laps := c.words[rank], c.ticks[rank], int32(0)
-	for free := false; !free; laps++ {
+	output := col.outputs.spot(word)
+	for ; ; laps++ {
+		if !tried {
+			if wanted := (claim{c.cell(&col.outputs, output.group, tick), output.bit}); c.take(wanted) {
+				col.held[rank] = wanted
+				break
+			}
+		}
 		cause := retry.Delivered
 		switch {
 		case col.Delay == 0:
 			cause = retry.Collision
 		case int(tick)+col.Delay >= c.period:
 			cause = retry.Overrun
-		case col.sharesLines() && !c.enterLine(col, rank, tick):
+		case col.sharesLines() && !c.enterLine(col, rank, word, tick):
 			cause = retry.LineBusy
 		}
 		if cause != retry.Delivered {
@@ -59,8 +67,10 @@ func (c *cascade) circle(col *column, rank int32) {
 			c.lose(col.Shape.Stage, cause, rank)
 			return
 		}
-		tick += int32(col.Delay)
-		col.held[rank], free = c.take(&col.outputs, word, tick)
+		tick, tried = tick+int32(col.Delay), false
+	}
+	if laps == 0 {
+		return
 	}
 	a := c.attempt(int(rank))
 	a.Late, c.ticks[rank], c.laps = tick, tick, c.laps+int64(laps)
@@ -70,10 +80,12 @@ func (c *cascade) circle(col *column, rank int32) {
 }
 
 // enterLine claims an attempt's delay line for a tick, if that is free. An attempt that is lost later keeps the claim.
-func (c *cascade) enterLine(col *column, rank, tick int32) bool {
-	line, free := c.take(&col.lines, c.words[rank], tick)
+func (c *cascade) enterLine(col *column, rank int32, word uint64, tick int32) bool {
+	line := col.lines.spot(word)
+	wanted := claim{c.cell(&col.lines, line.group, tick), line.bit}
+	free := c.take(wanted)
 	if free {
-		col.entered, col.enteredBy = append(col.entered, line), append(col.enteredBy, rank)
+		col.entered, col.enteredBy = append(col.entered, wanted), append(col.enteredBy, rank)
 	}
 	return free
 }

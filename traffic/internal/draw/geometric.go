@@ -18,12 +18,11 @@ const (
 type Exponential struct {
 	edge   [layers + 1]float64 // layer i spans x from 0 to edge[i]; below edge[i+1] it lies under the density
 	height [layers + 1]float64 // the density at each edge
-	step   [layers]float64     // of x, in each layer
+	step   [layers]float64     // of x in each layer, for the last of 53 bits
 }
 
 // NewExponential builds the ziggurat, whose layers have equal areas.
-func NewExponential() *Exponential {
-	var e Exponential
+func NewExponential() (e Exponential) {
 	e.edge[0], e.edge[1], e.height[1] = tailStart+1, tailStart, math.Exp(-tailStart)
 	area := e.edge[0] * e.height[1]
 	for i := 2; i < layers; i++ {
@@ -34,7 +33,7 @@ func NewExponential() *Exponential {
 	for i := range e.step {
 		e.step[i] = e.edge[i] / (1 << 53)
 	}
-	return &e
+	return e
 }
 
 // Draw returns the next value.
