@@ -24,7 +24,7 @@ type gathered struct {
 	Field
 	count  uint
 	values [plainRows]int64
-	bounds [2 * plainRows]int64 // from 1, the count after each row; 0 if that added none
+	bounds [plainRows + 2]int64 // of a List: from 1, the count after each row; 0 if that added none
 }
 
 // Take reads rows for as long as they are plain and within range, and counts them. It leaves any other to [Reader.Next].
@@ -104,7 +104,9 @@ func (s *state) run(text []byte, row uint, number int64, start int) (*state, uin
 			if i-start > mostDigits || number < to.Low || number > to.High || count >= plainRows {
 				return s, row, start
 			}
-			to.values[count], to.count, to.bounds[(row+1)%(2*plainRows)] = number, count+1, int64(count+1)
+			if to.values[count], to.count = number, count+1; to.Kind == List {
+				to.bounds[row+1] = int64(count + 1)
+			}
 		}
 		s, row, number, start = next, row+uint(hot.One(c == '\n')), 0, i+1
 	}
