@@ -16,8 +16,10 @@ type funnel struct {
 }
 
 type tributary struct {
-	flow        float64
-	link, place int32 // the others hold only while the router is at this place in the order
+	flow     float64
+	link, to int32
+	sink     int32 // from 1; the others hold only for this
+	open     bool  // it is on the path that is being followed
 }
 
 // funnels adds up the load, or else changes nothing and reports false if the paths are no such trees.
@@ -32,7 +34,6 @@ func (l *loader) funnels() bool {
 	for sink := range l.senders {
 		if !f.gather(sink) {
 			clear(l.flits)
-			l.sent, l.routers, l.lengths = 0, 0, 0
 			return false
 		}
 		f.drain()
@@ -43,7 +44,6 @@ func (l *loader) funnels() bool {
 // gather follows the paths to a sink, and puts each source's load on its first link.
 func (f *funnel) gather(sink int) bool {
 	f.order = f.order[:0]
-	var sent, lengths float64
 	for _, r := range f.senders[sink] {
 		for source := r.first; source < r.end; source++ {
 			trip := topology.Trip{Src: source, Dst: sink}
@@ -51,45 +51,30 @@ func (f *funnel) gather(sink int) bool {
 			if first < 0 {
 				return false
 			}
-			entry := &f.links[first]
-			if entry.to >= 0 {
-				if !f.reached(entry.to) && !f.follow(entry.to, trip) {
+			if router := f.links[first].to; router >= 0 {
+				if f.tree[router].sink != int32(sink+1) && !f.follow(router, trip) {
 					return false
 				}
-				f.tree[entry.to].flow += r.share
+				f.tree[router].flow += r.share
 			}
-			f.flits[entry.channel] += r.share
-			sent, lengths = sent+r.share, lengths+r.share*float64(entry.length)
+			f.flits[first] += r.share
 		}
 	}
-	f.sent, f.lengths = f.sent+sent, f.lengths+lengths
 	return true
-}
-
-func (f *funnel) reached(router int32) bool {
-	place := f.tree[router].place
-	return int(place) < len(f.order) && f.order[place] == router
 }
 
 // follow adds the routers from one on, until the path meets an earlier one.
 func (f *funnel) follow(at int32, trip topology.Trip) bool {
-	known := len(f.order)
-	for at >= 0 && !f.reached(at) {
-		link := f.next(at, trip)
-		if link < 0 {
-			return false
-		}
-		f.tree[at], f.order, at = tributary{0, link, int32(len(f.order))}, append(f.order, at), f.links[link].to
+	link := f.next(at, trip)
+	if link < 0 {
+		return false
 	}
-	if at >= 0 && int(f.tree[at].place) >= known {
-		return false // a loop
+	t, sink := &f.tree[at], int32(trip.Dst+1)
+	t.flow, t.link, t.to, t.sink, t.open = 0, link, f.links[link].to, sink, true
+	if t.to >= 0 && (f.tree[t.to].open || f.tree[t.to].sink != sink && !f.follow(t.to, trip)) {
+		return false
 	}
-	if added := f.order[known:]; len(added) > 1 {
-		slices.Reverse(added)
-		for i, router := range added {
-			f.tree[router].place = int32(known + i)
-		}
-	}
+	t.open, f.order = false, append(f.order, at)
 	return true
 }
 
@@ -110,13 +95,10 @@ func (f *funnel) next(at int32, trip topology.Trip) int32 {
 
 // drain sends the load on from the routers to the sink.
 func (f *funnel) drain() {
-	var passed, lengths float64
 	for _, at := range slices.Backward(f.order) {
-		flow, link := f.tree[at].flow, &f.links[f.tree[at].link]
-		f.flits[link.channel] += flow
-		if passed, lengths = passed+flow, lengths+flow*float64(link.length); link.to >= 0 {
-			f.tree[link.to].flow += flow
+		t := &f.tree[at]
+		if f.flits[t.link] += t.flow; t.to >= 0 {
+			f.tree[t.to].flow += t.flow
 		}
 	}
-	f.routers, f.lengths = f.routers+passed, f.lengths+lengths
 }

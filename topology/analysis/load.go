@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // Demand yields the sinks that a source sends to, each with its share of the source's load.
@@ -49,7 +50,7 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	if w == nil || w.sampleWork(sinks/2, min(sources, pairs/sinks+1), most) > most {
 		return Load{}, false
 	}
-	l.senders, l.flits = transpose(demand, sources, sinks), make([]float64, w.channels)
+	l.senders, l.flits = transpose(demand, sources, sinks), make([]float64, len(w.links))
 	switch {
 	case l.funnels():
 	case l.selection == topology.Single && !w.blind:
@@ -61,12 +62,21 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		l.sweep(l.spread)
 		w.routings = []topology.Routing{routing}
 	}
-	if l.sent == 0 || w.loops {
+	channels := make([]float64, w.channels)
+	var sent, routers, lengths float64
+	for i, link := range w.links {
+		flits := l.flits[i]
+		channels[link.channel] += flits
+		sent += flits * float64(hot.One(link.from < 0))
+		routers += flits * float64(hot.One(link.to >= 0))
+		lengths += flits * float64(link.length)
+	}
+	if sent == 0 || w.loops {
 		return Load{}, false
 	}
-	load := Load{Routers: l.routers / l.sent, Links: l.lengths / l.sent, Busiest: slices.Max(l.flits), Exact: exact}
+	load := Load{Routers: routers / sent, Links: lengths / sent, Busiest: slices.Max(channels), Exact: exact}
 	if !exact {
-		load.Busiest = l.leastBusiest()
+		load.Busiest = l.leastBusiest(channels)
 	}
 	return load, !w.loops
 }
@@ -103,32 +113,40 @@ type run struct {
 	share      float64
 }
 
+// transpose returns the runs to each sink.
 func transpose(demand Demand, sources, sinks int) [][]run {
-	senders := make([][]run, sinks)
+	senders, latest := make([][]run, sinks), make([]run, sinks)
+	finish := func(sink int) {
+		if latest[sink].share > 0 {
+			senders[sink] = append(senders[sink], latest[sink])
+		}
+	}
 	for source := range sources {
 		for sink, share := range demand(source) {
-			runs := senders[sink]
-			if last := len(runs) - 1; last >= 0 && runs[last].end == source && runs[last].share == share {
-				runs[last].end++
-			} else if share > 0 {
-				senders[sink] = append(runs, run{source, source + 1, share})
+			if r := &latest[sink]; r.end == source && r.share == share {
+				r.end++
+			} else {
+				finish(sink)
+				*r = run{source, source + 1, share}
 			}
 		}
+	}
+	for sink := range sinks {
+		finish(sink)
 	}
 	return senders
 }
 
-// loader adds up the flits on each channel.
+// loader adds up the flits on each link.
 type loader struct {
 	*walker
 	selection topology.Selection
 	parts     int     // ports a node
 	senders   [][]run // by sink
 
-	starts                 []start
-	flow                   []float64 // by visit
-	flits                  []float64 // by channel
-	sent, routers, lengths float64
+	starts []start
+	flow   []float64 // by visit, from arrived on
+	flits  []float64 // by link
 }
 
 // start is the visit to a source that has a route, with the load that enters there.
@@ -159,16 +177,16 @@ func (l *loader) eachTrip(send func(topology.Trip, float64), flush func()) {
 
 // trace adds a trip's load to its only path. It spares the walker's records where no two trips could share them.
 func (l *loader) trace(trip topology.Trip, load float64) {
-	links, length := 0, int32(0)
-	for at := int32(topology.Source(trip.Src)); links == 0 || at != topology.ToSink; links++ {
+	for at := int32(topology.Source(trip.Src)); ; {
 		if l.hops = l.routings[0].Hops(topology.Node(at), trip, l.hops[:0]); len(l.hops) == 0 {
 			return
 		}
-		link := &l.links[l.node(at).link(&l.hops[0])]
-		l.flits[link.channel] += load
-		at, trip.State, length = link.to, l.hops[0].State, length+link.length
+		link := l.node(at).link(&l.hops[0])
+		l.flits[link] += load
+		if at, trip.State = l.links[link].to, l.hops[0].State; at == topology.ToSink {
+			return
+		}
 	}
-	l.sent, l.routers, l.lengths = l.sent+load, l.routers+load*float64(links-1), l.lengths+load*float64(length)
 }
 
 // sweep has the walker follow all the demand's paths, and calls use for each lot.
@@ -186,30 +204,23 @@ func (l *loader) sweep(use func()) {
 
 // spread sends the load on, parting it evenly among the steps that an empty network would take.
 func (l *loader) spread() {
-	l.flow = append(l.flow[:0], make([]float64, len(l.visits))...)
-	var routers, lengths float64
+	l.flow = hot.Resized(l.flow, len(l.visits)-arrived)
+	flows, flits := l.flow, l.flits
+	clear(flows)
 	for _, s := range l.starts {
-		l.flow[s.visit] = s.load
-		l.sent += s.load
+		flows[s.visit-arrived] = s.load
 	}
-	for i := len(l.order) - 1; i >= 0; i-- {
-		steps, flow := l.stepsOf(l.order[i]), l.flow[l.order[i]]
+	for _, v := range slices.Backward(l.order) {
+		steps, flow := l.stepsOf(v), flows[v-arrived]
 		if len(steps) > 1 {
 			steps = l.preferred(steps)
 			flow /= float64(len(steps))
 		}
-		for j := range steps {
-			link := &l.links[steps[j].link]
-			l.flits[link.channel] += flow
-			lengths += flow * float64(link.length)
-			if next := steps[j].next; next != arrived {
-				l.flow[next] += flow
-				routers += flow
-			}
+		for i := range steps {
+			flits[steps[i].link] += flow
+			flows[steps[i].next-arrived] += flow
 		}
 	}
-	l.routers += routers
-	l.lengths += lengths
 }
 
 // preferred returns the steps that an empty network chooses among. It may overwrite steps.
@@ -224,15 +235,15 @@ func (l *loader) preferred(steps []step) []step {
 	return steps
 }
 
-// leastBusiest returns a load that some channel must carry, whichever paths packets take.
+// leastBusiest returns a load that some channel must carry, whichever paths packets take, given the loads of an even spread.
 //
 // Take any set of channels. Each packet must cross at least as many of them as its best path
 // does, so one of them carries the mean of that or more. The sets tried are the channels between
 // routers that an even spread loads most, at several thresholds, and each port's own channel.
-func (l *loader) leastBusiest() float64 {
+func (l *loader) leastBusiest(channels []float64) float64 {
 	thresholds := [...]float64{1 - 1e-9, 0.8, 0.5, 0}
 	type crossings [len(thresholds)]int32
-	inner, bound := l.splitChannels()
+	inner, bound := l.splitChannels(channels)
 	busiest := slices.Max(inner)
 	member := make([]crossings, len(inner))
 	var members, crossed [len(thresholds)]float64
@@ -269,8 +280,8 @@ func (l *loader) leastBusiest() float64 {
 
 // splitChannels returns the loads of the channels that only join routers, and the highest load
 // among the others, which no routing can change.
-func (l *loader) splitChannels() (inner []float64, ports float64) {
-	inner = slices.Clone(l.flits)
+func (l *loader) splitChannels(channels []float64) (inner []float64, ports float64) {
+	inner = slices.Clone(channels)
 	joinsRouters := make([]bool, len(inner))
 	for _, link := range l.links {
 		if link.from >= 0 && link.to >= 0 {

@@ -43,9 +43,10 @@ type walker struct {
 	loops  bool    // some path never ends
 	work   int     // steps since the walker was made
 
-	latest  []int32 // by router, then state mod fewStates: the first such visit, if that is in visits
-	further map[place]int32
-	hops    []topology.Hop
+	latest    [fewStates][]int // by state mod fewStates, then router: forgotten plus the first such visit
+	forgotten int              // 1 more than the visits before the last reset
+	further   map[place]int32
+	hops      []topology.Hop
 }
 
 type mappedNode struct{ firstLink, branches int32 }
@@ -93,7 +94,10 @@ func newWalker(wiring topology.Wiring, routings ...topology.Routing) *walker {
 		return nil
 	}
 	size := wiring.Size()
-	w := &walker{routings: routings, blind: true, sources: size.Sources, latest: make([]int32, fewStates*size.Routers), further: map[place]int32{}}
+	w := &walker{routings: routings, blind: true, sources: size.Sources, forgotten: 1, further: map[place]int32{}}
+	for state := range w.latest {
+		w.latest[state] = make([]int, size.Routers)
+	}
 	for _, r := range routings {
 		w.blind = w.blind && IgnoresSource(r)
 	}
@@ -132,7 +136,7 @@ func (w *walker) plans() (plans int) {
 
 // reset forgets the paths followed so far.
 func (w *walker) reset() {
-	w.work += len(w.steps)
+	w.work, w.forgotten = w.work+len(w.steps), w.forgotten+len(w.visits)
 	w.visits, w.steps, w.order = w.visits[:0], w.steps[:0], w.order[:0]
 	if len(w.further) > 0 {
 		clear(w.further)
@@ -147,13 +151,13 @@ func (w *walker) start(trip topology.Trip) int32 {
 
 // reach returns the visit to a router, and explores from there if it is the first.
 func (w *walker) reach(router int32, trip topology.Trip) int32 {
-	here, latest := place{router, trip.State}, &w.latest[uint32(router)*fewStates+trip.State%fewStates]
-	v := *latest
-	if int(v) >= len(w.visits) || w.visits[v].node != router || (w.visits[v].state^trip.State)%fewStates != 0 {
-		*latest = int32(len(w.visits))
+	here, latest := place{router, trip.State}, &w.latest[trip.State%fewStates][router]
+	if *latest < w.forgotten {
+		*latest = w.forgotten + len(w.visits)
 		return w.explore(router, trip)
 	}
-	if w.visits[v].place != here {
+	v := int32(*latest - w.forgotten)
+	if w.visits[v].state != trip.State {
 		var known bool
 		if v, known = w.further[here]; !known {
 			w.further[here] = int32(len(w.visits))
