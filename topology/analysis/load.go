@@ -51,6 +51,10 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		return Load{}, false
 	}
 	l.senders, l.flits = transpose(demand, sources, sinks), make([]float64, len(w.links))
+	var orbits []int
+	if exact {
+		orbits = l.fold()
+	}
 	switch {
 	case l.funnels():
 	case l.selection == topology.Single && !w.blind:
@@ -62,6 +66,7 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		l.sweep(l.spread)
 		w.routings = []topology.Routing{routing}
 	}
+	l.unfold(orbits)
 	channels := make([]float64, w.channels)
 	var sent, routers, lengths float64
 	for i, link := range w.links {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"testing"
 
+	"dualnet/topology"
 	"dualnet/topology/analysis"
 	"dualnet/topology/internal/nettest"
 )
@@ -74,6 +75,34 @@ func TestAdaptiveLoadsAreBounds(t *testing.T) {
 			load, _ := analysis.LoadOf(nettest.Build(t, fixed), demand)
 			if bound.Exact || !load.Exact || bound.Busiest < 1-1e-9 || bound.Busiest > load.Busiest+1e-9 || math.Abs(bound.Routers-load.Routers) > 0.01 {
 				t.Errorf("%s has %+v, and %s %+v", adaptive, bound, fixed, load)
+			}
+		}
+	}
+}
+
+// unsymmetric hides what a routing knows of its symmetries.
+type unsymmetric struct{ topology.Routing }
+
+func TestSymmetryChangesNoLoad(t *testing.T) {
+	for _, words := range []string{
+		"mesh dims=5x4", "mesh dims=3x2x5", "mesh dims=7", "torus dims=4x5 link_length=2", "torus dims=6x2 routing=dor-halves",
+		"ring ports=10", "hypercube ports=16", "hyperx dims=3x4 concentration=2", "complete ports=5",
+	} {
+		network := nettest.Build(t, words)
+		plain, ports := *network, network.Wiring.Size().Sinks
+		plain.Routing = unsymmetric{network.Routing}
+		allBut := func(skipped func(src int) int) analysis.Demand {
+			return func(src int) iter.Seq2[int, float64] {
+				return func(yield func(int, float64) bool) {
+					uniform(ports)(src)(func(dst int, share float64) bool { return dst == skipped(src) || yield(dst, share) })
+				}
+			}
+		}
+		for i, demand := range []analysis.Demand{uniform(ports), allBut(func(src int) int { return src }), allBut(func(int) int { return 1 })} {
+			got, ok := analysis.LoadOf(network, demand)
+			want, _ := analysis.LoadOf(&plain, demand)
+			if !ok || math.Abs(got.Routers-want.Routers)+math.Abs(got.Links-want.Links)+math.Abs(got.Busiest-want.Busiest) > 1e-9 {
+				t.Errorf("%s, demand %d: got %+v, want %+v", words, i, got, want)
 			}
 		}
 	}

@@ -30,6 +30,7 @@ const mostMappedLinks = 1 << 22
 
 // walker follows every path that some routings permit to one sink.
 type walker struct {
+	wiring   topology.Wiring
 	routings []topology.Routing
 	blind    bool
 	sources  int
@@ -94,7 +95,7 @@ func newWalker(wiring topology.Wiring, routings ...topology.Routing) *walker {
 		return nil
 	}
 	size := wiring.Size()
-	w := &walker{routings: routings, blind: true, sources: size.Sources, forgotten: 1, further: map[place]int32{}}
+	w := &walker{wiring: wiring, routings: routings, blind: true, sources: size.Sources, forgotten: 1, further: map[place]int32{}}
 	for state := range w.latest {
 		w.latest[state] = make([]int, size.Routers)
 	}

@@ -50,6 +50,9 @@ func (t *torusOrder) Traits() topology.Traits {
 	return traits
 }
 
+// Orbit implements analysis.Symmetric: only the classes differ from router to router.
+func (*torusOrder) Orbit(_, output int) int { return output }
+
 // FewerClasses says what to write in order to run with one virtual channel.
 func (*torusOrder) FewerClasses() string { return withoutDatelines }
 

@@ -119,6 +119,19 @@ func (g meshOrder) Output(router, dst int) int {
 	return a.port(a.of(p) > a.of(q))
 }
 
+// Orbit implements analysis.Symmetric. It mirrors a router into the lower half of each axis.
+func (g meshOrder) Orbit(router, output int) int {
+	p := g.locate(router)
+	for i := range g.axes {
+		a := &g.axes[i]
+		beyond := 2*a.of(p) - (a.radix - 1) // the distance to its mirror image
+		if router -= max(0, beyond) * a.stride; output>>1 == i && (beyond > 0 || beyond == 0 && output == a.port(true)) {
+			output ^= 1
+		}
+	}
+	return router*(g.local()+1) + output
+}
+
 // cube is a hypercube. Port d leads along dimension d, and the last one is the terminal's.
 type cube struct{ dimensions int }
 
@@ -152,3 +165,6 @@ func (c cube) Toward(at, sink int, class int8, hops []topology.Hop) []topology.H
 func (c cube) Output(router, dst int) int {
 	return bits.TrailingZeros(uint(router ^ dst | 1<<(c.dimensions&63)))
 }
+
+// Orbit implements analysis.Symmetric: e-cube routing is the same from every router.
+func (cube) Orbit(_, output int) int { return output }

@@ -1,6 +1,8 @@
 package direct
 
 import (
+	"slices"
+
 	"dualnet/topology"
 	"dualnet/topology/internal/divide"
 	"dualnet/topology/setting"
@@ -167,6 +169,12 @@ func (x *cliques) Output(router, dst int) int {
 	}
 	p, q := x.locate(router), x.locate(target)
 	return x.along(x.firstApart(p, q), p, q)
+}
+
+// Orbit implements analysis.Symmetric: the links along one axis are all alike, and so are the terminals'.
+func (x *cliques) Orbit(_, output int) int {
+	axis, _ := slices.BinarySearch(x.firstPort, output+1)
+	return axis
 }
 
 func (x *cliques) along(a *axis, p, q point) int {
