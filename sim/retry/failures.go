@@ -49,9 +49,36 @@ func (s *Senders) BackOff() {
 		s.giveUpSpent()
 	}
 	if len(s.events) > 0 {
-		s.resends.Pass(s.slot)
-		s.resends.AddEach(s.dues, s.events)
+		s.scheduleResends()
 	}
+}
+
+// scheduleResends has the back-offs of the failures in events end in their dues.
+func (s *Senders) scheduleResends() {
+	s.resends.Pass(s.slot)
+	if !s.timing.Slotted || !s.backsOffEvenly() {
+		s.resends.AddEach(s.dues, s.events)
+		return
+	}
+	first := s.slotAfter(s.ackPeriods + int64(s.periods)) // no wait is longer than a slot, so each ends in this one or the next
+	s.later = hot.Resized(s.later, len(s.events))
+	soon := partByDue(s.dues, first, s.events, s.later)
+	s.resends.AddAll(first, s.events[:soon])
+	s.resends.AddAll(first+1, s.later[:len(s.events)-soon])
+}
+
+// backsOffEvenly reports whether all of this slot's lost attempts draw among the same waits.
+func (s *Senders) backsOffEvenly() bool { return s.periods != Uneven && s.backoff.doublings == 0 }
+
+// partByDue moves the places that are due in a slot to the front, and counts them. It puts the others in later.
+//
+//go:noinline
+func partByDue(dues []int64, slot int64, places, later []int32) (count int) {
+	for n, place := range places {
+		*hot.At(places, count), *hot.At(later, n-count) = place, place
+		count += hot.One(*hot.At(dues, n) == slot)
+	}
+	return count
 }
 
 // count counts the lost attempts from the n-th on, and lists their places in events. It returns
@@ -78,7 +105,7 @@ func (s *Senders) count(n int) int {
 // drawDues gives some of the lost attempts the slots in which their back-offs end.
 func (s *Senders) drawDues(from, to int) {
 	stream := s.stream
-	if s.periods != Uneven && s.backoff.doublings == 0 {
+	if s.backsOffEvenly() {
 		least, choices := s.backoff.span(int(s.periods), 1)
 		drawAll(s.dues[from:to], s.clock, s.ackPeriods+int64(int(s.periods)+least), choices, stream)
 		return

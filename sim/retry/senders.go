@@ -50,10 +50,10 @@ type Senders struct {
 	taken         []int32 // the ports of the first attempts that are not in the convoy; it reuses the memory of fresh
 
 	// Scratch lists:
-	events     []int32
-	dues       []int64
-	losers     portSet // empty between uses
-	deliveries []sim.Delivery
+	events, later []int32
+	dues          []int64
+	losers        portSet // empty between uses
+	deliveries    []sim.Delivery
 
 	Totals
 }
