@@ -8,7 +8,7 @@ import (
 // mostShelved returns the most that the blocks in a run's memory weigh, if it can read the others from their file.
 // It leaves room for the network.
 func mostShelved(sources int) int {
-	const most, least, perSource = 116 << 20, 32 << 20, 80
+	const most, least, perSource = 100 << 20, 32 << 20, 200
 	return max(least, most-perSource*sources)
 }
 
