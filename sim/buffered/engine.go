@@ -192,7 +192,7 @@ func (e *engine) runTile(t *tile, round, until int64) {
 	t.alarm = min(t.alarm, t.farAt, t.detourAt)
 }
 
-// wakeSources has the sources that wake in some ticks of the window take their packets then.
+// wakeSources has the sources that wake in some ticks of the window start their packets then.
 func (e *engine) wakeSources(w *worker, first, last int64) {
 	tileOf, now := e.tileOf[e.fabric.Routers:], first
 	if w.ports != nil {
@@ -218,7 +218,7 @@ func (e *engine) wakeSources(w *worker, first, last int64) {
 	}
 	if w.taken = early; len(early) > 0 {
 		w.load(e.layout, early)
-		if len(e.ins) >= tiledVCs {
+		if e.sparse {
 			e.tiles[0].prefetchEntrances(early)
 		}
 	}

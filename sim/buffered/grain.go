@@ -18,6 +18,7 @@ type grain struct {
 	cold    bool // the network is so much larger than the cache that prefetching pays
 	crowded bool // even the buffers that were busy a tick ago have left the cache
 	dense   bool // so much of it is busy that a tile is best read whole
+	sparse  bool // it is quiet, and so one tile, but too large for the cache
 }
 
 // The sizes at which a grain changes, found by measurement.
@@ -43,6 +44,7 @@ func (m *model) grainAt(load float64, workers int) grain {
 	whole := grain{tileVCs: int(vcs), goroutines: 1}
 	flits := m.flitsInTick(load)
 	if whole.quiet = flits < fewFlits; whole.quiet || vcs < tiledVCs {
+		whole.sparse = vcs >= tiledVCs
 		return whole
 	}
 	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs, cold: vcs >= coldVCs}

@@ -37,7 +37,7 @@ func (t *tile) prefetchTile() {
 		sweepPart(t.queueOf, own.channels) + sweepPart(t.outlets, own.channels) + sweepPart(t.busyUntil, own.channels) +
 		sweepPart(t.arbiters[outputSide], own.channels)
 	for _, q := range t.queues {
-		t.fetched += int32(q.waiters[:1][0].vc) // which may lie in its room
+		t.fetched += int32(q.waiters[:1][0].vc) // its waiters may have outgrown its room
 	}
 	if t.whole {
 		t.fetched += sweepPart(t.freeAt, own.ins)

@@ -110,10 +110,10 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 
 // run simulates some ticks. Each has arrivals, then sources, then the allocation of VCs, then the switches.
 func (t *tile) run(from, end int64) {
-	for t.now = from; t.now < end; t.now++ {
-		base := int(t.now) << (t.tileBits & 63) & (len(t.wheel) - 1)
-		t.slots = viewFrom(t.ahead, base)
-		if t.now >= t.detourAt {
+	for now := from; now < end; now++ {
+		base := int(now) << (t.tileBits & 63) & (len(t.wheel) - 1)
+		t.now, t.slots = now, viewFrom(t.ahead, base)
+		if now >= t.detourAt {
 			t.detour()
 		}
 		if len(t.others) > 0 {
