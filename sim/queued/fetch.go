@@ -142,18 +142,21 @@ func (e *engine) fetchRoutes(stops []stop) {
 	f.sum += sum
 }
 
-// fetchPooled reads the requests of some pairs, and the first queues in their buckets.
+// fetchPooled reads the requests of some pairs, and the first two queues in their buckets.
 func (e *engine) fetchPooled(pairs []pair) {
 	s, sum := e.switches, int64(0)
 	var words [fetchAhead]*uint64
-	for i := range pairs {
-		p := &pairs[i]
+	var buckets [fetchAhead]*int32
+	for i, p := range pairs {
 		r := &s.routers[e.channels[p.channel].node]
-		words[i], p.queue = s.requestWord(r, p.input, p.channel-r.firstOutput), *e.directory.bucket(p.channel, p.input)
+		words[i], buckets[i] = s.requestWord(r, p.input, p.channel-r.firstOutput), e.directory.bucket(p.channel, p.input)
 		sum += int64(s.outputs[p.channel].requests + s.inputs[r.firstInput+p.input].requests)
 	}
 	for i, word := range words[:len(pairs)] {
-		sum += int64(*word) + int64(e.queues[pairs[i].queue].length)
+		sum += int64(*word) + int64(*buckets[i])
+	}
+	for _, bucket := range buckets[:len(pairs)] {
+		sum += int64(e.queues[e.queues[*bucket].next].length)
 	}
 	e.fetcher.sum += sum
 }
