@@ -149,7 +149,23 @@ func (w *openLoop) Next(src int32) (p traffic.Packet) {
 
 // Fill implements traffic.Filler.
 func (w *openLoop) Fill(heads []traffic.Packet, sources []int32) {
+	const few, sparse = 32, 8
+	if len(sources) > few && len(sources) < len(w.sources)/sparse {
+		fetch(w.sources, sources)
+	}
 	w.drawAll(w.sources, heads, sources)
+}
+
+// fetch only reads the sources at some places. Its loop is so short that the processor has many of
+// their misses under way at once, where the loop that draws would wait for each in turn.
+//
+//go:noinline
+func fetch(sources []source, places []int32) (sum int64) {
+	for _, place := range places {
+		s := hot.At(sources, uint32(place))
+		sum += s.tick ^ int64(s.stream)
+	}
+	return sum
 }
 
 // Odds implements traffic.Memoryless.

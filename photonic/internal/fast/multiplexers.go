@@ -14,6 +14,7 @@ const treeShift = cellShift - 1
 // that one subtraction finds the layers before the first that is held.
 type tree struct {
 	layers int
+	last   uint32                 // the lowest bit of the last layer
 	ways   [1 << treeShift]uint32 // by multiplexer of the first layer: one in each layer
 }
 
@@ -21,6 +22,7 @@ type tree struct {
 func newTree(layers, inputBits int) *tree {
 	t, first := &tree{layers: min(layers, 1+treeShift/inputBits)}, 0
 	for layer := range t.layers {
+		t.last = 1 << first
 		for i := range t.ways {
 			t.ways[i] |= 1 << (first + i>>(layer*inputBits))
 		}
@@ -33,44 +35,65 @@ func newTree(layers, inputBits int) *tree {
 // its tree. The earliest tick wins, and then the highest rank.
 func (c *cascade) multiplex(col *column) {
 	muxes, words := c.laidOut(col)
-	queue := c.queueUp()
-	if len(queue) < len(words) {
-		clear(col.held)
+	t := col.tree
+	late := c.queue[:t.climbPrompt(c.ticks, words, muxes, c.cells, col.held, c.queue)]
+	c.lineUp(late, c.aside)
+	for _, rank := range late {
+		mux := muxes.of(words[rank])
+		col.held[rank] = climb(c.cells, uint32(mux>>treeShift+muxes.first), t.ways[mux%(1<<treeShift)])
 	}
-	held, first := col.held, col.Shape.Stage // a claim has a bit for each layer passed
-	for _, rank := range c.aside[:passTree(c.cells, muxes, col.tree, words, queue, c.aside, held)] {
-		c.lose(first+bits.OnesCount32(hot.At(held, uint32(rank)).bits), retry.Mux, rank)
-	}
+	c.blockAll(c.aside[:listBlocked(col.held, t.last, c.aside)], col.held, col.Shape.Stage)
 }
 
-// passTree gives each of a queue of ranks the multiplexers on its way, up to the first that is held. It lists
-// and counts those that met one. It has no branches, since no processor could predict them.
+// climb claims the multiplexers of a way through a cell, up to the first that is held.
+// It has no branches, since no processor could predict them.
+func climb(cells []uint32, at, way uint32) claim {
+	cell := hot.At(cells, at)
+	met := *cell & way
+	taken := (met - 1) & (way ^ met)
+	*cell |= taken
+	return claim{at, taken}
+}
+
+// climbPrompt has the signals on tick 0 climb, and lists and counts the late ones. A lost one gets a
+// claim that holds nothing, but does not look blocked.
 //
 //go:noinline
-func passTree(cells []uint32, muxes *area, t *tree, words []uint64, queue, blocked []int32, held []claim) (count int) {
+func (t *tree) climbPrompt(ticks []int32, words []uint64, muxes *area, cells []uint32, held []claim, late []int32) (count int) {
 	shift, ways := muxes.shift&63, t.ways
-	for i := range queue {
-		rank := uint32(queue[i])
-		*hot.At(blocked, count) = int32(rank)
-		mux := *hot.At(words, rank) >> shift & muxes.mask
-		at, way := mux>>treeShift+muxes.first, ways[mux%(1<<treeShift)]
-		hot.At(held, rank).cell = uint32(at)
-		cell := hot.At(cells, at)
-		met := *cell & way
-		count += hot.One(met != 0)
-		taken := (met - 1) & (way ^ met)
-		*cell |= taken
-		hot.At(held, rank).bits = taken
+	for rank := range words {
+		if tick := *hot.At(ticks, rank); tick != 0 {
+			*hot.At(held, rank), *hot.At(late, count) = claim{0, 1<<cellWidth - 1}, int32(rank)
+			count += hot.One(tick != lost)
+			continue
+		}
+		mux := words[rank] >> shift & muxes.mask
+		*hot.At(held, rank) = climb(cells, uint32(mux>>treeShift+muxes.first), ways[mux%(1<<treeShift)])
 	}
 	return count
 }
 
-// queueUp returns the ranks of the attempts that are not lost, in order of tick and then of rank.
-func (c *cascade) queueUp() []int32 {
-	prompt, late := partLate(c.ticks, c.queue, c.aside)
-	copy(c.queue[prompt:], c.aside[:late])
-	c.lineUp(c.queue[prompt:][:late], c.aside)
-	return c.queue[:prompt+late]
+// listBlocked lists and counts the ranks whose claims end before the last layer.
+//
+//go:noinline
+func listBlocked(held []claim, last uint32, ranks []int32) (count int) {
+	for rank := range held {
+		*hot.At(ranks, count) = int32(rank)
+		count += hot.One(held[rank].bits < last)
+	}
+	return count
+}
+
+// blockAll ends some attempts in a tree that begins in a column. A claim has a bit for each layer passed.
+//
+//go:noinline
+func (b *batch) blockAll(ranks []int32, held []claim, column int) {
+	order, attempts, ticks := b.order, b.attempts, b.ticks
+	for _, rank := range ranks {
+		passed := bits.OnesCount32(hot.At(held, uint32(rank)).bits)
+		setLoss(hot.At(attempts, uint32(*hot.At(order, uint32(rank)))), column+passed, retry.Mux)
+		*hot.At(ticks, uint32(rank)) = lost
+	}
 }
 
 // lineUp puts some rising ranks in order of tick, and then of rank.
@@ -82,17 +105,6 @@ func (c *cascade) lineUp(ranks, scratch []int32) {
 	for ; differ != 0; differ &= differ - 1 {
 		sortByBit(c.ticks, differ&-differ, ranks, scratch)
 	}
-}
-
-// partLate lists and counts the ranks whose tick is 0, and those whose tick is later.
-//
-//go:noinline
-func partLate(ticks, prompt, late []int32) (prompts, lates int) {
-	for rank, tick := range ticks {
-		*hot.At(prompt, prompts), *hot.At(late, lates) = int32(rank), int32(rank)
-		prompts, lates = prompts+hot.One(tick == 0), lates+hot.One(tick > 0)
-	}
-	return prompts, lates
 }
 
 // sortByBit moves the ranks whose ticks have a bit behind the others, and keeps their order.
