@@ -34,6 +34,9 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		Network: network, RouterTicks: m.RouterTicks, LinkTicks: m.LinkTicks, Isolated: m.Slotted, Abort: m.Abort,
 		Long: true, Stream: random.New(env.Seed, "routing"), Light: light, Senders: env.Terminals.Sources() * int(m.PortsPerNode),
 	}
+	if env.Load > 0 {
+		e.config.Idle = max(0, 1-env.Load/m.Facts().Capacity)
+	}
 	if env.CountChannels {
 		e.config.Channels = medium.NewChannels(network.Wiring)
 	}

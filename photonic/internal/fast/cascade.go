@@ -103,7 +103,7 @@ func newCascade(config *medium.Config, layout *dual.Layout) *cascade {
 		c.light = config.Light
 	}
 	switch whole := config.Network.Faults == nil && config.Visit == nil; {
-	case whole && c.light == nil && suitsMasks(layout, c.senders()):
+	case whole && c.light == nil && suitsMasks(layout, config):
 		c.masks = newMaskPaths(layout)
 		if config.Channels != nil {
 			c.channels = newPortChannels(config.Channels, layout)

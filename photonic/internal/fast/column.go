@@ -36,11 +36,9 @@ func (c *cascade) addColumns(layout *dual.Layout) {
 
 // newColumn returns the first of some columns, and the number of layers behind it that it takes in.
 func (c *cascade) newColumn(layout *dual.Layout, columns []dual.Column) (_ column, layers int) {
-	// Tables are laid out as far as the senders repay them. What is claimed rarely gets no more than the cache keeps.
-	const cellsForSender, leastCells, mostCells, cachedCells = 128, 1 << 10, 1 << 23, 1 << 15
-	const mostLineCells, mostLateCells = cachedCells / 4, 2 * cachedCells
-	most := uint64(min(max(leastCells, cellsForSender*c.senders()), mostCells))
-
+	const cachedCells = 1 << 15
+	const mostLineCells, mostLateCells = cachedCells / 4, 2 * cachedCells // these are claimed rarely
+	most := c.repaidCells()
 	col := column{Column: &columns[0], lead: int64(columns[0].Steered * layout.HeaderFlits() / layout.Demultiplexers())}
 	lines, lastLine := c.linesOf(col.Column)
 	outputs, lastOutput := lines, lastLine>>c.inputBits
@@ -84,10 +82,12 @@ func (c *cascade) layersBehind(columns []dual.Column) (layers int) {
 	return layers
 }
 
-// senders returns the ports that tables must repay. A long run repays those of some thousands however few send.
-func (c *cascade) senders() int {
-	const some = 1 << 13
-	return max(c.config.Senders, some*hot.One(c.config.Long))
+// repaidCells returns the size of the largest area that is quicker laid out than scattered. That grows
+// with the attempts under way. A long run repays a megabyte however few they are.
+func (c *cascade) repaidCells() uint64 {
+	const forEach, least, leastIfLong, most = 256, 1 << 10, 1 << 18, 1 << 23
+	busy := float64(c.config.Senders) * min(0.5, 1-c.config.Idle)
+	return uint64(min(max(least, leastIfLong*hot.One(c.config.Long), int(forEach*busy)), most))
 }
 
 // cross takes the attempts through a column.

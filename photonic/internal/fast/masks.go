@@ -3,6 +3,7 @@ package fast
 import (
 	"math/bits"
 
+	"dualnet/photonic/internal/medium"
 	"dualnet/sim/retry"
 	"dualnet/topology/dual"
 	"dualnet/topology/hot"
@@ -18,11 +19,12 @@ type maskPaths struct {
 	bySource, bySink []uint32
 }
 
-// suitsMasks reports whether a network has such words, and whether so many senders repay their tables.
-func suitsMasks(layout *dual.Layout, senders int) bool {
-	const mostBits, portsForEach = 32, 64
+// suitsMasks reports whether a network has such words, and whether the senders repay their tables.
+// A long run repays those of some thousands however few send.
+func suitsMasks(layout *dual.Layout, config *medium.Config) bool {
+	const mostBits, portsForEach, some = 32, 64, 1 << 13
 	return layout.Base.Kind == dual.Digraph && layout.Demultiplexers()*bits.Len(uint(layout.Settings.P-1)) <= mostBits &&
-		layout.Ports <= portsForEach*senders
+		layout.Ports <= portsForEach*max(config.Senders, some*hot.One(config.Long))
 }
 
 func newMaskPaths(layout *dual.Layout) *maskPaths {

@@ -42,6 +42,8 @@ type Config struct {
 	Long bool
 	// Senders is the number of ports that may send, which tables may grow with.
 	Senders int
+	// Idle is about the share of them that send nothing at a time. No outcome depends on it.
+	Idle float64
 
 	Stream random.Stream // for the choices of a routing
 
