@@ -5,6 +5,8 @@ import (
 	"container/heap"
 	"math/bits"
 	"slices"
+
+	"dualnet/topology/hot"
 )
 
 // inward is a chart's moves, seen from their far ends. There they are called entries.
@@ -90,18 +92,28 @@ type offer struct {
 
 // settle makes the fresh targets known, and offers them to the vertices before.
 func (s *sweep) settle() {
+	length, offers := int32(0), *s.after(0) // the latest, since most bundles are equally long
 	for _, vertex := range s.front {
-		r := &s.reached[vertex]
+		r := hot.At(s.reached, vertex)
 		targets := r.fresh
 		r.known, r.fresh = r.known|targets, 0
-		for _, b := range s.bundles[s.first[vertex]:s.first[vertex+1]] {
-			offers := &s.waiting[int(s.distance+b.length)&(len(s.waiting)-1)]
-			if len(*offers) == 0 {
-				heap.Push(&s.pending, s.distance+b.length)
+		for i, end := *hot.At(s.first, vertex), *hot.At(s.first, vertex+1); i < end; i++ {
+			b := hot.At(s.bundles, i)
+			if b.length != length {
+				*s.after(length) = offers
+				if length, offers = b.length, *s.after(b.length); len(offers) == 0 {
+					heap.Push(&s.pending, s.distance+length)
+				}
 			}
-			*offers = append(*offers, offer{b.first, b.end, targets})
+			offers = append(offers, offer{b.first, b.end, targets})
 		}
 	}
+	*s.after(length) = offers
+}
+
+// after returns the offers that are due so much further on.
+func (s *sweep) after(length int32) *[]offer {
+	return &s.waiting[int(s.distance+length)&(len(s.waiting)-1)]
 }
 
 // advance takes up the offers at the next distance, and reports false if none is left.
@@ -111,17 +123,16 @@ func (s *sweep) advance() bool {
 		return false
 	}
 	s.distance = heap.Pop(&s.pending).(int32)
-	offers := &s.waiting[int(s.distance)&(len(s.waiting)-1)]
-	reached, front, count := s.reached, s.front[:cap(s.front)], 0
+	offers := s.after(0)
+	reached, front, from, marks, count := s.reached, s.front, s.from, s.marks, 0
 	for _, o := range *offers {
-		from := s.from[o.first:o.end]
-		marks := s.marks[o.first:][:len(from)]
-		for i, vertex := range from {
-			r := &reached[vertex]
+		for entry := o.first; entry < o.end; entry++ {
+			vertex := *hot.At(from, entry)
+			r := hot.At(reached, vertex)
 			before, found := r.fresh, o.targets&^r.known
-			marks[i] |= found
-			r.fresh, front[count] = before|found, vertex
-			count += int((found | -found) &^ (before | -before) >> 63) // 1 if these are its first
+			*hot.At(marks, entry) |= found
+			r.fresh, *hot.At(front, count) = before|found, vertex
+			count += hot.One(before == 0) & hot.One(found != 0) // if these are its first
 		}
 	}
 	s.front, *offers = front[:count], (*offers)[:0]
