@@ -72,8 +72,7 @@ type engine struct {
 	losers   []int32             // places in the wave under way
 	links    []int32             // of one router
 	nearer   []topology.Hop      // what the compass says of one flit
-	ends     []int32             // by link: a router, topology.Unwired, or firstSink less a sink
-	plain    bool                // every link has length 1, and optical loss is not followed
+	ends     []int32             // by link, as endOf gives them
 	homes    []int32             // by router: a source that enters there, or none
 
 	decks    []deck  // by router
@@ -106,12 +105,9 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	e.cold = len(f.Channels) > cached || e.guide.Tabulated()
 	e.compass, _ = f.Network.Wiring.(compass)
 	e.decks, e.shuffled = make([]deck, f.Routers), memory.Allocate[int32](len(f.Links))
-	e.ends, e.plain = memory.Allocate[int32](len(f.Links)), e.light == nil
+	e.ends = memory.Allocate[int32](len(f.Links))
 	for i, link := range f.Links {
-		if e.shuffled[i], e.ends[i] = int32(i), link.Router; link.Router == topology.ToSink {
-			e.ends[i] = firstSink - link.Input
-		}
-		e.plain = e.plain && link.Length == 1
+		e.shuffled[i], e.ends[i] = int32(i), e.endOf(link)
 	}
 	for port := range f.Sources {
 		if router := f.Entrance(port); router >= 0 {
@@ -122,6 +118,17 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		e.channels.totals = make([]int64, f.RouterChannels())
 	}
 	return e
+}
+
+// endOf returns a link's router, topology.Unwired, or firstSink less its sink. It returns none if a flit needs more than to go there.
+func (e *engine) endOf(link fabric.Link) int32 {
+	switch {
+	case link.Length > 1 || e.light != nil:
+		return none
+	case link.Router == topology.ToSink:
+		return firstSink - link.Input
+	}
+	return link.Router
 }
 
 // Advance implements sim.Engine.

@@ -265,7 +265,11 @@ func (e *engine) freeLinks(first, last int32) []int32 {
 }
 
 func (e *engine) worthOf(link int32) worth {
-	switch end := e.ends[link]; {
+	end := e.ends[link]
+	if end == none {
+		end = e.fabric.Links[link].Router
+	}
+	switch {
 	case e.channels.taken(e.fabric.ChannelOf(link)) || end == topology.Unwired || e.fabric.Failed(link, e.now):
 		return unusable
 	case end < 0:
@@ -277,13 +281,13 @@ func (e *engine) worthOf(link int32) worth {
 // send puts a flit on a link. Unless that is a usual one to a router, the flit leaves its wave.
 func (e *engine) send(f *flit, channel, link int32) {
 	e.channels.take(channel)
-	if f.node = e.ends[link]; f.node < 0 || !e.plain {
+	if f.node = e.ends[link]; f.node < 0 {
 		e.follow(f, link)
 	}
 }
 
 func (e *engine) follow(f *flit, link int32) {
-	if e.plain {
+	if f.node <= firstSink {
 		f.node, f.input = topology.ToSink, firstSink-f.node
 		e.leaveWave(f, e.now+e.timing.Link)
 		return
