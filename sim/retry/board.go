@@ -37,6 +37,21 @@ func (s portSet) removeWords(words []hot.Word) {
 	}
 }
 
+// cancel takes the ports that are both in the set and in some words out of either. It returns the words
+// that are not empty, in the same memory.
+//
+//go:noinline
+func (s portSet) cancel(words []hot.Word) []hot.Word {
+	count := 0
+	for _, w := range words {
+		both := *s.of(w) & w.Bits
+		*s.of(w) ^= both
+		w.Bits ^= both
+		*hot.At(words, count), count = w, count+hot.One(w.Bits != 0)
+	}
+	return words[:count]
+}
+
 // only returns the word that has nothing but a port.
 func only(port int32) hot.Word { return hot.Word{Bits: 1 << (port & 63), First: port &^ 63} }
 

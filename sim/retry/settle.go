@@ -30,17 +30,11 @@ func (s *Senders) Settle() {
 
 // acknowledge has the packets that arrive leave their windows, all in one slot.
 func (s *Senders) acknowledge() {
-	losers, attempts, words, count := s.losers, s.attempts, s.words, 0
+	losers, attempts := s.losers, s.attempts
 	for _, i := range s.lost {
 		losers.add(int32(hot.At(attempts, uint32(i)).Src))
 	}
-	for _, w := range words {
-		lost := *losers.of(w) & w.Bits
-		*losers.of(w) ^= lost
-		*hot.At(words, count) = hot.Word{Bits: w.Bits ^ lost, First: w.First}
-		count += hot.One(w.Bits != lost)
-	}
-	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), words[:count])
+	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), losers.cancel(s.words))
 }
 
 // escort reports the first attempts that arrive on time and undimmed as a convoy, and takes them out of arrived.
