@@ -149,7 +149,7 @@ func (e *engine) handle(ev event) {
 	case freed:
 		e.serve(ev.index)
 	case matchUp:
-		e.switches.stir(ev.index)
+		e.switches.stirred.add(ev.index)
 	case landing:
 		e.land(ev.packet, ev.flits)
 	case credit:

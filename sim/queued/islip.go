@@ -28,7 +28,6 @@ type crossbar struct {
 	iterations              int32
 
 	alarm     int64 // the tick of its latest matchUp event
-	stirred   bool
 	hintShift uint8
 }
 

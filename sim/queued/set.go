@@ -2,6 +2,7 @@ package queued
 
 import (
 	"math/bits"
+	"slices"
 
 	"dualnet/topology/hot"
 )
@@ -31,6 +32,36 @@ func (s set) first() int32 {
 		return i
 	}
 	return none
+}
+
+// roll is a set that is emptied in rising order, in time that follows its members.
+type roll struct {
+	members set
+	words   []int32 // of those, that are not 0
+	called  []int32
+}
+
+func (r *roll) add(i int32) {
+	if r.members[i>>6] == 0 {
+		r.words = append(r.words, i>>6)
+	}
+	r.members[i>>6] |= 1 << (i & 63)
+}
+
+func (r *roll) empty() bool { return len(r.words) == 0 }
+
+// call removes all members, and returns them in a list that the next call reuses.
+func (r *roll) call() []int32 {
+	slices.Sort(r.words)
+	r.called = r.called[:0]
+	for _, w := range r.words {
+		for i := range r.members[w : w+1].all {
+			r.called = append(r.called, w<<6+i)
+		}
+		r.members[w] = 0
+	}
+	r.words = r.words[:0]
+	return r.called
 }
 
 // hints has a bit for each of up to 32 runs of a set's words, which is 0 if that run is empty.

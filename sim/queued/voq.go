@@ -13,8 +13,8 @@ import (
 // while the packet, or a burst of a worm, crosses.
 type switches struct {
 	islip
-	inputSlots slots   // when each input is free
-	stirred    []int32 // routers to match in this tick
+	inputSlots slots // when each input is free
+	stirred    roll  // routers to match in this tick
 
 	freeInputs, freeOutputs set
 	matches                 []match // of one router
@@ -34,19 +34,13 @@ type pair struct{ channel, input, queue int32 }
 
 func newSwitches(m *model, f *fabric.Fabric) *switches {
 	s := &switches{islip: newISLIP(f, m.iterations), inputSlots: newSlots(int(f.FirstInput[f.Routers]), m.Timing.Period)}
+	s.stirred.members = make(set, setWords(f.Routers))
 	var widest int32
 	for _, r := range s.routers {
 		widest = max(widest, r.inputs, r.outputs)
 	}
 	s.freeInputs, s.freeOutputs = make(set, setWords(widest)), make(set, setWords(widest))
 	return s
-}
-
-func (s *switches) stir(router int32) {
-	if r := &s.routers[router]; !r.stirred {
-		r.stirred = true
-		s.stirred = append(s.stirred, router)
-	}
 }
 
 // request tells a router's iSLIP whether a bounded queue can send.
@@ -59,17 +53,18 @@ func (e *engine) setRequest(c, input int32, wanted bool) {
 	s, router := e.switches, e.channels[c].node
 	r := &s.routers[router]
 	if s.setRequest(r, input, c-r.firstOutput, wanted); wanted {
-		s.stir(router)
+		s.stirred.add(router)
 	}
 }
 
 // matchSwitches runs iSLIP wherever something has changed, and reports whether it ran at all.
+// Routers go in order of number, and so of their memory.
 func (e *engine) matchSwitches() bool {
 	s := e.switches
-	if s == nil || len(s.stirred) == 0 {
+	if s == nil || s.stirred.empty() {
 		return false
 	}
-	for routers := range slices.Chunk(s.stirred, fetchAhead) {
+	for routers := range slices.Chunk(s.stirred.call(), fetchAhead) {
 		e.fetchSwitches(routers)
 		s.pairs, s.matched = s.pairs[:0], s.matched[:0]
 		for _, router := range routers {
@@ -86,7 +81,6 @@ func (e *engine) matchSwitches() bool {
 			first = m.end
 		}
 	}
-	s.stirred = s.stirred[:0]
 	return true
 }
 
@@ -94,7 +88,6 @@ func (e *engine) matchSwitches() bool {
 func (e *engine) cross(m matched, first int) {
 	s, next := e.switches, m.next
 	r := &s.routers[m.router]
-	r.stirred = false
 	for i := first; i < m.end; i++ {
 		if i%fetchAhead == 0 {
 			e.findQueues(s.pairs[i:min(i+fetchAhead, len(s.pairs))])
