@@ -93,7 +93,7 @@ func (s *Station) feedBack(now int64) {
 			s.announce(tick)
 		}
 		if f.endings.Next() == tick {
-			f.watcher.Ended(f.endings.Take(tick), tick)
+			f.watcher.Ended(f.endings.Take(), tick)
 		}
 	}
 	if tells {

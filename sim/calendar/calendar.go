@@ -128,31 +128,17 @@ func (c *Calendar[T]) widen() {
 
 // Collect removes the events of all ticks up to now, and appends them to events.
 func (c *Calendar[T]) Collect(now int64, events []T) []T {
-	for some := c.Take(now); some != nil; some = c.Take(now) {
-		events = append(events, some...)
+	for c.next <= now {
+		events = append(events, c.Take()...)
 	}
+	c.Pass(now)
 	return events
 }
 
-// Pass moves past the ticks up to now, which must hold nothing. That keeps the wheel near the present.
-func (c *Calendar[T]) Pass(now int64) { c.Take(now) }
-
-// Take is Collect without copying: it removes and returns the events of the earliest tick up to
-// now, which are valid until the next call of any method. It returns nil once there are none.
-func (c *Calendar[T]) Take(now int64) []T {
-	if now < min(c.next, c.farFirst-int64(len(c.slots))) {
-		c.first = max(c.first, now+1)
-		return nil
-	}
-	return c.take(now)
-}
-
-func (c *Calendar[T]) take(now int64) []T {
-	if c.next > now {
-		c.moveTo(max(c.first, now+1))
-		return nil
-	}
-	c.moveTo(c.next)
+// Take is Collect without copying: it removes and returns the events of the tick that Next names.
+// They are valid until the next call of any method.
+func (c *Calendar[T]) Take() []T {
+	c.Pass(c.next - 1)
 	i := int(c.first) & (len(c.slots) - 1)
 	events := c.slots[i]
 	c.near--
@@ -162,10 +148,16 @@ func (c *Calendar[T]) take(now int64) []T {
 	return events
 }
 
-// moveTo turns the wheel past ticks that hold nothing, and brings far events within its span onto it.
-func (c *Calendar[T]) moveTo(tick int64) {
-	c.first = tick
-	for c.farFirst-tick < int64(len(c.slots)) {
+// Pass turns the wheel past the ticks up to now, which must hold nothing. Events are quickest to add near it.
+func (c *Calendar[T]) Pass(now int64) {
+	if c.first = max(c.first, now+1); c.farFirst-c.first < int64(len(c.slots)) {
+		c.bringNear()
+	}
+}
+
+// bringNear puts the far events on the wheel that are within its span.
+func (c *Calendar[T]) bringNear() {
+	for c.farFirst-c.first < int64(len(c.slots)) {
 		due, _ := c.far.DeleteMin()
 		c.Add(due.tick, due.event)
 		c.farFirst = math.MaxInt64

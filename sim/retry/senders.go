@@ -110,17 +110,17 @@ func (s *Senders) collectEvents() {
 	s.touch(woken)
 
 	for s.ends.Next() <= s.slot {
-		ended := s.ends.Take(s.slot)
+		ended := s.ends.Take()
 		s.busy.removeWords(ended)
 		s.touchWords(ended)
 	}
 	for s.acks.Next() <= s.slot {
-		heard := s.acks.Take(s.slot)
+		heard := s.acks.Take()
 		s.leave(heard)
 		s.touchWords(heard)
 	}
 	for s.resends.Next() <= s.slot {
-		s.touch(s.endBackoffs(s.resends.Take(s.slot)))
+		s.touch(s.endBackoffs(s.resends.Take()))
 	}
 }
 

@@ -120,7 +120,8 @@ func (c *claims) releaseAll(a *area, claims []claim) {
 
 // expire ends the claims that are due by a period.
 func (c *claims) expire(now int64) {
-	for ended := c.ends.Take(now); ended != nil; ended = c.ends.Take(now) {
-		c.release(ended)
+	for c.ends.Next() <= now {
+		c.release(c.ends.Take())
 	}
+	c.ends.Pass(now)
 }
