@@ -21,7 +21,7 @@ type Terminals struct {
 	grid        *grid
 	stations    []*Station
 	sinks       uint32
-	unsound     atomic.Pointer[traffic.Packet] // the first that no engine could carry; its source sends no more
+	unsound     atomic.Pointer[traffic.Packet] // the first that no engine could carry
 }
 
 // Record is one line of the packet log.
@@ -49,7 +49,16 @@ func NewTerminals(workload traffic.Workload, sources int, flow Flow, log func(Re
 func (t *Terminals) Sources() int { return len(t.heads) }
 
 // Sinks returns the sinks of a packet whose Dst is traffic.Several, as traffic.Multicaster does.
-func (t *Terminals) Sinks(p traffic.Packet) []int32 { return t.multicaster.Sinks(p) }
+func (t *Terminals) Sinks(p traffic.Packet) []int32 {
+	sinks := t.multicaster.Sinks(p)
+	for _, p.Dst = range sinks {
+		if uint32(p.Dst) >= t.sinks {
+			t.unsound.CompareAndSwap(nil, new(p))
+			return []int32{0} // which serves until the run fails
+		}
+	}
+	return sinks
+}
 
 // Divisible reports whether Split may make more than one station.
 func (t *Terminals) Divisible() bool { return t.feedback == nil }
