@@ -26,7 +26,7 @@ func (e *epoch) stretchAt(tick int64) stretch {
 	if e.width > widestScaled {
 		return e.binAt(tick)
 	}
-	return stretch{e.from, e.ticks, e.scale, e.bins, e.detail}
+	return stretch{e.from, e.ticks, (1<<scaleShift-1)/e.width + 1, e.bins, e.detail}
 }
 
 // binAt returns the stretch of one bin that covers a tick of the epoch.

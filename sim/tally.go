@@ -16,10 +16,10 @@ type tally struct {
 
 // epoch is a stretch of bins that are equally wide.
 type epoch struct {
-	from                int64
-	ticks, width, scale uint64
-	*detail                   // shared by the epochs that the grid does not keep apart
-	bins                []bin // epochBins of them, or as many as it needs where the grid ends
+	from         int64
+	ticks, width uint64
+	*detail            // shared by the epochs that the grid does not keep apart
+	bins         []bin // epochBins of them, or as many as it needs where the grid ends
 }
 
 func newTally(g *grid, sources int) tally { return tally{grid: *g, sources: sources} }
@@ -31,7 +31,6 @@ func (t *tally) epoch(i int) *epoch {
 	}
 	from, to, width := t.grid.extent(i)
 	e := &epoch{from: from, ticks: uint64(to - from), width: uint64(width), bins: make([]bin, 1+(to-from-1)/width)}
-	e.scale = (1<<scaleShift-1)/e.width + 1
 	if keeper := t.grid.detailOf(i); keeper != i {
 		e.detail = t.epoch(keeper).detail
 	} else {

@@ -17,7 +17,7 @@ type rankKey struct {
 // rank puts so many starting attempts in order.
 func (e *engine) rank(count int) {
 	e.order = hot.Resized(e.order, count)
-	e.ranking = shuffle(e.ranking, e.order)
+	e.ranking = shuffle(e.order, e.ranking)
 	switch {
 	case e.settings.Arbitration != Random:
 		e.sortByKey()
@@ -65,7 +65,7 @@ func (e *engine) sortByKey() {
 // shuffle fills a list with its indexes in random order, inside out. It returns the rest of the stream.
 //
 //go:noinline
-func shuffle(stream random.Stream, order []int32) random.Stream {
+func shuffle(order []int32, stream random.Stream) random.Stream {
 	for i := range order {
 		stream = stream.After(1)
 		other := hot.At(order, stream.Last(i+1))

@@ -8,9 +8,9 @@ type portSet []uint64
 func (s portSet) has(port int32) bool { return s[port>>6]>>(port&63)&1 != 0 }
 func (s portSet) add(port int32)      { *hot.At(s, uint32(port)>>6) |= 1 << (port & 63) }
 
-// flipIfZero has no branch, since no processor could predict it. The count is not negative.
-func (s portSet) flipIfZero(port, count int32) {
-	*hot.At(s, uint32(port)>>6) ^= uint64(uint32(count-1)>>31) << (port & 63)
+// removeIf has no branch, since no processor could predict it.
+func (s portSet) removeIf(port int32, condition bool) {
+	*hot.At(s, uint32(port)>>6) &^= uint64(hot.One(condition)) << (port & 63)
 }
 
 func (s portSet) addAll(ports []int32) {

@@ -16,7 +16,6 @@ type Senders struct {
 	team        *Team
 	firstPort   int
 	supply      supply
-	station     *sim.Station     // the supply, unless packets are split
 	heads       []traffic.Packet // the supply's
 	timing      Timing
 	maxAttempts int32 // 0 without a limit

@@ -40,7 +40,8 @@ func (s *Senders) acknowledge() {
 // escort reports the first attempts that arrive on time and undimmed as a convoy, and takes them out of arrived.
 func (s *Senders) escort() {
 	const fewest = 4 // for which it is quicker
-	if s.station == nil || s.timing.Routers == 0 || len(s.fresh.ports) < fewest {
+	station, whole := s.supply.(wholePackets)
+	if !whole || s.timing.Routers == 0 || len(s.fresh.ports) < fewest {
 		return
 	}
 	resends, firsts := s.part(s.arrived)
@@ -49,7 +50,7 @@ func (s *Senders) escort() {
 	s.arrived = s.arrived[:len(resends)+len(firsts)-len(ports)]
 	var d sim.Delivery
 	s.arrivalClock().arrive(&Attempt{Periods: s.periods}, &d)
-	s.station.Escort(ports, sim.Convoy{Started: s.tick, Arrived: d.Arrived, Flits: s.attempts[0].Flits, Hops: d.Hops})
+	station.Escort(ports, sim.Convoy{Started: s.tick, Arrived: d.Arrived, Flits: s.attempts[0].Flits, Hops: d.Hops})
 }
 
 // partPlain lists and counts the ports of those of some attempts that are on time and undimmed.

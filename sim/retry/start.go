@@ -75,7 +75,7 @@ func (s *Senders) takeFailures(ports []int32) {
 		place := *oldest
 		next := hot.At(failed, uint32(place)).next
 		*hot.At(places, n), *oldest = place, next
-		resend.flipIfZero(port, next)
+		resend.removeIf(port, next == none)
 	}
 }
 

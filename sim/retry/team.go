@@ -35,9 +35,6 @@ func NewTeam(terminals *sim.Terminals, settings Settings, timing Timing, seed ui
 		}
 		first, end := min(i*t.portsInShare, len(t.Attempts)), min((i+1)*t.portsInShare, len(t.Attempts))
 		s := newSenders(from, settings, timing, first, end)
-		if width == 1 {
-			s.station = station
-		}
 		s.team, s.stream, s.attempts = t, random.New(seed, "backoff"), t.Attempts[first:first:end]
 		t.Shares = append(t.Shares, s)
 	}
