@@ -27,6 +27,8 @@ type Job struct {
 	CountChannels bool
 	// Log, if not nil, hears of every packet.
 	Log func(Record)
+	// Scratch, if not nil, is memory that no other run uses meanwhile.
+	Scratch *Scratch
 }
 
 // Run simulates and measures one point. Its error is the context's, or a *setting.Error for a
@@ -84,6 +86,10 @@ func start(job Job) (*run, error) {
 	r := &run{job: job, profile: job.Traffic.Profile(), facts: job.Model.Facts()}
 	r.terminals = NewTerminals(workload, r.profile.Sources, job.Flow, job.Log)
 	r.terminals.grid, r.terminals.sinks = r.firstGrid(), uint32(r.profile.Sinks)
+	if job.Scratch != nil {
+		job.Scratch.reset()
+		r.terminals.scratch = job.Scratch
+	}
 	r.engine = job.Model.Start(Env{Terminals: r.terminals, Seed: job.Seed, Load: job.Load, Workers: max(1, job.Workers), CountChannels: job.CountChannels})
 	r.marks = map[int64]Counters{0: {}}
 	return r, nil

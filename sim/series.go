@@ -12,6 +12,7 @@ import (
 type series struct {
 	grid    *grid
 	tallies []*tally
+	scratch *Scratch
 	queued  bin // the packets still at their sources
 
 	crossing   float64 // ticks that a lone packet of the mean size takes on a path of the mean length
@@ -21,7 +22,7 @@ type series struct {
 func (r *run) survey() *series {
 	t := r.terminals
 	waiting := t.queued(r.now, r.job.Seed)
-	s := &series{grid: t.grid, tallies: []*tally{waiting}}
+	s := &series{grid: t.grid, tallies: []*tally{waiting}, scratch: t.scratch}
 	waiting.eachBin(func(_ int, b *bin) { s.queued.add(b) })
 	for _, station := range t.stations {
 		s.tallies = append(s.tallies, &station.tally)
@@ -64,7 +65,7 @@ func (s *series) span(from, to int64) batch {
 
 // batches cuts a stretch into at most n parts, as equal as the bins allow.
 func (s *series) batches(from, to int64, n int64) []batch {
-	parts := make([]batch, 0, n)
+	parts := s.scratch.batches.take(int(n))[:0]
 	for i := range n {
 		if part := s.span(from+(to-from)*i/n, from+(to-from)*(i+1)/n); part.ticks > 0 {
 			parts = append(parts, part)

@@ -6,6 +6,7 @@ import "dualnet/traffic"
 type tally struct {
 	grid    grid
 	sources int
+	scratch *Scratch
 	epochs  [maxEpochs]*epoch // nil where nothing has happened
 	last    int64             // the latest tick of an arrival or a drop
 
@@ -22,7 +23,9 @@ type epoch struct {
 	bins         []bin // epochBins of them, or as many as it needs where the grid ends
 }
 
-func newTally(g *grid, sources int) tally { return tally{grid: *g, sources: sources} }
+func newTally(g *grid, sources int, scratch *Scratch) tally {
+	return tally{grid: *g, sources: sources, scratch: scratch}
+}
 
 // epoch returns an epoch by its number.
 func (t *tally) epoch(i int) *epoch {
@@ -30,11 +33,11 @@ func (t *tally) epoch(i int) *epoch {
 		return e
 	}
 	from, to, width := t.grid.extent(i)
-	e := &epoch{from: from, ticks: uint64(to - from), width: uint64(width), bins: make([]bin, 1+(to-from-1)/width)}
+	e := &epoch{from: from, ticks: uint64(to - from), width: uint64(width), bins: t.scratch.bins.take(int(1 + (to-from-1)/width))}
 	if keeper := t.grid.detailOf(i); keeper != i {
 		e.detail = t.epoch(keeper).detail
 	} else {
-		e.detail = &detail{sources: make([]sourceSums, t.sources)}
+		e.detail = &detail{sources: t.scratch.sums.take(t.sources)}
 	}
 	t.epochs[i] = e
 	return e

@@ -10,7 +10,7 @@ import (
 
 func TestStretchesAgreeWithTheGrid(t *testing.T) {
 	for _, unit := range []int64{1, 3, 48, 1000003, widestScaled - 1, widestScaled + 1} {
-		counts := newTally(openGrid(17, unit), 1)
+		counts := newTally(openGrid(17, unit), 1, &Scratch{})
 		for i := firstBin + 1; counts.grid.start(i) < 1<<50; i++ {
 			for _, tick := range []int64{counts.grid.start(i) - 1, counts.grid.start(i)} {
 				want := int(counts.grid.locate(tick))
@@ -25,7 +25,7 @@ func TestStretchesAgreeWithTheGrid(t *testing.T) {
 func TestAConvoyCountsAsItsDeliveries(t *testing.T) {
 	const sources = 40
 	draws := rand.New(rand.NewPCG(5, 5))
-	together, singly := newTally(openGrid(100, 3), sources), newTally(openGrid(100, 3), sources)
+	together, singly := newTally(openGrid(100, 3), sources, &Scratch{}), newTally(openGrid(100, 3), sources, &Scratch{})
 	for now := int64(1); now < 1<<36; now += 1 + draws.Int64N(now)/8 {
 		c := &Convoy{Started: now, Arrived: now + draws.Int64N(50), Flits: 1 + draws.Int32N(9), Hops: draws.Int32N(9)}
 		heads, some := make([]traffic.Packet, sources), []int32(nil)

@@ -19,6 +19,7 @@ type Terminals struct {
 	receive     int64
 	slot        int64 // ticks
 	grid        *grid
+	scratch     *Scratch
 	stations    []*Station
 	sinks       uint32
 	unsound     atomic.Pointer[traffic.Packet] // the first that no engine could carry
@@ -35,7 +36,7 @@ type Record struct {
 // for driving an engine directly.
 func NewTerminals(workload traffic.Workload, sources int, flow Flow, log func(Record)) *Terminals {
 	t := &Terminals{
-		workload: workload, heads: make([]traffic.Packet, sources),
+		workload: workload, heads: make([]traffic.Packet, sources), scratch: &Scratch{},
 		send: int64(flow.SendTicks), receive: int64(flow.ReceiveTicks), slot: 1, grid: wholeRun(), sinks: math.MaxInt32,
 	}
 	t.multicaster, _ = workload.(traffic.Multicaster)
@@ -105,7 +106,7 @@ func (t *Terminals) chainSpan() int {
 	return min(max(1<<10, 32*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
 }
 
-func (t *Terminals) newTally() tally { return newTally(t.grid, len(t.heads)) }
+func (t *Terminals) newTally() tally { return newTally(t.grid, len(t.heads), t.scratch) }
 
 func (t *Terminals) copies(p *traffic.Packet) int64 {
 	if p.Dst != traffic.Several {

@@ -127,8 +127,9 @@ func (d *dispatcher) sort() {
 
 // work performs a task, and then others for as long as there is one that fits.
 func (d *dispatcher) work(ctx context.Context, g grant) {
+	var scratch sim.Scratch
 	for more := true; more; {
-		err := d.perform(ctx, g.task, g.cores)
+		err := d.perform(ctx, g.task, g.cores, &scratch)
 		d.mu.Lock()
 		if err = d.finish(g, err); err != nil && d.failure == nil {
 			d.failure = err
@@ -196,7 +197,7 @@ func (d *dispatcher) finish(g grant, err error) error {
 }
 
 // perform does a task and stores its record.
-func (r *Runner) perform(ctx context.Context, t task, cores int) (err error) {
+func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Scratch) (err error) {
 	curve := r.Experiment.Curves[t.Curve]
 	defer func() { // a fault in one model, which may be the user's own, must not cost the other points
 		if fault := recover(); fault != nil {
@@ -205,7 +206,7 @@ func (r *Runner) perform(ctx context.Context, t task, cores int) (err error) {
 		}
 	}()
 	job := curve.Job
-	job.Workers = cores
+	job.Workers, job.Scratch = cores, scratch
 	switch t.kind {
 	case answering:
 		return r.Store.PutAnswers(t.Key, r.analyses.answers(curve))

@@ -11,7 +11,7 @@ type Pool[T any] struct {
 
 const (
 	slabBytes      = 40 << 10 // so large that a slab gets pages of its own, on which values are in line with the cache
-	firstSlabBytes = 4 << 10  // all that a small run needs
+	smallSlabBytes = 4 << 10  // a few are all that a small run needs
 )
 
 // Get returns a value that is zero, or as it was when it was put back.
@@ -22,11 +22,11 @@ func (p *Pool[T]) Get() *T {
 		return value
 	}
 	if len(p.slab) == 0 {
-		size := slabBytes
-		if p.made == 0 {
-			size = firstSlabBytes
+		each, size := int(unsafe.Sizeof(p.slab[0])), slabBytes
+		if p.made*each < slabBytes/2 {
+			size = smallSlabBytes
 		}
-		p.slab = make([]T, max(1, size/int(unsafe.Sizeof(p.slab[0]))))
+		p.slab = make([]T, max(1, size/each))
 		p.made += len(p.slab)
 	}
 	value := &p.slab[0]
