@@ -74,7 +74,7 @@ func (p *planner) completeFlow(v *variant) error {
 			flow.Queues = sim.OutputQueues
 		}
 	}
-	return setting.Complete(flow)
+	return p.flow.fields.Complete()
 }
 
 // merges reports whether an engine combines packets.

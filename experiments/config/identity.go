@@ -16,7 +16,7 @@ import (
 // identity digests the settings that affect the variant's results, and returns the files among them.
 func (v *variant) identity(known inputs) (digest string, files []*input, err error) {
 	text := make([]byte, 0, 1024)
-	for r := range v.settings().values {
+	for r := range v.settings.values {
 		if len(r.texts) == 0 || !v.affectsResult(r.key) {
 			continue
 		}

@@ -148,7 +148,7 @@ func appendNew(words []string, word string) []string {
 func commonFolder(variants []*variant) string {
 	var paths []string
 	for _, v := range variants {
-		for _, p := range v.settings() {
+		for _, p := range v.settings {
 			for _, r := range p.values {
 				if r.file {
 					paths = append(paths, r.texts...)
@@ -168,7 +168,7 @@ func commonFolder(variants []*variant) string {
 
 // values returns those of the keys that apply to a variant. They do not depend on where the config lies.
 func (l *labels) values(v *variant, keys []string) (values []study.Value) {
-	settings := v.settings()
+	settings := v.settings
 	for _, key := range keys {
 		r, ok := settings.find(key)
 		text := r.text()

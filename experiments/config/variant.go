@@ -31,7 +31,8 @@ type variant struct {
 	run     runSection
 	meter   *optics.Meter // nil without an optics section
 
-	// The settings that apply, by where they are written.
+	settings parts // all that apply
+	// The same, by where they are written.
 	ofNetwork, ofTraffic, ofSections parts
 	from                             origin
 }
@@ -71,6 +72,7 @@ type planner struct {
 	flow          *form[sim.Flow]
 	queued        *form[queued.Settings]
 	sections      *form[sections]
+	engineFields  setting.Fields
 	lastEngine    latestPart
 }
 
@@ -223,8 +225,8 @@ func (p *planner) plan(v *variant) (err error) {
 	if v.engine, err = engineFor(*flow); err != nil {
 		return err
 	}
-	engineFields := setting.Of(v.engine)
-	if err := v.from.ofNetwork.apply(engineFields); err != nil {
+	p.engineFields = setting.Append(p.engineFields[:0], v.engine)
+	if err := v.from.ofNetwork.apply(p.engineFields); err != nil {
 		return err
 	}
 	if err := general.Run.Complete(); err != nil {
@@ -240,19 +242,17 @@ func (p *planner) plan(v *variant) (err error) {
 	}
 	v.run, p.use.value = general.Run, v.use // optics may have completed the units
 	ignores := func(key string) string { return cmp.Or(flow.Ignores(key), v.engine.Ignores(key, v.setup)) }
-	v.ofNetwork = parts{
+	v.settings = parts{
 		v.networkPart(),
 		p.flow.last.update(p.flow.fields, ignores),
-		p.lastEngine.update(engineFields, ignores),
+		p.lastEngine.update(p.engineFields, ignores),
 		p.use.last.update(p.use.fields, func(string) string { return "" }),
+		v.traffic.part,
+		p.sections.last.update(p.sections.fields, func(key string) string { return general.ignores(key, v) }),
 	}
-	v.ofTraffic = parts{v.traffic.part}
-	v.ofSections = parts{p.sections.last.update(p.sections.fields, func(key string) string { return general.ignores(key, v) })}
+	v.ofNetwork, v.ofTraffic, v.ofSections = v.settings[:4:4], v.settings[4:5:5], v.settings[5:]
 	return nil
 }
-
-// settings returns all that apply to the variant.
-func (v *variant) settings() parts { return slices.Concat(v.ofNetwork, v.ofTraffic, v.ofSections) }
 
 // bytes estimates the memory of one run.
 func (v *variant) bytes() int64 {

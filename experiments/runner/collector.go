@@ -25,6 +25,9 @@ func (r *Runner) paceSimulation(units []Unit) (restore func()) {
 	// It is too little for many small points. Pages that are never touched take no memory but count as used.
 	// They come in pieces, since all of one that overlaps memory used before is cleared, and so touched.
 	const ballastEach, mostBallast, piece = 128 << 10, 160 << 20, 2 << 20
+	if r.Options.OwnsProcess { // or it would collect at each doubling on the way
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	}
 	r.ballast = make([][]byte, min(int64(len(units))*ballastEach, mostBallast, r.Options.Memory/16)/piece)
 	for i := range r.ballast {
 		r.ballast[i] = make([]byte, piece)

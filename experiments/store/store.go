@@ -42,9 +42,9 @@ type Store struct {
 	index    map[string]location
 	scanned  map[string]int64 // bytes read of each journal
 	journal  *journal         // nil until the first record is put
-	points   map[string]study.Point
-	searches map[string]Search
-	answers  map[string]Answers
+	points   map[string]*study.Point
+	searches map[string]*Search
+	answers  map[string]*Answers
 
 	failedLately map[string]bool // since Open
 }
@@ -69,7 +69,7 @@ func Open(dir string) (*Store, error) {
 	}
 	s := &Store{
 		dir: dir, index: map[string]location{}, scanned: map[string]int64{}, failedLately: map[string]bool{},
-		points: map[string]study.Point{}, searches: map[string]Search{}, answers: map[string]Answers{},
+		points: map[string]*study.Point{}, searches: map[string]*Search{}, answers: map[string]*Answers{},
 	}
 	s.lines.New = func() any { return new(bytes.Buffer) }
 	err := s.Refresh()
@@ -184,7 +184,7 @@ func (s *Store) PutAnswers(curve string, answers Answers) error {
 	return put(s, s.answers, curve+answersSuffix, answers, encodeJSON)
 }
 
-func has[T any](s *Store, held map[string]T, key string) bool {
+func has[T any](s *Store, held map[string]*T, key string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, found := held[key]
@@ -192,13 +192,15 @@ func has[T any](s *Store, held map[string]T, key string) bool {
 	return found || written || len(s.failedLately) > 0 && s.failedLately[key+failedSuffix]
 }
 
-func get[T any](r *reading, held map[string]T, key string, decode func([]byte, *T) error) (T, bool, error) {
+func get[T any](r *reading, held map[string]*T, key string, decode func([]byte, *T) error) (none T, _ bool, _ error) {
 	r.mu.Lock()
 	known, found := held[key]
 	at, written := r.index[key]
 	r.mu.Unlock()
-	if found || !written {
-		return known, found, nil
+	if found {
+		return *known, true, nil
+	} else if !written {
+		return none, false, nil
 	}
 	var value T
 	data, err := r.read(at)
@@ -206,15 +208,15 @@ func get[T any](r *reading, held map[string]T, key string, decode func([]byte, *
 		err = decode(data, &value)
 	}
 	if err != nil {
-		return known, false, fmt.Errorf("reading a result from %s: %w", at.path, err)
+		return none, false, fmt.Errorf("reading a result from %s: %w", at.path, err)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	held[key] = value
+	held[key] = &value
 	return value, true, nil
 }
 
-func put[T any](s *Store, held map[string]T, key string, value T, encode func(*bytes.Buffer, *T) error) error {
+func put[T any](s *Store, held map[string]*T, key string, value T, encode func(*bytes.Buffer, *T) error) error {
 	if s.dir != "" {
 		line := s.lines.Get().(*bytes.Buffer)
 		defer s.lines.Put(line)
@@ -229,7 +231,7 @@ func put[T any](s *Store, held map[string]T, key string, value T, encode func(*b
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	held[key] = value
+	held[key] = &value
 	s.note(key)
 	return nil
 }

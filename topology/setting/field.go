@@ -18,7 +18,6 @@ package setting
 import (
 	"encoding"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -59,28 +58,29 @@ type Fields []Field
 
 // Of returns the fields of the struct that settings points to. T is a pointer type, or an
 // interface that holds one.
-func Of[T any](settings T) Fields {
-	group := reflect.ValueOf(settings).Elem()
-	fields := make(Fields, 0, group.NumField())
-	visitFields(group, "", func(f Field) { fields = append(fields, f) })
-	return fields
+func Of[T any](settings T) Fields { return Append(nil, settings) }
+
+// Append adds what [Of] returns to a list.
+func Append[T any](fields Fields, settings T) Fields {
+	return appendGroup(fields, reflect.ValueOf(settings).Elem(), "")
 }
 
-func visitFields(group reflect.Value, prefix string, visit func(Field)) {
+func appendGroup(fields Fields, group reflect.Value, prefix string) Fields {
 	for i := range group.NumField() {
 		declared, value := group.Type().Field(i), group.Field(i)
 		tags := readTags(declared.Tag)
 		key := tags.key
 		switch {
 		case declared.Anonymous && value.Kind() == reflect.Struct:
-			visitFields(value, prefix, visit)
+			fields = appendGroup(fields, value, prefix)
 		case key == "":
 		case value.Kind() == reflect.Struct && !parsesItself(value.Type()):
-			visitFields(value, prefix+key+".", visit)
+			fields = appendGroup(fields, value, prefix+key+".")
 		default:
-			visit(newField(prefix+key, tags, value))
+			fields = append(fields, newField(prefix+key, &tags, value))
 		}
 	}
+	return fields
 }
 
 // tags is what a field's tag says.
@@ -91,9 +91,9 @@ type tags struct{ key, help, preset, derived, min, max, choices, also, required 
 func readTags(tag reflect.StructTag) (t tags) {
 	for rest := string(tag); rest != ""; {
 		var name, text string
-		name, rest, _ = strings.Cut(rest, `:"`)
+		name, rest, _ = strings.Cut(rest, `"`)
 		text, rest, _ = strings.Cut(rest, `"`) // so a tag's text holds no quotation mark
-		switch strings.TrimSpace(name) {
+		switch strings.TrimPrefix(strings.TrimSuffix(name, ":"), " ") {
 		case "key":
 			t.key = text
 		case "help":
@@ -117,7 +117,7 @@ func readTags(tag reflect.StructTag) (t tags) {
 	return t
 }
 
-func newField(key string, t tags, value reflect.Value) Field {
+func newField(key string, t *tags, value reflect.Value) Field {
 	f := Field{Key: key, Help: t.help, Default: t.preset, Derived: t.derived, Min: t.min, Max: t.max, Required: t.required == "true", also: t.also, value: value}
 	if t.choices != "" {
 		f.Choices = strings.Split(t.choices, "|")
@@ -149,11 +149,12 @@ func parsesItself(t reflect.Type) bool {
 
 // Find returns the field with the given key.
 func (fields Fields) Find(key string) (Field, bool) {
-	i := slices.IndexFunc(fields, func(f Field) bool { return f.Key == key })
-	if i < 0 {
-		return Field{}, false
+	for i := range fields {
+		if fields[i].Key == key {
+			return fields[i], true
+		}
 	}
-	return fields[i], true
+	return Field{}, false
 }
 
 // Keys returns the key of each field.
@@ -166,10 +167,12 @@ func (fields Fields) Keys() []string {
 }
 
 // Complete gives each field that is not set its default, and checks those that are set.
-func Complete[T any](settings T) (err error) {
-	visitFields(reflect.ValueOf(settings).Elem(), "", func(f Field) {
-		switch {
-		case err != nil:
+func Complete[T any](settings T) error { return Append(make(Fields, 0, 24), settings).Complete() }
+
+// Complete is like the function [Complete].
+func (fields Fields) Complete() (err error) {
+	for i := 0; err == nil && i < len(fields); i++ {
+		switch f := &fields[i]; {
 		case f.Given():
 			err = f.Set(f.Values()...)
 		case f.Required:
@@ -177,7 +180,7 @@ func Complete[T any](settings T) (err error) {
 		case f.Default != "":
 			err = f.SetText(f.Default)
 		}
-	})
+	}
 	return err
 }
 

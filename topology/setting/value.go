@@ -72,8 +72,11 @@ func (f Field) Values() []string {
 }
 
 func format(item reflect.Value) string {
-	if item.CanFloat() {
+	switch {
+	case item.CanFloat():
 		return strconv.FormatFloat(item.Float(), 'f', -1, 64)
+	case item.Kind() == reflect.Int && item.NumMethod() == 0:
+		return strconv.FormatInt(item.Int(), 10)
 	}
 	return fmt.Sprint(item.Interface()) // a type that parses itself is a fmt.Stringer
 }
