@@ -47,7 +47,8 @@ func (m *model) grainAt(load float64, workers int) grain {
 		whole.sparse = vcs >= tiledVCs
 		return whole
 	}
-	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs, cold: vcs >= coldVCs}
+	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs}
+	g.cold = vcs+2*flits >= coldVCs // a packet takes about as much memory as a VC
 	g.crowded = g.cold && flits >= crowdFlits
 	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
 	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))) // a cold one needs long lists to prefetch

@@ -37,7 +37,7 @@ type layout struct {
 	// By channel. The VCs of all its branches share it, and branches that all lead to sinks share one set.
 	firstVCs  table[uint32, outID]  // with one more at the end; nil if each has one set
 	channelAt []uint32              // by set of VCs, its channel; nil likewise
-	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1, or 0
+	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1; or 0, or sourceWaits
 	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
 	awaited   table[uint32, bool]   // an undecided head may be waiting for it

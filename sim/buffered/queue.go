@@ -16,6 +16,9 @@ type queue struct {
 	room   [2]waiter // for the first waiters, so that a short queue lies in one cache line
 }
 
+// sourceWaits stands for the queue of a source's channel, in which there can be no other.
+const sourceWaits = math.MaxUint32
+
 // queue returns an output's queue, which may be new.
 func (t *tile) queue(channel uint32) *queue {
 	if t.queueOf[channel] == 0 {
@@ -48,6 +51,10 @@ func (t *tile) wait(id inID) {
 	view, inOrder := t.watch(vc.channel(), vc.out, vc.choices, t.need(id)), t.inOrder(vc.channel()) && !vc.isSource()
 	if view.sure && !inOrder {
 		t.retry(id, view.first)
+		return
+	}
+	if vc.isSource() {
+		*t.queueOf.at(vc.channel()) = sourceWaits
 		return
 	}
 	switch q, rank := t.queue(vc.channel()), t.front(id).rank; {
@@ -120,6 +127,8 @@ func (t *tile) relay(channel uint32) {
 func (t *tile) wake(channel uint32, out outID) {
 	switch {
 	case t.queueOf[channel] == 0:
+	case t.queueOf[channel] == sourceWaits:
+		t.wakeSource(channel)
 	case t.inOrder(channel):
 		t.wakeOldest(channel)
 	case t.byAge:
@@ -132,6 +141,11 @@ func (t *tile) wake(channel uint32, out outID) {
 	if t.awaited != nil && t.awaited[channel] {
 		t.wakeChoosers(channel, out)
 	}
+}
+
+func (t *tile) wakeSource(channel uint32) {
+	t.asking.add(t.firstSource + inID(int32(channel)-t.fabric.RouterChannels()))
+	t.queueOf[channel] = 0
 }
 
 func (t *tile) wakeOldest(channel uint32) {
@@ -166,6 +180,10 @@ func (t *tile) wakeOldestFor(channel uint32, out outID) {
 }
 
 func (t *tile) wakeAll(channel uint32) {
+	if t.queueOf[channel] == sourceWaits {
+		t.wakeSource(channel)
+		return
+	}
 	q := t.queue(channel)
 	for _, w := range q.waiters {
 		t.asking.add(w.vc)
