@@ -2,6 +2,7 @@ package buffered
 
 import (
 	"dualnet/sim"
+	"dualnet/sim/internal/fabric"
 	"dualnet/topology/hot"
 )
 
@@ -80,7 +81,7 @@ func (t *tile) waysOut(id inID, coming []int32) (ways []wait) {
 		stuck = blocked(vc.out, vc.choices, t.need(id))
 	case flexible:
 		steps := t.guide.Steps(t.node(id), t.front(id).trip())
-		needs := t.needs(vc, hasEscape(steps))
+		needs := t.needs(vc, fabric.HasEscape(steps))
 		stuck = true
 		for i := range steps {
 			first, n := t.permitted(&steps[i])

@@ -104,7 +104,7 @@ func (t *tile) lookAhead() {
 	first := int32(0)
 	for _, o := range outlines {
 		vc, steps := t.ins.at(o.vc), all[first:o.end]
-		if first = o.end; len(steps) == 0 || !t.choose(vc, t.front(o.vc), steps, o.usual || hasEscape(steps)) {
+		if first = o.end; len(steps) == 0 || !t.choose(vc, t.front(o.vc), steps, o.usual || fabric.HasEscape(steps)) {
 			vc.phase = flexible
 		} else if vc.phase == flexible {
 			vc.phase = aimed
@@ -147,7 +147,7 @@ func (t *tile) aim(id inID) bool {
 		t.point(vc, p, &steps[0], settled)
 		return true
 	}
-	escapes := hasEscape(steps)
+	escapes := fabric.HasEscape(steps)
 	if t.choose(vc, p, steps, escapes) {
 		return true
 	}
@@ -174,10 +174,6 @@ func (t *tile) drawOnce(p *packet, n int) int {
 	}
 	stream := draws(t.seed, p.rank, t.now)
 	return stream.IntN(n)
-}
-
-func hasEscape(steps []fabric.Step) bool {
-	return slices.ContainsFunc(steps, func(step fabric.Step) bool { return step.Escape })
 }
 
 // draws returns the random numbers for a packet's choice in one tick. They do not depend on how

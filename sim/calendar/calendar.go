@@ -148,6 +148,13 @@ func (c *Calendar[T]) Take() []T {
 	return events
 }
 
+// Exchange is Take for a caller that keeps the events, and gives other storage in return.
+func (c *Calendar[T]) Exchange(storage []T) []T {
+	events := c.Take()
+	c.spare[len(c.spare)-1] = storage[:0]
+	return events
+}
+
 // Pass turns the wheel past the ticks up to now, which must hold nothing. Events are quickest to add near it.
 func (c *Calendar[T]) Pass(now int64) {
 	if c.first = max(c.first, now+1); c.farFirst-c.first < int64(len(c.slots)) {

@@ -1,8 +1,6 @@
 package queued
 
 import (
-	"slices"
-
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
 )
@@ -12,29 +10,48 @@ import (
 // next places in that stream. It then sends, in one burst, as many flits as are here and have
 // room there; cut-through and store-and-forward wait until that is all of them.
 
-// span is the part of a packet in one bounded queue.
-type span struct {
-	onward     *packet // itself in the next router; nil before a sink, or if it has no route there
-	place      int64   // flits that joined the queue before it
-	nextPlace  int64   // that of onward, kept here to spare a cache miss
-	resume     int64   // when its last burst ends
-	feeder     int32   // the queue from which its flits come
-	queue      int32   // none if it has merged with another request
-	nextQueue  int32   // that of onward, or none
-	here, sent int32   // flits
-	length     int32   // of the link by which it came
-	chosen     bool    // its way on is settled
-	awaits     bool    // a request that merges with it is still on its way
+// departure is how the front packet of a bounded queue leaves, once it has chosen its way on.
+type departure struct {
+	onward      *packet    // itself in the next router; nil before a sink, or if it has no route there
+	behind      *departure // in the ring of those that are blocked at one queue
+	place       int64      // flits that joined the next queue before it
+	resume      int64      // when its last burst ends
+	from, to    int32      // queues
+	sent, flits int32
+	needsRoom   bool // it has joined the next queue, and not merged with a request there
 }
 
 const none = -1
 
 // room is the state of a bounded queue's stream.
 type room struct {
-	joined     int64   // flits that have taken places
-	credited   int64   // flits whose room the senders know to be coming back
-	creditedAt int64   // when the last of these, which follow one a period, has come back
-	blocked    *packet // the first that lacks room for some flit
+	leaving    *departure // nil until the front packet has chosen
+	joined     int64      // flits that have taken places
+	credited   int64      // flits whose room the senders know to be coming back
+	creditedAt int64      // when the last of these, which follow one a period, has come back
+	blocked    *departure // the last of those that lack room here for some flit
+}
+
+func (r *room) block(d *departure) {
+	if last := r.blocked; last == nil {
+		r.blocked, d.behind = d, d
+	} else {
+		r.blocked, d.behind, last.behind = d, last.behind, d
+	}
+}
+
+// unblock appends the queues that have room here for more flits, now that the places before a limit have it.
+func (r *room) unblock(limit int64, queues []int32) []int32 {
+	for r.blocked != nil && r.blocked.behind.place < limit {
+		first := r.blocked.behind
+		if queues = append(queues, first.from); first.place+int64(first.flits) > limit {
+			break
+		}
+		if r.blocked.behind = first.behind; first == r.blocked {
+			r.blocked = nil
+		}
+	}
+	return queues
 }
 
 // startWorm puts a new packet, whole, into its source's queue.
@@ -44,17 +61,8 @@ func (e *engine) startWorm(p *packet) {
 		e.discard(p, e.dropUnreachable)
 		return
 	}
-	p.link, p.state = step.Link, step.State
-	p.span = e.newSpan(e.queueFor(step, 0))
-	p.span.here = p.flits
-	e.push(p.span.queue, p)
-}
-
-func (e *engine) newSpan(queue int32) *span {
-	s := e.spans.Get()
-	*s = span{}
-	s.queue = queue
-	return s
+	p.link, p.state, p.here = step.Link, step.State, p.flits
+	e.push(e.queueFor(step, 0), p)
 }
 
 // sendBurstInTurn sends from the first of a free channel's queues that can, in round-robin order.
@@ -76,18 +84,21 @@ func (e *engine) sendBurstInTurn(c int32) bool {
 // burst returns how many flits the front of a queue can send now. If it is only a matter of time
 // until it can, the queue is offered again then.
 func (e *engine) burst(at int32) int32 {
-	p := e.queues[at].front
-	if p == nil || p.span.here == p.span.sent || p.span.awaits {
+	p, d := e.queues[at].front, e.queues[at].leaving
+	if d == nil {
+		if p == nil || p.here == 0 || p.cargo != nil && p.cargo.awaits {
+			return 0
+		}
+		d = e.lookAhead(p, at)
+		e.queues[at].leaving = d
+	}
+	flits, start := int64(p.here-d.sent), max(e.now, d.resume)
+	if flits == 0 {
 		return 0
 	}
-	s := p.span
-	if !s.chosen {
-		e.lookAhead(p)
-	}
-	flits, start := int64(s.here-s.sent), max(e.now, s.resume)
-	if s.nextQueue != none {
-		r := &e.queues[s.nextQueue]
-		space, needed := e.space(p, r.credited)
+	if d.needsRoom {
+		r := &e.queues[d.to]
+		space, needed := e.space(d, r.credited)
 		if space < needed {
 			return 0
 		}
@@ -102,120 +113,131 @@ func (e *engine) burst(at int32) int32 {
 
 // space returns the room for a packet's unsent flits in its onward queue once so many flits have
 // left that queue, and the room that it needs to move.
-func (e *engine) space(p *packet, left int64) (space, needed int64) {
-	space = left + int64(e.settings.BufferFlits) - p.span.nextPlace - int64(p.span.sent)
+func (e *engine) space(d *departure, left int64) (space, needed int64) {
+	space = left + int64(e.settings.BufferFlits) - d.place - int64(d.sent)
 	if e.worms {
 		return space, 1
 	}
-	return space, int64(p.flits)
+	return space, int64(d.flits)
 }
 
-// lookAhead routes a packet at the next router, and takes its places in the queue there.
-func (e *engine) lookAhead(p *packet) {
-	s, link := p.span, &e.fabric.Links[p.link]
-	s.chosen, s.nextQueue = true, none
-	if p.cargo != nil {
-		e.leave(p, s.queue)
+// lookAhead routes a queue's front packet at the next router, and takes its places in the queue there.
+func (e *engine) lookAhead(p *packet, at int32) *departure {
+	d, link := e.departures.Get(), &e.fabric.Links[p.link]
+	*d = departure{}
+	if d.from, d.flits = at, p.flits; p.cargo != nil {
+		e.leave(p, at)
 	}
 	if link.Router == topology.ToSink {
-		return
+		return d
 	}
 	p.trip.State = p.state
 	step := e.chooseBounded(p, link)
 	if step == nil {
-		return
+		return d
 	}
-	at := e.queueFor(step, link.Input)
-	r, next := &e.queues[at], e.newPacket()
-	next.parcel, next.cargo, next.span, next.trip = p.parcel, p.cargo, e.newSpan(at), p.trip
-	next.state, next.link, next.flits, next.hops = step.State, step.Link, p.flits, p.hops+1
-	next.span.feeder, next.span.place, next.span.length = s.queue, r.joined, link.Length
-	s.onward, p.cargo = next, nil
-	if e.banks != nil {
-		if host := e.combine(next, at); host != nil {
-			next.span.queue, next.cargo.host, host.span.awaits = none, host, true
-			return
+	if e.directory != nil {
+		d.to = e.pooledQueue(step.Channel, link.Input)
+	} else {
+		d.to = e.queueFor(step, link.Input)
+	}
+	next := e.newPacket()
+	next.parcel, next.cargo, next.trip, next.state, next.link = p.parcel, p.cargo, p.trip, step.State, step.Link
+	next.input, next.length, next.flits, next.hops = link.Input, link.Length, p.flits, p.hops+1
+	if d.onward, p.cargo = next, nil; e.banks != nil {
+		if host := e.combine(next, d.to); host != nil {
+			next.cargo.host, host.cargo.awaits = host, true
+			return d
 		}
 	}
-	s.nextQueue, s.nextPlace = at, r.joined
-	if r.joined += int64(p.flits); r.blocked == nil && r.joined > r.credited+int64(e.settings.BufferFlits) {
-		r.blocked = next
+	r := &e.queues[d.to]
+	d.needsRoom, d.place = true, r.joined
+	if r.joined += int64(p.flits); r.joined > r.credited+int64(e.settings.BufferFlits) {
+		r.block(d)
 	}
-	e.push(at, next)
+	e.push(d.to, next)
+	return d
 }
 
 // chooseBounded prefers the queue with the most room. Where there is an escape, a packet may
 // join another queue only if it cannot be stuck there behind others with its tail outside.
 func (e *engine) chooseBounded(p *packet, link *fabric.Link) *fabric.Step {
-	filled := func(step *fabric.Step) int64 {
-		r := &e.queues[e.queueFor(step, link.Input)]
-		return r.joined - r.credited
-	}
+	filled := func(step *fabric.Step) int64 { return e.filled(step, link.Input) }
 	if e.guide.Fanned() {
 		if step := e.guide.Draw(e.guide.Fan(link.Router, p.trip), &e.stream, filled); step != nil {
 			return step
 		}
 	}
-	steps := e.guide.Steps(link.Router, p.trip)
-	if len(steps) == 1 {
-		return &steps[0]
-	}
-	if slices.ContainsFunc(steps, func(step fabric.Step) bool { return step.Escape }) {
-		most, open := max(0, int64(e.settings.BufferFlits)-int64(p.flits)), steps[:0]
-		for i := range steps {
-			if steps[i].Escape || filled(&steps[i]) <= most {
-				open = append(open, steps[i])
-			}
+	most := max(0, int64(e.settings.BufferFlits)-int64(p.flits))
+	roomy := func(step *fabric.Step) int64 {
+		if flits := filled(step); step.Escape || flits <= most {
+			return flits
 		}
-		steps = open
+		return fabric.Barred
 	}
-	return e.guide.Choose(steps, &e.stream, filled)
+	if e.guide.Escapes() {
+		if step := e.guide.Choose(e.guide.Usual(link.Router, p.trip), &e.stream, roomy); step != nil {
+			return step
+		}
+	}
+	switch steps := e.guide.Steps(link.Router, p.trip); {
+	case len(steps) == 1:
+		return &steps[0]
+	case fabric.HasEscape(steps):
+		return e.guide.Choose(steps, &e.stream, roomy)
+	default:
+		return e.guide.Choose(steps, &e.stream, filled)
+	}
+}
+
+// filled returns the flits that the senders know to have places in the queue for a step from an input.
+func (e *engine) filled(step *fabric.Step, input int32) int64 {
+	var at int32
+	if e.directory == nil {
+		at = e.queueFor(step, input)
+	} else if at = e.queueAt(step.Channel, input); at == none {
+		return 0
+	}
+	return e.queues[at].joined - e.queues[at].credited
 }
 
 // sendBurst starts so many flits of a queue's front packet on its channel, which is free.
 func (e *engine) sendBurst(at, flits int32) {
 	q := &e.queues[at]
-	p := q.front
-	s, link := p.span, &e.fabric.Links[p.link]
+	p, d := q.front, q.leaving
+	link := &e.fabric.Links[p.link]
 	e.transmit(q.channel, p, flits)
-	s.sent += flits
-	s.resume = e.now + int64(flits)*e.timing.Period
+	d.sent += flits
+	d.resume = e.now + int64(flits)*e.timing.Period
 	if q.channel < e.firstSource {
-		e.agenda.Add(e.now+int64(s.length)*e.timing.Link, event{kind: credit, index: at, flits: flits})
+		e.agenda.Add(e.now+int64(p.length)*e.timing.Link, event{kind: credit, index: at, flits: flits})
 	}
-	if s.onward != nil {
-		e.agenda.Add(e.now+e.crossing(link, flits)+e.timing.Router, event{kind: landing, packet: s.onward, flits: flits})
+	if d.onward != nil {
+		e.agenda.Add(e.now+e.crossing(link, flits)+e.timing.Router, event{kind: landing, packet: d.onward, index: d.to, flits: flits})
 	}
-	if s.sent < p.flits {
+	if d.sent < p.flits {
 		return
 	}
 	e.pop(q)
-	p.span = nil
-	switch {
-	case s.onward != nil:
+	switch q.leaving = nil; {
+	case d.onward != nil:
 		e.packets.Put(p)
 	case link.Router == topology.ToSink:
 		e.finish(p, e.lastFlitAt(link, flits))
 	default:
 		e.discard(p, e.dropUnreachable)
 	}
-	e.spans.Put(s)
+	e.departures.Put(d)
 }
 
 // land makes so many more flits of a packet ready to leave its queue.
-func (e *engine) land(p *packet, flits int32) {
-	s := p.span
-	s.here += flits
-	switch {
-	case s.queue != none:
-		if e.queues[s.queue].front == p {
-			e.offer(s.queue)
-		}
-	case s.here == p.flits:
-		host := p.cargo.host.span
-		host.awaits, p.span = false, nil
-		e.spans.Put(s)
-		e.offer(host.queue)
+func (e *engine) land(p *packet, at, flits int32) {
+	switch p.here += flits; {
+	case e.queues[at].front == p:
+		e.offer(at)
+	case p.cargo != nil && p.cargo.host != nil && p.here == p.flits:
+		p.cargo.host.cargo.awaits = false
+		e.offer(at)
 	}
 }
 
@@ -224,14 +246,11 @@ func (e *engine) takeCredit(at, flits int32) {
 	r := &e.queues[at]
 	r.credited += int64(flits)
 	r.creditedAt = max(r.creditedAt, e.now+int64(flits-1)*e.timing.Period)
-	limit := r.credited + int64(e.settings.BufferFlits)
-	for p := r.blocked; p != nil && p.span.place < limit; p = p.behind {
-		if p.span.place+int64(p.flits) <= limit {
-			r.blocked = nil
-			if r.joined > limit {
-				r.blocked = p.behind
-			}
-		}
-		e.offer(p.span.feeder)
+	if r.blocked == nil {
+		return
+	}
+	e.served = r.unblock(r.credited+int64(e.settings.BufferFlits), e.served[:0])
+	for _, from := range e.served {
+		e.offer(from)
 	}
 }

@@ -24,16 +24,26 @@ func (e *engine) Deadlock() []sim.Wait {
 
 // awaited returns the queue that must send more before this one's front can move, or none.
 func (e *engine) awaited(at int32) int32 {
-	p := e.queues[at].front
-	if p == nil || !p.span.chosen || p.span.nextQueue == none {
+	d := e.queues[at].leaving
+	if d == nil || !d.needsRoom {
 		return none
 	}
-	onward := p.span.nextQueue
-	front := e.queues[onward].front.span
-	if space, needed := e.space(p, front.place+int64(front.sent)); space >= needed {
+	if space, needed := e.space(d, e.queues[d.to].left()); space >= needed {
 		return none
 	}
-	return onward
+	return d.to
+}
+
+// left returns the flits that have left a bounded queue.
+func (q *queue) left() int64 {
+	flits := q.joined
+	for p := q.front; p != nil; p = p.behind {
+		flits -= int64(p.flits)
+	}
+	if q.leaving != nil {
+		flits += int64(q.leaving.sent)
+	}
+	return flits
 }
 
 // cycleFrom lists the packets at the fronts of a cycle of queues, each where its head waits.
@@ -41,7 +51,7 @@ func (e *engine) cycleFrom(start int32) []sim.Wait {
 	var cycle []sim.Wait
 	for at := start; ; {
 		p, onward := e.queues[at].front, e.awaited(at)
-		if q := &e.queues[onward]; q.front != p.span.onward {
+		if q := &e.queues[onward]; q.front != e.queues[at].leaving.onward {
 			node := e.fabric.Channels[q.channel].Node
 			wait := sim.Wait{
 				Src: int(p.parcel.Packet.Src), Dst: int(p.parcel.Packet.Dst),

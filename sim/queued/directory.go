@@ -2,18 +2,29 @@ package queued
 
 import "math/bits"
 
-// directory is a hash table of the unbounded virtual output queues that hold a packet. A wide
-// router has very many queues, and the empty ones take no place among the engine's.
+// directory is a hash table of the virtual output queues that are in use. A wide router has very
+// many queues, and the others take no place among the engine's.
 // Queue 0 is a source's, so here it stands for none.
 type directory struct {
-	buckets []int32 // each one's first queue; the others follow by queue.next
+	buckets []int32 // each one's first queue
+	entries []entry // by queue
 	shift   uint    // of a hash, to its bucket
-	spare   int32   // the first of the places that no queue has, likewise
+	spare   []int32 // the places that no queue has
 }
 
-func newDirectory(queues int) *directory {
+// entry names a queue, and the next in its bucket.
+type entry struct{ channel, input, next int32 }
+
+func newDirectory(sources int32) *directory {
+	d := &directory{entries: make([]entry, sources)}
+	d.resize(int(sources))
+	return d
+}
+
+// resize makes buckets for so many queues, all empty.
+func (d *directory) resize(queues int) {
 	size := bits.Len(uint(queues)) + 2
-	return &directory{buckets: make([]int32, 1<<size), shift: uint(64 - size)}
+	d.buckets, d.shift = make([]int32, 1<<size), uint(64-size)
 }
 
 func (d *directory) bucket(c, input int32) *int32 {
@@ -21,35 +32,79 @@ func (d *directory) bucket(c, input int32) *int32 {
 	return &d.buckets[(uint64(c)<<20+uint64(input))*golden>>(d.shift%64)]
 }
 
-// pooled reports whether a channel's queues are in the directory.
-func (e *engine) pooled(c int32) bool { return e.directory != nil && c < e.firstSource }
-
-// entry returns where the directory names a queue, or would.
-func (e *engine) entry(c, input int32) *int32 {
-	at := e.directory.bucket(c, input)
-	for *at != 0 && (e.queues[*at].channel != c || e.queues[*at].input != input) {
-		at = &e.queues[*at].next
+// find returns where the directory names a queue, or would.
+func (d *directory) find(c, input int32) *int32 {
+	at := d.bucket(c, input)
+	for *at != 0 && (d.entries[*at].channel != c || d.entries[*at].input != input) {
+		at = &d.entries[*at].next
 	}
 	return at
 }
 
-// queueAt returns the place of a channel's i-th queue, or none if it is pooled and empty.
+func (d *directory) enter(at, c, input int32) {
+	bucket := d.bucket(c, input)
+	d.entries[at], *bucket = entry{c, input, *bucket}, at
+}
+
+func (d *directory) remove(at int32) {
+	gone := &d.entries[at]
+	*d.find(gone.channel, gone.input), d.spare = gone.next, append(d.spare, at)
+}
+
+// pooled reports whether a channel's queues are in the directory.
+func (e *engine) pooled(c int32) bool { return e.directory != nil && c < e.firstSource }
+
+// queueAt returns the place of a channel's i-th queue, or none if it is pooled and not in use.
 func (e *engine) queueAt(c, i int32) int32 {
 	if !e.pooled(c) {
 		return e.channels[c].firstQueue + i
 	}
-	if at := *e.entry(c, i); at != 0 {
+	if at := *e.directory.find(c, i); at != 0 {
 		return at
 	}
 	return none
 }
 
-// awaitMatch puts a packet into its pooled queue for a channel.
-func (e *engine) awaitMatch(p *packet, c int32) {
-	at := *e.entry(c, p.input)
+// pooledQueue returns the place of an input's queue for a channel, which may be new. Others may move in memory.
+func (e *engine) pooledQueue(c, input int32) int32 {
+	d := e.directory
+	at := *d.find(c, input)
 	if at == 0 {
-		at = e.openQueue(c, p.input)
-	} else if e.overload.setsAside(&e.queues[at]) {
+		if len(d.spare) == 0 {
+			e.makePlaces()
+		}
+		at, d.spare = d.spare[len(d.spare)-1], d.spare[:len(d.spare)-1]
+		d.enter(at, c, input)
+		e.queues[at].channel = c
+	}
+	return at
+}
+
+// makePlaces is for when all are taken. It takes back those of the bounded queues that are idle,
+// and adds more until a quarter are spare. It keeps the buckets at most half full.
+func (e *engine) makePlaces() {
+	d, first := e.directory, e.fabric.Sources
+	places := int32(len(e.queues)) - first
+	if 2*int(places) >= len(d.buckets) {
+		d.resize(int(places))
+		for at := first; at < first+places; at++ {
+			d.enter(at, d.entries[at].channel, d.entries[at].input)
+		}
+	}
+	for at := first; e.bounded && at < first+places; at++ {
+		if q := &e.queues[at]; q.joined == q.credited && q.creditedAt <= e.now {
+			d.remove(at)
+		}
+	}
+	for len(d.spare) <= int(places/4) {
+		d.spare, d.entries, e.queues = append(d.spare, int32(len(e.queues))), append(d.entries, entry{}), append(e.queues, queue{})
+	}
+}
+
+// awaitMatch puts a packet into its unbounded pooled queue for a channel.
+func (e *engine) awaitMatch(p *packet, c int32) {
+	at := e.pooledQueue(c, p.input)
+	if e.overload.setsAside(&e.queues[at]) {
 		e.discard(p, e.ports.SetAside)
 		return
 	}
@@ -57,36 +112,11 @@ func (e *engine) awaitMatch(p *packet, c int32) {
 	e.setRequest(c, p.input, true)
 }
 
-func (e *engine) openQueue(c, input int32) int32 {
-	if e.directory.spare == 0 {
-		e.addPlace()
-	}
-	d := e.directory
-	at, bucket := d.spare, d.bucket(c, input)
-	q := &e.queues[at]
-	d.spare, q.channel, q.input, q.next, *bucket = q.next, c, input, *bucket, at
-	return at
-}
-
-// addPlace makes a spare place when all are in use, and keeps the buckets at most half full.
-func (e *engine) addPlace() {
-	if pooled := int32(len(e.queues)) - e.fabric.Sources; 2*int(pooled) >= len(e.directory.buckets) {
-		e.directory = newDirectory(int(pooled))
-		for at := e.fabric.Sources; int(at) < len(e.queues); at++ {
-			q := &e.queues[at]
-			bucket := e.directory.bucket(q.channel, q.input)
-			q.next, *bucket = *bucket, at
-		}
-	}
-	e.directory.spare, e.queues = int32(len(e.queues)), append(e.queues, queue{})
-}
-
-// keepQueue reports whether a pooled queue still holds a packet, and else gives up its place.
+// keepQueue reports whether an unbounded pooled queue still holds a packet, and else gives up its place.
 func (e *engine) keepQueue(at int32) bool {
-	q := &e.queues[at]
-	if q.front != nil {
+	if e.queues[at].front != nil {
 		return true
 	}
-	*e.entry(q.channel, q.input), q.next, e.directory.spare = q.next, e.directory.spare, at
+	e.directory.remove(at)
 	return false
 }

@@ -15,13 +15,15 @@ type packet struct {
 	behind *packet // the next in its queue
 	parcel *fabric.Parcel
 	cargo  *cargo // nil unless it is a multicast or a request
-	span   *span  // nil in unbounded queues
 	trip   fabric.Trip
 	state  uint32 // the trip's State once it has left by link
 	link   int32  // by which it will leave
 	input  int32
 	flits  int32
 	hops   int32
+
+	// In a bounded queue: the flits that have come, and the length of the link that brings them.
+	here, length int32
 }
 
 // event is something that happens in a tick. Within one, ports wake first, then events happen in
@@ -39,7 +41,7 @@ const (
 	arrival eventKind = iota // packet is ready to be routed at node index
 	freed                    // channel index falls free
 	matchUp                  // a port of router index falls free
-	landing                  // more flits of packet reach its bounded queue
+	landing                  // more flits of packet reach bounded queue index
 	credit                   // room for flits comes back to queue index
 	retry                    // the room that queue index waits for has come
 	reply                    // the reply to packet is ready to cross a link
@@ -63,13 +65,14 @@ type engine struct {
 	outputs     slots // when each channel is free
 	packets     fabric.Pool[packet]
 	cargoes     fabric.Pool[cargo]
-	spans       fabric.Pool[span]
-	bounded     bool // queues
-	stores      bool // store-and-forward
-	worms       bool // wormhole
+	departures  fabric.Pool[departure]
+	served      []int32 // the queues that a credit gives room
+	bounded     bool    // queues
+	stores      bool    // store-and-forward
+	worms       bool    // wormhole
 	overload    overload
 
-	directory *directory // nil unless they are unbounded and virtual
+	directory *directory // nil unless the queues are pooled
 	switches  *switches  // nil without virtual output queues
 	multicast *multicast // nil unless routers copy packets
 	banks     *banks     // nil unless packets are requests
@@ -151,7 +154,7 @@ func (e *engine) handle(ev event) {
 	case matchUp:
 		e.switches.stirred.add(ev.index)
 	case landing:
-		e.land(ev.packet, ev.flits)
+		e.land(ev.packet, ev.index, ev.flits)
 	case credit:
 		e.takeCredit(ev.index, ev.flits)
 	case retry:

@@ -3,6 +3,7 @@ package queued
 import (
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // In a network too large for the processor's cache, handling events one by one would wait for each
@@ -76,32 +77,62 @@ func (e *engine) fetchSources(ports []int32) {
 	e.fetcher.sum += sum
 }
 
-// fetchBounded reads the queues that flits and credits come to, and notes the packets that will look ahead.
+// fetchBounded reads the queues that some events offer, and notes the front packets that will look ahead.
 func (e *engine) fetchBounded(events []event) {
 	f, sum := &e.fetcher, int64(0)
 	for _, ev := range events {
-		switch ev.kind {
-		case landing:
-			f.queues = append(f.queues, max(0, ev.packet.span.queue))
-		case credit:
+		if ev.kind == landing || ev.kind == credit || ev.kind == retry {
 			sum += e.queues[ev.index].credited
+		}
+	}
+	for _, ev := range events {
+		switch ev.kind {
+		case landing, retry:
+			f.queues = append(f.queues, ev.index)
+		case credit:
+			if last := e.queues[ev.index].blocked; last != nil {
+				f.queues = append(f.queues, last.behind.from)
+			}
+		case freed:
+			for ch, i := &e.channels[ev.index], int32(0); i < min(ch.queues, fewQueues); i++ {
+				f.queues = append(f.queues, ch.firstQueue+i)
+			}
+		default:
 		}
 	}
 	f.channels = f.channels[:0]
 	for _, at := range f.queues {
 		f.channels = append(f.channels, e.queues[at].channel)
 	}
-	f.sum += sum + e.packets.Touch(len(f.queues)) + e.spans.Touch(len(f.queues))
+	f.sum += sum + e.packets.Touch(len(f.queues))
 	if e.fetchChannels(f.channels); e.voq {
 		e.fetchRequests(f.channels)
+		f.sum += e.departures.Touch(len(f.queues)) // they wait for the match
 	}
-	for _, ev := range events {
-		if ev.kind == landing {
-			if link := &e.fabric.Links[ev.packet.link]; link.Router >= 0 {
-				f.stops = append(f.stops, stop{trip: ev.packet.trip, node: link.Router, input: link.Input})
+	e.fetchFronts(f.queues)
+	for _, at := range f.queues {
+		if q := &e.queues[at]; q.front != nil && q.leaving == nil {
+			if link := &e.fabric.Links[q.front.link]; link.Router >= 0 {
+				f.stops = append(f.stops, stop{trip: q.front.trip, node: link.Router, input: link.Input})
 			}
 		}
 	}
+}
+
+// fewQueues is the most that are read of one channel.
+const fewQueues = 4
+
+// fetchFronts reads the front packets of some queues, and the queues that they are leaving for.
+func (e *engine) fetchFronts(queues []int32) {
+	var sum int64
+	for _, at := range queues {
+		if q := &e.queues[at]; q.leaving != nil {
+			sum += int64(q.front.hops) + e.queues[q.leaving.to].credited
+		} else if q.front != nil {
+			sum += int64(q.front.hops)
+		}
+	}
+	e.fetcher.sum += sum
 }
 
 // fetchRoutes reads the tables that route some packets, and the queues that they are likely to join.
@@ -117,46 +148,70 @@ func (e *engine) fetchRoutes(stops []stop) {
 	for i := range stops {
 		f.channels = append(f.channels, e.guide.Likely(stops[i].node, stops[i].trip))
 	}
-	var sum int64
-	if e.bounded {
-		f.queues = f.queues[:0]
-		for i, c := range f.channels {
-			at := e.channels[c].firstQueue
-			if e.voq && c < e.firstSource {
-				at += stops[i].input
-			}
-			f.queues = append(f.queues, at)
-		}
-		for _, at := range f.queues {
-			sum += e.queues[at].joined
-		}
-	} else if e.fetchChannels(f.channels); e.voq {
+	if !e.bounded {
+		e.fetchChannels(f.channels)
+	}
+	if e.directory != nil {
 		f.pairs = f.pairs[:0]
 		for i, c := range f.channels {
 			if c < e.firstSource {
 				f.pairs = append(f.pairs, pair{channel: c, input: stops[i].input})
 			}
 		}
-		e.fetchPooled(f.pairs)
+		e.fetchSpares(len(f.pairs))
+		if e.fetchPooled(f.pairs); !e.bounded {
+			e.fetchPairs(f.pairs)
+		}
+	} else if e.bounded {
+		e.fetchBacks(f.channels, stops)
+	}
+}
+
+// fetchBacks reads the queues that some packets would join for a channel each, and the packets at their backs.
+func (e *engine) fetchBacks(channels []int32, stops []stop) {
+	f, sum := &e.fetcher, int64(0)
+	f.queues = f.queues[:0]
+	for i, c := range channels {
+		f.queues = append(f.queues, e.channels[c].firstQueue+stops[i].input*int32(hot.One(e.voq)))
+	}
+	for _, at := range f.queues {
+		sum += e.queues[at].joined
+	}
+	for _, at := range f.queues {
+		if q := &e.queues[at]; q.front != nil {
+			sum += int64(q.back.hops)
+		}
 	}
 	f.sum += sum
 }
 
-// fetchPooled reads the requests of some pairs, and the first two queues in their buckets.
+// fetchPooled reads the first two entries in the buckets of some pairs.
 func (e *engine) fetchPooled(pairs []pair) {
-	s, sum := e.switches, int64(0)
-	var words [fetchAhead]*uint64
-	var buckets [fetchAhead]*int32
+	d, sum := e.directory, int32(0)
 	for i, p := range pairs {
+		pairs[i].queue = *d.bucket(p.channel, p.input)
+	}
+	for _, p := range pairs {
+		sum += d.entries[d.entries[p.queue].next].next
+	}
+	e.fetcher.sum += int64(sum)
+}
+
+// fetchSpares reads the places that the next n new pooled queues will take.
+func (e *engine) fetchSpares(n int) {
+	d, sum := e.directory, int32(0)
+	for _, at := range d.spare[max(0, len(d.spare)-n):] {
+		sum += d.entries[at].next + e.queues[at].channel
+	}
+	e.fetcher.sum += int64(sum)
+}
+
+// fetchPairs reads the requests of some pairs.
+func (e *engine) fetchPairs(pairs []pair) {
+	s, sum := e.switches, int64(0)
+	for _, p := range pairs {
 		r := &s.routers[e.channels[p.channel].node]
-		words[i], buckets[i] = s.requestWord(r, p.input, p.channel-r.firstOutput), e.directory.bucket(p.channel, p.input)
-		sum += int64(s.outputs[p.channel].requests + s.inputs[r.firstInput+p.input].requests)
-	}
-	for i, word := range words[:len(pairs)] {
-		sum += int64(*word) + int64(*buckets[i])
-	}
-	for _, bucket := range buckets[:len(pairs)] {
-		sum += int64(e.queues[e.queues[*bucket].next].length)
+		sum += int64(*s.requestWord(r, p.input, p.channel-r.firstOutput)) + int64(s.outputs[p.channel].requests+s.inputs[r.firstInput+p.input].requests)
 	}
 	e.fetcher.sum += sum
 }
@@ -174,6 +229,9 @@ func (e *engine) fetchChannels(channels []int32) {
 func (e *engine) fetchRequests(channels []int32) {
 	s, sum := e.switches, int64(0)
 	for _, c := range channels {
+		if c >= e.firstSource {
+			continue
+		}
 		r := &s.routers[e.channels[c].node]
 		sum += int64(s.sets[r.firstSet]) + int64(s.inputs[r.firstInput].requests+s.outputs[c].requests)
 	}
@@ -214,11 +272,8 @@ func (e *engine) fetchMatched(pairs []pair) {
 		}
 	}
 	if e.bounded {
-		for _, p := range fronts[:len(pairs)] {
-			sum += int64(p.span.here)
-		}
-		for _, p := range fronts[:len(pairs)] {
-			sum += e.queues[max(0, p.span.nextQueue)].credited
+		for _, p := range pairs {
+			sum += e.queues[e.queues[p.queue].leaving.to].credited
 		}
 	}
 	e.fetcher.sum += sum

@@ -18,8 +18,9 @@ type cargo struct {
 	expected int64 // the word that the last receiver of a path must end with
 	checked  bool  // the path leads to that receiver, and has missed none
 
-	trail []turn  // a request's links so far
-	host  *packet // the request that it has merged with, in a bounded queue
+	trail  []turn  // a request's links so far
+	host   *packet // the request that it has merged with, in a bounded queue
+	awaits bool    // a request that merges with it there is still on its way
 }
 
 // member is one sink of a multicast.

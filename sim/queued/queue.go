@@ -13,7 +13,6 @@ type queue struct {
 	front, back *packet
 	length      int32
 	channel     int32
-	input, next int32 // in a directory
 	room
 }
 
@@ -30,8 +29,8 @@ type channel struct {
 
 func (e *engine) layQueues() {
 	f := e.fabric
-	if e.voq && !e.bounded {
-		e.directory = newDirectory(int(f.Sources))
+	if e.pools() {
+		e.directory = newDirectory(f.Sources)
 	}
 	e.channels = memory.Allocate[channel](len(f.Channels))
 	var first int32
@@ -59,7 +58,7 @@ func (e *engine) layQueues() {
 	}
 }
 
-// queueFor returns the queue in which a packet from a router's input waits to take a step.
+// queueFor returns the queue in which a packet from a router's input waits to take a step, unless that is pooled.
 func (e *engine) queueFor(step *fabric.Step, input int32) int32 {
 	first := e.channels[step.Channel].firstQueue
 	switch {

@@ -138,6 +138,12 @@ func (m *model) queues() int64 {
 	return (outputs - int64(m.Setup.Network.Wiring.Size().Sources)) * int64(m.classes)
 }
 
+// pools reports whether only the queues in use take memory. Narrow routers use most of their bounded ones.
+func (m *model) pools() bool {
+	const narrow = 6 // queues for each channel
+	return m.voq && (m.settings.BufferFlits == 0 || m.queues() > narrow*m.Census.Channels)
+}
+
 // budget returns how many packets unbounded queues store before they count as overloaded.
 func (m *model) budget() int64 { return 1<<20 + 16*m.Census.Channels }
 
@@ -157,15 +163,16 @@ func (m *model) operand(port int32) int64 {
 
 // Facts implements sim.Model.
 func (m *model) Facts() sim.Facts {
-	const queueBytes, bucketBytes, channelBytes, packetBytes = 64, 16, 72, 160
+	const queueBytes, entryBytes, channelBytes, packetBytes = 64, 28, 72, 160
 	queues, size := float64(m.queues()), float64(m.settings.BufferFlits)
 	facts := sim.Facts{BufferedFlits: sim.Unbounded, Capacity: m.Capacity(), Slot: 1}
 	bytes, packets := queues*queueBytes, float64(m.budget())
 	if size > 0 {
 		facts.BufferedFlits = fabric.Whole(queues * size * float64(m.Timing.Lanes))
 		packets = min(packets, queues*size/max(1, m.Setup.Traffic.MeanPacket)+float64(m.Census.Channels))
-	} else if m.voq {
-		bytes = queues/8 + min(queues, packets)*(queueBytes+bucketBytes)
+	}
+	if m.pools() {
+		bytes = queues/8 + min(queues, packets)*(queueBytes+entryBytes)
 	}
 	bytes += float64(m.Census.Channels)*(channelBytes+16*float64(m.Timing.Period)) + packets*packetBytes
 	facts.Bytes = m.Census.Bytes() + fabric.Whole(bytes)

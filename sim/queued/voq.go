@@ -45,8 +45,10 @@ func newSwitches(m *model, f *fabric.Fabric) *switches {
 
 // request tells a router's iSLIP whether a bounded queue can send.
 func (e *engine) request(at int32) {
-	c := e.queues[at].channel
-	e.setRequest(c, at-e.channels[c].firstQueue, e.burst(at) > 0)
+	if q := &e.queues[at]; q.front != nil {
+		c, input := q.channel, q.front.input
+		e.setRequest(c, input, e.burst(at) > 0)
+	}
 }
 
 func (e *engine) setRequest(c, input int32, wanted bool) {
@@ -110,6 +112,7 @@ func (e *engine) cross(m matched, first int) {
 func (e *engine) findQueues(pairs []pair) {
 	if e.cold() && e.directory != nil {
 		e.fetchPooled(pairs)
+		e.fetchPairs(pairs)
 	}
 	for i := range pairs {
 		pairs[i].queue = e.queueAt(pairs[i].channel, pairs[i].input)

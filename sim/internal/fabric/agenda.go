@@ -29,7 +29,9 @@ func (a *Agenda[T]) Next(wake int64) int64 { return max(a.now+1, min(wake, a.lat
 
 // Begin starts a tick.
 func (a *Agenda[T]) Begin(now int64) {
-	a.now = now
+	if a.now = now; len(a.due) == 0 && a.later.Next() == now {
+		a.due = a.later.Exchange(a.due)
+	}
 	a.due = a.later.Collect(now, a.due)
 }
 

@@ -2,6 +2,7 @@ package fabric
 
 import (
 	"math"
+	"slices"
 
 	"dualnet/topology"
 	"dualnet/topology/random"
@@ -26,6 +27,11 @@ type Step struct {
 	Weight        uint16
 	Escape        bool
 	Class         int8
+}
+
+// HasEscape reports whether any of some steps is an escape.
+func HasEscape(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(step Step) bool { return step.Escape })
 }
 
 // Guide asks the routing that is in force for steps. Each goroutine needs its own.
