@@ -94,7 +94,6 @@ func (e *engine) playSlot() error {
 		}
 	}
 	e.each((*share).settle)
-	e.each((*share).backOff)
 	if e.crew != nil {
 		e.crew.review(len(e.order))
 	}

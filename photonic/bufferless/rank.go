@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"dualnet/topology/hot"
-	"dualnet/topology/random"
 )
 
 // rankKey ranks an attempt by its packet's creation or its source, and then by a draw.
@@ -17,7 +16,7 @@ type rankKey struct {
 // rank puts so many starting attempts in order.
 func (e *engine) rank(count int) {
 	e.order = hot.Resized(e.order, count)
-	e.ranking = shuffle(e.order, e.ranking)
+	e.ranking.Permute(e.order)
 	switch {
 	case e.settings.Arbitration != Random:
 		e.sortByKey()
@@ -60,17 +59,4 @@ func (e *engine) sortByKey() {
 	for rank, k := range e.keys {
 		e.order[rank] = k.place
 	}
-}
-
-// shuffle fills a list with its indexes in random order, inside out. It returns the rest of the stream.
-//
-//go:noinline
-func shuffle(order []int32, stream random.Stream) random.Stream {
-	for i := range order {
-		stream = stream.After(1)
-		other := hot.At(order, stream.Last(i+1))
-		order[i] = *other
-		*other = int32(i)
-	}
-	return stream
 }

@@ -75,5 +75,4 @@ func (s *share) ownOrder() []int32 {
 	return own[:count]
 }
 
-func (s *share) settle()  { s.senders.Settle() }
-func (s *share) backOff() { s.senders.BackOff() }
+func (s *share) settle() { s.senders.Settle() }

@@ -5,7 +5,6 @@ import (
 
 	"dualnet/sim"
 	"dualnet/topology/hot"
-	"dualnet/topology/random"
 )
 
 // keep gives places in failed to the packets of some first attempts. It lists their ports.
@@ -26,25 +25,13 @@ func (s *Senders) keep(firsts, ports []int32) {
 	}
 }
 
-// BackOff has the packets of this slot's lost attempts resent, or gives them up. Each takes one
-// draw from the team's stream, in the order of [Team.Rows].
-func (s *Senders) BackOff() {
+// backOff has the packets of this slot's lost attempts resent, or gives them up.
+func (s *Senders) backOff() {
 	s.dues, s.events = hot.Resized(s.dues, len(s.lost)), hot.Resized(s.events, len(s.lost))
 	for n := s.count(0); n < len(s.lost); n = s.count(n) {
 		s.Losses = append(s.Losses, [Causes]int64{})
 	}
-	for _, share := range s.team.Shares {
-		if share == s {
-			s.drawDues(0, s.lostResends)
-		}
-		s.stream = s.stream.After(share.lostResends)
-	}
-	for _, share := range s.team.Shares {
-		if share == s {
-			s.drawDues(s.lostResends, len(s.lost))
-		}
-		s.stream = s.stream.After(len(share.lost) - share.lostResends)
-	}
+	s.drawDues()
 	if s.maxAttempts > 0 {
 		s.giveUpSpent()
 	}
@@ -102,28 +89,13 @@ func (s *Senders) count(n int) int {
 	return n
 }
 
-// drawDues gives some of the lost attempts the slots in which their back-offs end.
-func (s *Senders) drawDues(from, to int) {
-	stream := s.stream
-	if s.backsOffEvenly() {
-		least, choices := s.backoff.span(int(s.periods), 1)
-		drawAll(s.dues[from:to], s.clock, s.ackPeriods+int64(int(s.periods)+least), choices, stream)
-		return
-	}
-	for n := from; n < to; n++ {
+// drawDues gives the lost attempts the slots in which their back-offs end.
+func (s *Senders) drawDues() {
+	for n := range s.lost {
 		a := &s.attempts[s.lost[n]]
+		stream := s.stream.Fork(uint64(s.slot)).After(a.Src)
 		least, choices := s.backoff.span(int(a.Periods), int(s.failed[s.events[n]].attempts))
 		s.dues[n] = s.slotAfter(s.ackPeriods + int64(int(a.Sent(s.timing.Abort))+least+stream.IntN(choices)))
-	}
-}
-
-// drawAll fills a list with the slots after waits that are drawn among so many periods from a least one on.
-//
-//go:noinline
-func drawAll(dues []int64, now clock, least int64, choices int, stream random.Stream) {
-	for n := range dues {
-		stream = stream.After(1)
-		dues[n] = now.slotAfter(least + int64(stream.Last(choices)))
 	}
 }
 

@@ -86,7 +86,7 @@ type pending struct {
 
 // plain applies the rules of retransmission to every port in every slot.
 func (c *trial) plain() (records []sim.Record) {
-	t, stream := &c.timing, random.New(trialSeed, "backoff")
+	t := &c.timing
 	queues, windows, freeAt := slices.Clone(c.packets), make([][]*pending, len(c.packets)), make([]int64, len(c.packets))
 	for now, total := int64(0), len(slices.Concat(c.packets...)); len(records) < total; now += int64(t.Slot) {
 		var resends, firsts []*pending
@@ -103,7 +103,7 @@ func (c *trial) plain() (records []sim.Record) {
 			}
 		}
 		for _, p := range append(resends, firsts...) {
-			if freeAt[p.Packet.Src] = c.attempt(p, now, &stream); p.Fate != "" {
+			if freeAt[p.Packet.Src] = c.attempt(p, now); p.Fate != "" {
 				records = append(records, p.Record)
 			}
 		}
@@ -112,7 +112,7 @@ func (c *trial) plain() (records []sim.Record) {
 }
 
 // attempt sends a packet once, and returns the period in which its port is free again.
-func (c *trial) attempt(p *pending, now int64, stream *random.Stream) (end int64) {
+func (c *trial) attempt(p *pending, now int64) (end int64) {
 	t, ack := &c.timing, int64(*c.settings.AckTicks)
 	periods, lost := int64((p.Packet.Flits+t.Lanes-1)/t.Lanes), c.lost(now, int(p.Packet.Src))
 	if end = now + periods; lost && t.Abort > 0 {
@@ -125,7 +125,8 @@ func (c *trial) attempt(p *pending, now int64, stream *random.Stream) (end int64
 		p.Arrived += c.late(now, int(p.Packet.Src))
 		return end
 	}
-	if wait := c.settings.Backoff.Draw(int(periods), int(p.Attempts), stream); int(p.Attempts) == c.settings.MaxAttempts {
+	stream := random.New(trialSeed, "backoff").Fork(uint64(now / int64(t.Slot))).After(int(p.Packet.Src))
+	if wait := c.settings.Backoff.Draw(int(periods), int(p.Attempts), &stream); int(p.Attempts) == c.settings.MaxAttempts {
 		p.Fate, p.Started, p.Arrived = sim.GivenUp, 0, end*t.Period+ack
 	} else {
 		p.due += int64(wait)
@@ -146,7 +147,6 @@ func (c *trial) fast() (records []sim.Record) {
 			}
 		}
 		team.Shares[0].Settle()
-		team.Shares[0].BackOff()
 	}
 	return records
 }

@@ -46,7 +46,6 @@ func play(t *testing.T, q queue, settings retry.Settings, timing retry.Timing, a
 			}
 		}
 		senders.Settle()
-		senders.BackOff()
 	}
 	if len(records) != int(q.count) || team.InFlight() != 0 {
 		t.Errorf("%d of %d packets were reported, and %d are in flight", len(records), q.count, team.InFlight())

@@ -26,6 +26,7 @@ func (s *Senders) Settle() {
 	}
 	s.deliver()
 	s.supply.TakeAll(s.taken)
+	s.backOff()
 }
 
 // acknowledge has the packets that arrive leave their windows, all in one slot.

@@ -12,7 +12,7 @@ import (
 // Nothing that they do depends on the number of shares.
 //
 // In each slot that Next names, the engine calls Start on every share, and writes the outcomes of
-// their attempts. If there were any, it calls Settle on every share, and then BackOff on every share.
+// their attempts. If there were any, it calls Settle on every share.
 type Team struct {
 	Shares []*Senders
 	// Attempts has those of each share from the place of its first port on.

@@ -5,6 +5,8 @@ package random
 import (
 	"hash/fnv"
 	"math/bits"
+
+	"dualnet/topology/hot"
 )
 
 // Stream is a SplitMix64 generator (Steele, Lea and Flood, 2014). A copy repeats the original's
@@ -56,4 +58,20 @@ func (s Stream) Last(n int) int {
 // Float64 returns a number in [0, 1).
 func (s *Stream) Float64() float64 {
 	return float64(s.Uint64()>>11) / (1 << 53)
+}
+
+// Permute fills a list with its indexes in random order, inside out. It takes one draw, which starts a multiplicative
+// congruential generator (multiplier from Steele and Vigna, 2022). That is much quicker, and only its sound upper bits are used.
+//
+//go:noinline
+func (s *Stream) Permute(order []int32) {
+	const multiplier = 0xf1357aea2e62a9c5
+	state := s.Uint64() | 1
+	for i := range order {
+		state *= multiplier
+		place, _ := bits.Mul64(state, uint64(i+1))
+		other := hot.At(order, place)
+		order[i] = *other
+		*other = int32(i)
+	}
 }

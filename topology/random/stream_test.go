@@ -2,9 +2,11 @@ package random_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"dualnet/topology/random"
 )
@@ -34,6 +36,25 @@ func TestNeighbouringStreamsAreUnrelated(t *testing.T) {
 	} {
 		if c := stat.Correlation(base, draw(other), nil); math.Abs(c) > 4/math.Sqrt(draws) {
 			t.Errorf("next %s: correlation %v", name, c)
+		}
+	}
+}
+
+// Arbitration is fair if all orders of a few contenders are equally likely, wherever they stand in a list.
+func TestPermuteFavoursNoOrder(t *testing.T) {
+	const orders, draws = 5 * 4 * 3 * 2, 12_000
+	for _, contenders := range [][5]int32{{0, 1, 2, 3, 4}, {995, 996, 997, 998, 999}, {0, 64, 128, 256, 512}} {
+		stream, list, counts := random.New(1, "permute"), make([]int32, contenders[4]+1), map[[5]int32]float64{}
+		for range draws {
+			stream.Permute(list)
+			counts[[5]int32(slices.DeleteFunc(list, func(i int32) bool { return !slices.Contains(contenders[:], i) }))]++
+		}
+		chiSquare := 0.0
+		for _, count := range counts {
+			chiSquare += math.Pow(count-draws/orders, 2) / (draws / orders)
+		}
+		if p := (distuv.ChiSquared{K: orders - 1}).Survival(chiSquare); len(counts) != orders || p < 0.001 || p > 0.999 {
+			t.Errorf("%v: %d orders, p = %g", contenders, len(counts), p)
 		}
 	}
 }
