@@ -89,7 +89,7 @@ func (p *synthetic) open(load float64, seed uint64) (*openLoop, error) {
 	}
 	if len(w.clocks) > 1 {
 		w.clockMask = -1
-	} else if c := &w.clocks[0]; c.process == bernoulli {
+	} else if c := &w.clocks[0]; c.process == bernoulli && c.gap.Short() {
 		w.gap = &c.gap
 		if w.sizes.mix == nil {
 			w.anySink = pattern.AnySink(w.choice)
@@ -138,7 +138,7 @@ type openLoop struct {
 	sizes     sizes
 	exp       draw.Exponential
 
-	gap     *draw.Geometric // nil unless all sources are Bernoulli, at one rate
+	gap     *draw.Geometric // nil unless all sources are Bernoulli, at one rate whose gaps are short
 	anySink int             // if not 0, those have one size of packet, and send to any of so many sinks
 }
 
@@ -252,12 +252,15 @@ func (w *openLoop) drawQuickly(sources []source, packets []traffic.Packet, place
 		if !ok {
 			return n
 		}
-		s.stream = stream
-		if s.tick += gap.Trials(x); w.anySink > 0 {
-			p := hot.At(packets, uint32(place))
-			p.Created, p.Flits, p.Tag = s.tick, w.sizes.longest, 0
-			p.Dst, _ = draw.Below(s.stream.Uint64(), w.anySink)
+		s.tick += gap.ShortTrials(x)
+		if w.anySink == 0 {
+			s.stream = stream
+			continue
 		}
+		p := hot.At(packets, uint32(place))
+		p.Created, p.Flits, p.Tag = s.tick, w.sizes.longest, 0
+		s.stream = stream.After(1)
+		p.Dst = int32(s.stream.Last(w.anySink))
 	}
 	return len(places)
 }

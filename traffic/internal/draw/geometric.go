@@ -80,9 +80,14 @@ func NewGeometric(p float64) Geometric {
 
 // Trials maps a draw of an [Exponential] to a number of trials, at least 1.
 func (g Geometric) Trials(exponential float64) int64 {
-	failures := exponential * g.scale
-	if failures > longest {
+	if exponential*g.scale > longest {
 		return longest
 	}
-	return 1 + int64(failures)
+	return g.ShortTrials(exponential)
 }
+
+// Short reports whether no draw of [Exponential.Try] gives more trials than a run has ticks.
+func (g Geometric) Short() bool { return (tailStart+1)*g.scale <= longest }
+
+// ShortTrials is Trials for such a draw.
+func (g Geometric) ShortTrials(exponential float64) int64 { return 1 + int64(exponential*g.scale) }
