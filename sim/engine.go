@@ -45,14 +45,18 @@ type Delivery struct {
 	Word     int64 // what a fetch-and-add returned, or the word computed in the channel up to this sink; else 0
 }
 
-// Convoy is how some packets all go: each to one sink at its first attempt, with no optical loss.
+// Convoy is how some packets all go: each to one sink, in attempts that start and arrive together, with no optical loss.
 type Convoy struct {
-	Started, Arrived int64 // as in a Delivery
+	Started, Arrived int64 // of those attempts
 	Flits, Hops      int32 // of each
 }
 
-func (c *Convoy) delivery(p *traffic.Packet) Delivery {
-	return Delivery{Packet: *p, Started: c.Started, Arrived: c.Arrived, Sink: p.Dst, Hops: c.Hops, Attempts: 1}
+// Retried is a packet whose first attempt was lost.
+type Retried struct {
+	Packet   traffic.Packet
+	Started  int64 // as in a Delivery
+	Attempts int32 // one under way included
+	Next     int32 // for the engine's own lists
 }
 
 // Fate is what became of a packet.

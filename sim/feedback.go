@@ -56,19 +56,20 @@ func (f *feedback) add(deliveries []Delivery, fate Fate) {
 	}
 }
 
-// addConvoy is add for the heads of some sources.
-func (f *feedback) addConvoy(heads []traffic.Packet, sources []int32, c *Convoy) {
+// endAll notes for the watcher that the packets at some places end in a tick.
+func (f *feedback) endAll(tick int64, places []int32, tag func(place int32) uint32) {
 	if f.watcher != nil {
-		tags := hot.Resized(f.tags, len(sources))
-		for i, src := range sources {
-			tags[i] = heads[src].Tag
-		}
-		f.endings.AddAll(c.Arrived, tags)
-		f.tags = tags
+		f.tags = hot.Resized(f.tags, len(places))
+		f.endings.AddAll(tick, listTags(f.tags, places, tag))
 	}
-	for i := 0; f.tells() && i < len(sources); i++ {
-		f.pending.Add(c.Arrived, Record{c.delivery(&heads[sources[i]]), Delivered})
+}
+
+// listTags is small enough to be inlined, and tag with it.
+func listTags(tags []uint32, places []int32, tag func(place int32) uint32) []uint32 {
+	for i, place := range places {
+		tags[i] = tag(place)
 	}
+	return tags
 }
 
 // tells reports whether anyone hears the whole record of each packet.

@@ -142,7 +142,10 @@ func (s *Station) DeliverAll(deliveries []Delivery) {
 	s.tally.deliver(deliveries)
 }
 
-// Escort is TakeAll and DeliverAll in one, and much quicker, for some sources whose packets go in a convoy.
+// Escorts reports whether the engine may use convoys. It may not if anyone hears the whole record of each packet.
+func (s *Station) Escorts() bool { return s.terminals.feedback == nil || !s.terminals.feedback.tells() }
+
+// Escort is TakeAll and DeliverAll in one, and much quicker, for some sources whose packets go in a convoy at their first attempt.
 func (s *Station) Escort(sources []int32, c Convoy) {
 	if len(sources) == 0 {
 		return
@@ -150,9 +153,21 @@ func (s *Station) Escort(sources []int32, c Convoy) {
 	c.Arrived += s.terminals.receive
 	s.tally.escort(s.heads, sources, &c)
 	if f := s.terminals.feedback; f != nil {
-		f.addConvoy(s.heads, sources, &c)
+		f.endAll(c.Arrived, sources, func(src int32) uint32 { return s.heads[src].Tag })
 	}
 	s.filler.Fill(s.heads, sources)
+}
+
+// EscortRetried is DeliverAll for the packets at some places, which go in a convoy.
+func (s *Station) EscortRetried(packets []Retried, places []int32, c Convoy) {
+	if len(places) == 0 {
+		return
+	}
+	c.Arrived += s.terminals.receive
+	s.tally.escortRetried(packets, places, &c)
+	if f := s.terminals.feedback; f != nil {
+		f.endAll(c.Arrived, places, func(place int32) uint32 { return packets[place].Packet.Tag })
+	}
 }
 
 // Drop reports a packet, or one sink's copy of it, that will never arrive. The tick is when its

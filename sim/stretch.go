@@ -120,3 +120,40 @@ func (s *stretch) escortAll(heads []traffic.Packet, sources []int32, c *Convoy, 
 	}
 	return len(sources)
 }
+
+// followRetried is followAll for the packets at some places, which arrive together.
+//
+//go:noinline
+func (s *stretch) followRetried(packets []Retried, places []int32, arrived int64) int {
+	latencies, sources := s.detail.latencies, s.detail.sources
+	for n, place := range places {
+		p := hot.At(packets, uint32(place))
+		if !s.covers(p.Packet.Created) {
+			return n
+		}
+		b, latency := s.bin(p.Packet.Created), arrived-p.Packet.Created
+		if !latencies.tryCount(histogramBucket(latency)) {
+			return n
+		}
+		follow(b, hot.At(sources, uint32(p.Packet.Src)), latency, arrived-p.Started)
+	}
+	return len(places)
+}
+
+// arriveRetried counts what the packets at some places do not share with their convoy, in a stretch
+// of one bin, up to the first for which the histogram has no room. It returns their number.
+//
+//go:noinline
+func (s *stretch) arriveRetried(packets []Retried, places []int32) (n int) {
+	histogram, sources, attempts := s.detail.attempts, s.detail.sources, int64(0)
+	for ; n < len(places); n++ {
+		p := hot.At(packets, uint32(places[n]))
+		if !histogram.tryCount(bucket(uint64(uint32(p.Attempts)), histogramPrecision)) {
+			break
+		}
+		attempts += int64(uint32(p.Attempts))
+		hot.At(sources, uint32(p.Packet.Src)).acceptedFlits += int64(uint32(p.Packet.Flits))
+	}
+	s.bins[0].attempts += attempts - int64(n)
+	return n
+}

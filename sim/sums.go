@@ -59,8 +59,10 @@ func follow(b *bin, source *sourceSums, latency, network int64) {
 	source.latency += latency
 	b.followed++
 	b.latency += latency
-	b.longest = max(b.longest, latency)
 	b.network += network
+	if latency > b.longest { // rarely, so a branch is quicker than max
+		b.longest = latency
+	}
 }
 
 // arrive counts some packets, of so many flits in all, that each took so many hops and attempts.

@@ -13,6 +13,7 @@ type tally struct {
 	// Where the last packet taken was created, and where the last one delivered was created and
 	// arrived. They most often serve for the next.
 	taken, born, arrival stretch
+	left                 stretch // the last that taken or born has left; near the end of an epoch they go to and fro
 }
 
 // epoch is a stretch of bins that are equally wide.
@@ -53,9 +54,18 @@ func (t *tally) binAt(tick int64) (*bin, *detail) {
 
 // aim has a stretch cover a tick.
 func (t *tally) aim(s *stretch, tick int64) {
-	if !s.covers(tick) {
+	if s.covers(tick) {
+		return
+	}
+	if *s, t.left = t.left, *s; !s.covers(tick) {
 		*s = t.epochAt(tick).stretchAt(tick)
 	}
+}
+
+// aimBirth has a stretch cover a packet's creation, with room to count its latency.
+func (t *tally) aimBirth(s *stretch, created, arrived int64) {
+	t.aim(s, created)
+	s.detail.latencies.reach(arrived - created)
 }
 
 // aimArrival has the bin of arrivals cover a tick, with room to count a packet of so many attempts.
@@ -78,7 +88,7 @@ func (t *tally) eachBin(visit func(i int, b *bin)) {
 
 // forgetBefore frees the details of the epochs before one.
 func (t *tally) forgetBefore(first int) {
-	t.taken, t.born, t.arrival = stretch{}, stretch{}, stretch{}
+	t.taken, t.born, t.arrival, t.left = stretch{}, stretch{}, stretch{}, stretch{}
 	t.grid.firstDetail = max(t.grid.firstDetail, first)
 	for _, e := range t.epochs[firstEpoch:t.grid.firstDetail] {
 		if e != nil {
@@ -106,8 +116,7 @@ func (t *tally) create(packets []traffic.Packet, places []int32, terminals *Term
 // deliver counts some deliveries, by when they were created and by when they arrived.
 func (t *tally) deliver(deliveries []Delivery) {
 	for rest := deliveries; len(rest) > 0; rest = rest[t.born.followAll(rest):] {
-		t.aim(&t.born, rest[0].Packet.Created)
-		t.born.detail.latencies.reach(rest[0].Arrived - rest[0].Packet.Created)
+		t.aimBirth(&t.born, rest[0].Packet.Created, rest[0].Arrived)
 	}
 	for rest := deliveries; len(rest) > 0; rest = rest[t.arrival.arriveAll(rest, &t.last):] {
 		t.aimArrival(rest[0].Arrived, rest[0].Attempts)
@@ -116,16 +125,30 @@ func (t *tally) deliver(deliveries []Delivery) {
 
 // escort does what create and deliver would for the heads of some sources, which go in a convoy.
 func (t *tally) escort(heads []traffic.Packet, sources []int32, c *Convoy) {
-	t.aimArrival(c.Arrived, 1)
-	count, arrival := int64(len(sources)), t.arrival.detail
-	t.arrival.bins[0].arrive(count, count*int64(c.Flits), int64(c.Hops), 1)
-	arrival.attempts[1] += count
-	t.last = max(t.last, c.Arrived)
+	arrival := t.receiveConvoy(c, len(sources))
+	arrival.attempts[1] += int64(len(sources))
 	for rest := sources; len(rest) > 0; rest = rest[t.taken.escortAll(heads, rest, c, arrival.sources):] {
-		created := heads[rest[0]].Created
-		t.aim(&t.taken, created)
-		t.taken.detail.latencies.reach(c.Arrived - created)
+		t.aimBirth(&t.taken, heads[rest[0]].Created, c.Arrived)
 	}
+}
+
+// escortRetried does what deliver would for the packets at some places, which go in a convoy.
+func (t *tally) escortRetried(packets []Retried, places []int32, c *Convoy) {
+	arrival := t.receiveConvoy(c, len(places))
+	for rest := places; len(rest) > 0; rest = rest[t.arrival.arriveRetried(packets, rest):] {
+		arrival.attempts.reach(int64(packets[rest[0]].Attempts))
+	}
+	for rest := places; len(rest) > 0; rest = rest[t.born.followRetried(packets, rest, c.Arrived):] {
+		t.aimBirth(&t.born, packets[rest[0]].Packet.Created, c.Arrived)
+	}
+}
+
+// receiveConvoy counts so many packets, with an attempt each, in the bin of their arrival. It returns the details there.
+func (t *tally) receiveConvoy(c *Convoy, packets int) *detail {
+	t.aimArrival(c.Arrived, 1)
+	t.arrival.bins[0].arrive(int64(packets), int64(packets)*int64(c.Flits), int64(c.Hops), 1)
+	t.last = max(t.last, c.Arrived)
+	return t.arrival.detail
 }
 
 func (t *tally) drop(p *traffic.Packet, fate Fate, at int64, attempts int32) {

@@ -28,14 +28,25 @@ func TestAConvoyCountsAsItsDeliveries(t *testing.T) {
 	together, singly := newTally(openGrid(100, 3), sources, &Scratch{}), newTally(openGrid(100, 3), sources, &Scratch{})
 	for now := int64(1); now < 1<<36; now += 1 + draws.Int64N(now)/8 {
 		c := &Convoy{Started: now, Arrived: now + draws.Int64N(50), Flits: 1 + draws.Int32N(9), Hops: draws.Int32N(9)}
-		heads, some := make([]traffic.Packet, sources), []int32(nil)
+		heads, retried, some := make([]traffic.Packet, sources), make([]Retried, sources), []int32(nil)
+		again := draws.IntN(2) == 0
 		for _, src := range draws.Perm(sources)[:1+draws.IntN(sources)] {
 			heads[src] = traffic.Packet{Created: now - draws.Int64N(now)>>draws.IntN(30), Src: int32(src), Flits: c.Flits}
 			some = append(some, int32(src))
-			singly.create(heads, some[len(some)-1:], &Terminals{})
-			singly.deliver([]Delivery{c.delivery(&heads[src])})
+			d := Delivery{Packet: heads[src], Started: now, Arrived: c.Arrived, Hops: c.Hops, Attempts: 1}
+			if again {
+				d.Started, d.Attempts = now-draws.Int64N(now-d.Packet.Created+1), 2+draws.Int32N(1<<draws.IntN(14))
+				retried[sources-1-src], some[len(some)-1] = Retried{Packet: d.Packet, Started: d.Started, Attempts: d.Attempts}, int32(sources-1-src)
+			} else {
+				singly.create(heads, some[len(some)-1:], &Terminals{})
+			}
+			singly.deliver([]Delivery{d})
 		}
-		together.escort(heads, some, c)
+		if again {
+			together.escortRetried(retried, some, c)
+		} else {
+			together.escort(heads, some, c)
+		}
 	}
 	if !reflect.DeepEqual(together.epochs, singly.epochs) || together.last != singly.last {
 		t.Error("the tallies differ")

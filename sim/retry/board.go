@@ -83,25 +83,29 @@ func newBoard(first, end, window int) board {
 	return b
 }
 
+// touchAllFor touches every word, and reports so, if that is quicker than touching so many.
+func (b *board) touchAllFor(count int) bool {
+	if count > b.many {
+		copy(b.touched, b.every)
+	}
+	return count > b.many
+}
+
 // touch has the next look take in some ports.
 func (b *board) touch(ports []int32) {
-	if len(ports) > b.many {
-		copy(b.touched, b.every)
-		return
-	}
-	for _, port := range ports {
-		b.touched.add(port >> 6)
+	if !b.touchAllFor(len(ports)) {
+		for _, port := range ports {
+			b.touched.add(port >> 6)
+		}
 	}
 }
 
 // touchWords is touch for the ports of some words.
 func (b *board) touchWords(words []hot.Word) {
-	if len(words) > b.many {
-		copy(b.touched, b.every)
-		return
-	}
-	for _, w := range words {
-		b.touched.add(w.First >> 6)
+	if !b.touchAllFor(len(words)) {
+		for _, w := range words {
+			b.touched.add(w.First >> 6)
+		}
 	}
 }
 

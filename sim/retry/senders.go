@@ -13,26 +13,26 @@ type Senders struct {
 	// Reaches, if not nil, tells whether faults leave a port a route in this slot.
 	Reaches func(src, dst int32) bool
 
-	team        *Team
 	firstPort   int
 	supply      supply
 	heads       []traffic.Packet // the supply's
+	escort      *sim.Station     // the supply, if it takes convoys
 	timing      Timing
 	maxAttempts int32 // 0 without a limit
 	ackTicks    int64
 	ackPeriods  int64
-	backoff     waiting
+	waiting     waiting
 	stream      random.Stream
 
 	board
-	ready  []int32 // by port: its oldest failure that may be resent, or none
-	failed []failure
-	unused []int32 // places in failed
+	ready  []int32       // by port: its oldest failure that may be resent, or none
+	failed []sim.Retried // the failures: packets whose attempts so far were all lost; Next is the port's next younger in ready
+	unused []int32       // places in failed
 
 	// Events, by slot:
 	ends    *calendar.Calendar[hot.Word] // ports' attempts are over
 	acks    *calendar.Calendar[hot.Word] // a packet leaves each port's window
-	resends *calendar.Calendar[int32]    // a failure's back-off is over
+	resends *calendar.Calendar[backoff]  // a failure's back-off is over
 
 	// Of the present slot:
 	clock
@@ -44,15 +44,15 @@ type Senders struct {
 	again, fresh starters   // the ports of the resends, and of the first attempts
 	words        []hot.Word // of both kinds, until they are settled
 
-	arrived, lost []int32 // the attempts' indexes, by outcome
-	lostResends   int     // these come first
-	taken         []int32 // the ports of the first attempts that are not in the convoy; it reuses the memory of fresh
+	arrived, lost []int32 // the indexes of the attempts that are in no convoy, by outcome
+	taken         []int32 // the ports of the first attempts among them
 
 	// Scratch lists:
-	events, later []int32
-	dues          []int64
-	losers        portSet // empty between uses
-	deliveries    []sim.Delivery
+	ports           []int32
+	backoffs, later []backoff
+	dues            []int64
+	losers          portSet // empty between uses
+	deliveries      []sim.Delivery
 
 	Totals
 }
@@ -64,13 +64,8 @@ type Totals struct {
 	Losses               [][Causes]int64 // by column
 }
 
-// failure is a packet whose attempts so far were all lost.
-type failure struct {
-	packet   traffic.Packet
-	started  int64 // tick
-	attempts int32 // one under way included
-	next     int32 // the port's next younger failure that may be resent, or none
-}
+// backoff names a failure that waits to be resent.
+type backoff struct{ place, port int32 }
 
 // Uneven stands for the periods of attempts that may differ in length.
 const Uneven = 0
@@ -84,10 +79,10 @@ func newSenders(from supply, settings Settings, timing Timing, first, end int) *
 	ackTicks := int64(*settings.AckTicks)
 	return &Senders{
 		firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
-		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, backoff: settings.Backoff.waiting(),
+		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, waiting: settings.Backoff.waiting(),
 		board: newBoard(first, end, settings.Window), losers: make(portSet, end>>6+1),
-		ready: make([]int32, end), failed: make([]failure, none+1),
-		ends: calendar.New[hot.Word](span), acks: calendar.New[hot.Word](span), resends: calendar.New[int32](span),
+		ready: make([]int32, end), failed: make([]sim.Retried, none+1),
+		ends: calendar.New[hot.Word](span), acks: calendar.New[hot.Word](span), resends: calendar.New[backoff](span),
 		clock: clock{-1, uint64(timing.Slot)}, again: newStarters(end - first), fresh: newStarters(end - first),
 	}
 }
@@ -119,27 +114,26 @@ func (s *Senders) collectEvents() {
 		s.touchWords(heard)
 	}
 	for s.resends.Next() <= s.slot {
-		s.touch(s.endBackoffs(s.resends.Take()))
+		s.endBackoffs(s.resends.Take())
 	}
 }
 
-// endBackoffs lets the failures at some places be resent, and returns their ports.
-func (s *Senders) endBackoffs(places []int32) []int32 {
-	s.events = hot.Resized(s.events, len(places))
-	failed, ready, resend, ports := s.failed, s.ready, s.resend, s.events
-	for n, place := range places { // in a loop of their own, these misses of the cache overlap
-		*hot.At(ports, n) = hot.At(failed, uint32(place)).packet.Src
-	}
-	for n, port := range ports {
-		place := *hot.At(places, n)
-		f, link := hot.At(failed, uint32(place)), hot.At(ready, uint32(port))
-		for *link != none && hot.At(failed, *link).started < f.started {
-			link = &hot.At(failed, *link).next
+// endBackoffs lets some failures be resent.
+func (s *Senders) endBackoffs(over []backoff) {
+	failed, ready, resend := s.failed, s.ready, s.resend
+	for _, b := range over {
+		f, link := hot.At(failed, uint32(b.place)), hot.At(ready, uint32(b.port))
+		for *link != none && hot.At(failed, *link).Started < f.Started {
+			link = &hot.At(failed, *link).Next
 		}
-		f.next, *link = *link, place
-		resend.add(port)
+		f.Next, *link = *link, b.place
+		resend.add(b.port)
 	}
-	return ports
+	if !s.touchAllFor(len(over)) {
+		for _, b := range over {
+			s.touched.add(b.port >> 6)
+		}
+	}
 }
 
 func (s *Senders) inFlight() int64 {
@@ -148,7 +142,7 @@ func (s *Senders) inFlight() int64 {
 	}
 	count := int64(s.resends.Len())
 	for _, place := range s.ready {
-		for ; place != none; place = s.failed[place].next {
+		for ; place != none; place = s.failed[place].Next {
 			count++
 		}
 	}

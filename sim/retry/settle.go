@@ -10,19 +10,18 @@ import (
 // Settle acts on the outcomes of this slot's attempts.
 func (s *Senders) Settle() {
 	if len(s.attempts) == 0 {
-		s.lost, s.lostResends = s.lost[:0], 0
 		return
 	}
 	s.arrived, s.lost = hot.Resized(s.arrived, len(s.attempts)), hot.Resized(s.lost, len(s.attempts))
-	s.arrived, s.lost = sortByOutcome(s.attempts, s.arrived, s.lost)
-	resends, firsts := s.part(s.lost)
-	s.lostResends, s.taken = len(resends), s.fresh.ports[:len(firsts)]
+	s.arrived, s.lost = sortByOutcome(s.attempts, s.sendConvoys(s.arrived), s.lost)
+	_, firsts := s.part(s.lost)
+	s.taken = s.fresh.ports[:len(firsts)]
 	s.keep(firsts, s.taken)
+	s.countLosses()
 	if s.periods == Uneven {
 		s.scheduleEach()
 	} else {
 		s.acknowledge()
-		s.escort()
 	}
 	s.deliver()
 	s.supply.TakeAll(s.taken)
@@ -31,40 +30,51 @@ func (s *Senders) Settle() {
 
 // acknowledge has the packets that arrive leave their windows, all in one slot.
 func (s *Senders) acknowledge() {
-	losers, attempts := s.losers, s.attempts
-	for _, i := range s.lost {
-		losers.add(int32(hot.At(attempts, uint32(i)).Src))
+	losers := s.losers
+	for _, b := range s.backoffs {
+		losers.add(b.port)
 	}
 	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), losers.cancel(s.words))
 }
 
-// escort reports the first attempts that arrive on time and undimmed as a convoy, and takes them out of arrived.
-func (s *Senders) escort() {
+// sendConvoys reports the attempts that arrive on time and undimmed, if they can go in convoys. It returns
+// the indexes of all others, in a list with room for every attempt.
+func (s *Senders) sendConvoys(others []int32) []int32 {
 	const fewest = 4 // for which it is quicker
-	station, whole := s.supply.(wholePackets)
-	if !whole || s.timing.Routers == 0 || len(s.fresh.ports) < fewest {
-		return
+	if s.escort == nil || s.periods == Uneven || len(s.attempts) < fewest {
+		for i := range others {
+			others[i] = int32(i)
+		}
+		return others
 	}
-	resends, firsts := s.part(s.arrived)
-	s.events = hot.Resized(s.events, len(firsts))
-	ports := s.events[:partPlain(s.attempts, firsts, s.events)]
-	s.arrived = s.arrived[:len(resends)+len(firsts)-len(ports)]
 	var d sim.Delivery
 	s.arrivalClock().arrive(&Attempt{Periods: s.periods}, &d)
-	station.Escort(ports, sim.Convoy{Started: s.tick, Arrived: d.Arrived, Flits: s.attempts[0].Flits, Hops: d.Hops})
+	convoy := sim.Convoy{Started: s.tick, Arrived: d.Arrived, Flits: s.attempts[0].Flits, Hops: d.Hops}
+
+	freed := s.unused[len(s.unused):cap(s.unused)] // keep has left room for every place
+	again := partPlain(s.attempts, 0, s.places[:s.resending], freed, others)
+	s.escort.EscortRetried(s.failed, freed[:again], convoy)
+	s.unused = s.unused[:len(s.unused)+again]
+
+	ports := s.fresh.ports
+	first := partPlain(s.attempts, s.resending, ports, ports, others[s.resending-again:])
+	s.escort.Escort(ports[:first], convoy)
+	return others[:len(others)-again-first]
 }
 
-// partPlain lists and counts the ports of those of some attempts that are on time and undimmed.
-// It moves the indexes of the others to the front.
+// partPlain looks at the attempts from an index on, one for each of some names. It lists and counts
+// the names of those that arrive on time and undimmed, and lists the indexes of the others.
 //
 //go:noinline
-func partPlain(attempts []Attempt, indexes, ports []int32) (plain int) {
-	for n, i := range indexes {
-		a := hot.At(attempts, uint32(i))
-		*hot.At(ports, plain), *hot.At(indexes, n-plain) = int32(a.Src), i
-		plain += hot.One(a.Late|a.Loss == 0)
+func partPlain(attempts []Attempt, from int, names, plain, others []int32) int {
+	count := 0
+	attempts = attempts[from:]
+	for n, name := range names {
+		a := hot.At(attempts, n)
+		*hot.At(plain, n-count), *hot.At(others, count) = name, int32(from+n)
+		count += hot.One(a.Late|a.Loss|int32(a.Cause) != 0)
 	}
-	return plain
+	return len(names) - count
 }
 
 // scheduleEach has attempts of different lengths end, and those that arrive be acknowledged, each in its own time.
@@ -85,17 +95,17 @@ func (s *Senders) scheduleEach() {
 	s.ends.AddEach(s.dues, s.words)
 }
 
-// sortByOutcome returns the indexes of the attempts that reached their sinks, and of the others.
+// sortByOutcome returns those of some indexes whose attempts reached their sinks, in the same memory, and the others.
 // It has no branches, since no processor could predict them.
 //
 //go:noinline
-func sortByOutcome(attempts []Attempt, arrived, lost []int32) (_, _ []int32) {
+func sortByOutcome(attempts []Attempt, indexes, lost []int32) (_, _ []int32) {
 	losses := 0
-	for i := range attempts {
-		*hot.At(arrived, i-losses), *hot.At(lost, losses) = int32(i), int32(i)
-		losses += hot.One(attempts[i].Cause != Delivered)
+	for n, i := range indexes {
+		*hot.At(indexes, n-losses), *hot.At(lost, losses) = i, i
+		losses += hot.One(hot.At(attempts, uint32(i)).Cause != Delivered)
 	}
-	return arrived[:len(attempts)-losses], lost[:losses]
+	return indexes[:len(indexes)-losses], lost[:losses]
 }
 
 // part cuts a rising list of attempts into the resends and the others.
@@ -129,8 +139,8 @@ func (s *Senders) recall(resends []int32, deliveries []sim.Delivery) {
 		a, d, place := hot.At(s.attempts, uint32(i)), hot.At(deliveries, n), *hot.At(s.places, uint32(i))
 		f := hot.At(s.failed, uint32(place))
 		*hot.At(freed, n) = place
-		d.Packet = f.packet
-		d.Started, d.Attempts = f.started, f.attempts
+		d.Packet = f.Packet
+		d.Started, d.Attempts = f.Started, f.Attempts
 		clock.arrive(a, d)
 	}
 }

@@ -48,7 +48,7 @@ func (s *Senders) begin() {
 	resends, firsts := s.attempts[:s.resending], s.attempts[s.resending:]
 	var flits int32
 	if len(resends) > 0 {
-		flits = s.failed[s.places[0]].packet.Flits
+		flits = s.failed[s.places[0]].Packet.Flits
 	} else {
 		flits = s.heads[s.fresh.ports[0]].Flits
 	}
@@ -73,7 +73,7 @@ func (s *Senders) takeFailures(ports []int32) {
 	for n, port := range ports {
 		oldest := hot.At(ready, uint32(port))
 		place := *oldest
-		next := hot.At(failed, uint32(place)).next
+		next := hot.At(failed, uint32(place)).Next
 		*hot.At(places, n), *oldest = place, next
 		resend.removeIf(port, next == none)
 	}
@@ -83,12 +83,12 @@ func (s *Senders) takeFailures(ports []int32) {
 // packet's flits differ from the usual.
 //
 //go:noinline
-func beginResends(attempts []Attempt, failed []failure, places []int32, usualFlits, periods int32) (differences int32) {
+func beginResends(attempts []Attempt, failed []sim.Retried, places []int32, usualFlits, periods int32) (differences int32) {
 	for n := range attempts {
 		f := hot.At(failed, uint32(*hot.At(places, n)))
-		f.attempts++
-		differences |= f.packet.Flits ^ usualFlits
-		hot.At(attempts, n).begin(f.packet.Src, &f.packet, periods)
+		f.Attempts++
+		differences |= f.Packet.Flits ^ usualFlits
+		hot.At(attempts, n).begin(f.Packet.Src, &f.Packet, periods)
 	}
 	return differences
 }
@@ -112,9 +112,9 @@ func (s *Senders) sift(fresh *starters) {
 		return
 	}
 	s.supply.Prepare(ports, s.tick)
-	s.events = hot.Resized(s.events, len(ports))
-	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.events)
-	asleep := s.events[:len(ports)-kept]
+	s.ports = hot.Resized(s.ports, len(ports))
+	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.ports)
+	asleep := s.ports[:len(ports)-kept]
 	s.awake.removeAll(asleep)
 	s.supply.SleepAll(asleep)
 	fresh.ports = ports[:kept]
@@ -138,7 +138,7 @@ func partByCreation(heads []traffic.Packet, latest int64, ports, later []int32) 
 // dropUnreachable drops what some ports would send, for as long as that has no route. It returns the number dropped.
 func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 	for n, port := range ports {
-		for ; s.ready[port] != none && !s.Reaches(port, s.failed[s.ready[port]].packet.Dst); dropped++ {
+		for ; s.ready[port] != none && !s.Reaches(port, s.failed[s.ready[port]].Packet.Dst); dropped++ {
 			s.places = hot.Resized(s.places, 1)
 			s.takeFailures(ports[n : n+1])
 			s.abandon(s.places[0], sim.Unreachable, s.tick+1)

@@ -35,7 +35,10 @@ func NewTeam(terminals *sim.Terminals, settings Settings, timing Timing, seed ui
 		}
 		first, end := min(i*t.portsInShare, len(t.Attempts)), min((i+1)*t.portsInShare, len(t.Attempts))
 		s := newSenders(from, settings, timing, first, end)
-		s.team, s.stream, s.attempts = t, random.New(seed, "backoff"), t.Attempts[first:first:end]
+		if width == 1 && timing.Routers > 0 && station.Escorts() {
+			s.escort = station
+		}
+		s.stream, s.attempts = random.New(seed, "backoff"), t.Attempts[first:first:end]
 		t.Shares = append(t.Shares, s)
 	}
 	return t
@@ -94,7 +97,7 @@ func (t *Team) Rows() iter.Seq2[int, []Attempt] {
 func (t *Team) Created(place int) int64 {
 	s := t.Shares[place/t.portsInShare]
 	if i := place - s.firstPort; i < s.resending {
-		return s.failed[s.places[i]].packet.Created
+		return s.failed[s.places[i]].Packet.Created
 	}
 	return s.heads[t.Attempts[place].Src].Created
 }
