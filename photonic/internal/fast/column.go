@@ -12,10 +12,11 @@ type column struct {
 	*dual.Column
 	lead           int64 // periods by which header flits, read on the way, make a first flit late here
 	outputs, lines area
-	tree           *tree   // nil for switches
-	funnel         *funnel // only for switches, and may be nil
-	common         field   // in which two words agree if they meet here
-	sifted         bool    // it is too large for the cache, and its attempts are isolated
+	tree           *tree     // nil for switches
+	funnel         *funnel   // only for switches, and may be nil
+	entrance       *entrance // likewise
+	common         field     // in which two words agree if they meet here
+	sifted         bool      // it is too large for the cache, and its attempts are isolated
 
 	// This period's claims:
 	held      []claim // on outputs, by rank
@@ -52,6 +53,9 @@ func (c *cascade) newColumn(layout *dual.Layout, columns []dual.Column) (_ colum
 		layers, most = min(behind, funnelShift/c.inputBits), min(most, mostLateCells)
 		col.funnel = newFunnel(outputs.field, layers, c.inputBits)
 		cells = uint64(len(col.funnel.cells)) << (funnelShift - cellShift)
+	case c.suitsEntrance(col.Column) && lastOutput < min(most, 4*cachedCells):
+		col.entrance = &entrance{outputs.field, make([]uint8, lastOutput+1)}
+		return col, 0
 	}
 	if c.config.Isolated {
 		c.overlay()
@@ -95,9 +99,12 @@ func (c *cascade) cross(col *column) {
 	if c.masks == nil {
 		c.fillWords(col)
 	}
-	if col.sifted {
+	switch {
+	case col.entrance != nil:
+		c.queueUp(col)
+	case col.sifted:
 		c.crossCrowd(col)
-	} else {
+	default:
 		c.place(col)
 	}
 }

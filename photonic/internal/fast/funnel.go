@@ -2,6 +2,7 @@ package fast
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"dualnet/sim/retry"
 	"dualnet/topology/hot"
@@ -53,7 +54,7 @@ func (c *cascade) converge(col *column) {
 		f.before[rank], late[met], met = before, rank, met+hot.One(before != 0)
 	}
 	c.loseAll(col.Shape.Stage+1, retry.Mux, c.block(col, late[:met]))
-	f.empty(c.words)
+	empty(f.cells, c.words, func(word uint64) uint64 { return f.place(word) >> funnelShift })
 }
 
 // switchLate places some signals at their switches, which are late or found their outputs taken on tick 0.
@@ -124,14 +125,14 @@ func (f *funnel) partBy(feeders *[1 << funnelShift]uint64, words []uint64, ranks
 	return count
 }
 
-// empty forgets the signals of some words, which are all that have joined.
-func (f *funnel) empty(words []uint64) {
-	const cellsForEach = 8 // that can be cleared in the time of finding one
-	if len(f.cells) <= cellsForEach*len(words) {
-		clear(f.cells)
+// empty clears a table in which only the places of some words are used.
+func empty[T uint8 | uint64](table []T, words []uint64, place func(word uint64) uint64) {
+	const bytesForEach = 64 // that can be cleared in the time of finding one place
+	if len(table)*int(unsafe.Sizeof(T(0))) <= bytesForEach*len(words) {
+		clear(table)
 		return
 	}
 	for _, word := range words {
-		f.cells[f.place(word)>>funnelShift] = 0
+		table[place(word)] = 0
 	}
 }

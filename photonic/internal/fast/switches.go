@@ -69,9 +69,13 @@ func (c *cascade) circle(col *column, rank int32, tried bool) {
 		}
 		tick, tried = tick+int32(col.Delay), false
 	}
-	if laps == 0 {
-		return
+	if laps > 0 {
+		c.delay(col, rank, laps, tick)
 	}
+}
+
+// delay has an attempt leave a column on a tick, after so many laps.
+func (c *cascade) delay(col *column, rank, laps, tick int32) {
 	a := c.attempt(int(rank))
 	a.Late, c.ticks[rank], c.laps = tick, tick, c.laps+int64(laps)
 	if light := c.config.Light; light != nil {
