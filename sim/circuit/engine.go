@@ -34,6 +34,9 @@ type hold struct {
 	channel     int32
 }
 
+// fewProbes is the fewest that are worth reading ahead for.
+const fewProbes = 8
+
 const (
 	none     = -1
 	reserved = traffic.Never // less the port, a slot's free tick until its probe's fate is known
@@ -110,7 +113,7 @@ func (e *engine) step(now int64) {
 		if len(ports) == 0 {
 			return
 		}
-		if e.cold {
+		if e.cold && len(ports) >= fewProbes {
 			e.fetch(ports)
 		}
 		for left := len(ports); left > 0; left-- {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"dualnet/topology"
+	"dualnet/topology/hot"
 	"dualnet/topology/internal/divide"
 	"dualnet/topology/setting"
 )
@@ -125,16 +126,23 @@ func (g *groups) Follow(l topology.Link) topology.End {
 		other := memberAt(member, l.Output)
 		return topology.End{Router: group*a + other, Input: portTo(other, member)}
 	}
-	link := member*g.h.Value + l.Output - (a - 1)
-	if link >= g.wired() {
+	if member*g.h.Value+l.Output-(a-1) >= g.wired() {
 		return topology.End{Router: topology.Unwired}
 	}
+	router, input := g.across(group, member, l.Output)
+	return topology.End{Router: router, Input: input, Length: g.length}
+}
+
+// across returns the far end of a wired global link.
+func (g *groups) across(group, member, output int) (router, input int) {
+	a := g.a.Value
+	link := member*g.h.Value + output - (a - 1)
 	_, skipped := g.others.Split(link)
 	if group += skipped + 1; group >= g.count {
 		group -= g.count
 	}
 	member, port := g.h.Split(link + g.count - 2 - 2*skipped)
-	return topology.End{Router: group*a + member, Input: a - 1 + port, Length: g.length}
+	return group*a + member, a - 1 + port
 }
 
 // next returns the step towards another router. Local links have class 0 before the global link,
@@ -163,11 +171,18 @@ func (g *groups) next(router, target int) (output int, class int8) {
 }
 
 func (g *groups) distance(from, to int) (links int) {
-	for ; from != to; links++ {
-		output, _ := g.next(from, to)
-		from = g.Follow(topology.Link{From: topology.Node(from), Output: output}).Router
+	group, member := g.a.Split(from)
+	first := from - member
+	if first <= to && to < first+g.a.Value {
+		return hot.One(from != to)
 	}
-	return links
+	output, _ := g.next(from, to)
+	if output < g.a.Value-1 {
+		member, links = memberAt(member, output), 1
+		output, _ = g.next(first+member, to)
+	}
+	landing, _ := g.across(group, member, output)
+	return links + 1 + hot.One(landing != to)
 }
 
 func (*groups) Traits() topology.Traits {

@@ -27,12 +27,12 @@ func (a *Agenda[T]) Add(tick int64, event T) {
 // Next returns the tick to simulate next, given the earliest at which a port wakes.
 func (a *Agenda[T]) Next(wake int64) int64 { return max(a.now+1, min(wake, a.later.Next())) }
 
-// Begin starts a tick.
+// Begin starts the tick that Next has named.
 func (a *Agenda[T]) Begin(now int64) {
-	if a.now = now; len(a.due) == 0 && a.later.Next() == now {
+	if a.now = now; a.later.Next() == now {
 		a.due = a.later.Exchange(a.due)
 	}
-	a.due = a.later.Collect(now, a.due)
+	a.later.Pass(now)
 }
 
 // Round removes the events that are due. Handling them may add more, so a tick ends when a round is empty.

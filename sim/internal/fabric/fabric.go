@@ -23,7 +23,7 @@ type Fabric struct {
 	Cut              []bool // by link: it fails at Network.Faults.From; nil in a whole network
 
 	forks []fork // by node; nil if no channel has branches
-	exits []exit // by sink; nil unless a routing has escapes
+	exits []exit // by sink; nil unless a routing has escapes, or the network is a Bus
 }
 
 // exit is the link to a sink.
@@ -66,7 +66,7 @@ func New(network *topology.Network) *Fabric {
 		f.add(node)
 	}
 	_, escapes := network.Routing.(topology.Escaping)
-	if _, later := network.FinalRouting().(topology.Escaping); escapes || later {
+	if _, later := network.FinalRouting().(topology.Escaping); escapes || later || f.Bus() {
 		f.exits = make([]exit, size.Sinks)
 		for i, link := range f.Links {
 			if link.Router == topology.ToSink {
@@ -75,6 +75,12 @@ func New(network *topology.Network) *Fabric {
 		}
 	}
 	return f
+}
+
+// Bus reports whether every packet passes one router by one channel, and needs no routing.
+func (f *Fabric) Bus() bool {
+	return f.RouterChannels() == 1 && f.Channels[1].FirstLink+f.Sources == int32(len(f.Links)) &&
+		f.Network.Faults == nil && f.Network.Routing.Traits().Classes <= 1
 }
 
 func (f *Fabric) add(node int32) {

@@ -40,8 +40,9 @@ type Guide struct {
 
 	fabric   *Fabric
 	routing  topology.Routing
-	steering topology.Steering  // nil if the routing has no such short cut
-	steered  bool               // it holds for sources too
+	steering topology.Steering // nil if the routing has no such short cut
+	steered  bool              // it holds for sources too
+	bus      bool
 	fanning  topology.Fanning   // nil if it has none
 	escaping topology.Escaping  // likewise
 	tables   topology.Tabulated // nil unless the routing has tables too large for the cache
@@ -55,7 +56,9 @@ type Guide struct {
 
 // NewGuide returns a guide for tick 0.
 func NewGuide(f *Fabric) *Guide {
-	g := &Guide{fabric: f, change: math.MaxInt64, only: [1]Step{{Class: topology.AnyClass}}}
+	g := &Guide{fabric: f, bus: f.Bus(), change: math.MaxInt64, only: [1]Step{{Class: topology.AnyClass}}}
+	const room = 16 // a routing may use what lies beyond its hops as scratch
+	g.hops = make([]topology.Hop, 0, room)
 	g.use(f.Network.Routing)
 	if faults := f.Network.Faults; faults != nil {
 		g.change = faults.From
@@ -226,11 +229,16 @@ func (g *Guide) spread(fan topology.Fan) []Step {
 }
 
 func (g *Guide) ask(node int32, trip Trip) []Step {
-	if g.escaping != nil {
+	if g.escaping != nil || g.bus {
 		if exit := g.fabric.exits[trip.Dst]; exit.router == node {
 			g.only[0].Channel, g.only[0].Link = exit.channel, exit.link
 			return g.only[:]
 		}
+	}
+	if g.bus {
+		from := g.fabric.forkOf(node)
+		g.only[0].Channel, g.only[0].Link = from.firstChannel, from.firstLink
+		return g.only[:]
 	}
 	if g.Fanned() {
 		if fan := g.Fan(node, trip); fan.Count > 0 {
