@@ -19,7 +19,7 @@ func TestEveryWorkloadIsAValidConfig(t *testing.T) {
 		}
 	}
 	t.Chdir(t.TempDir())
-	for _, f := range featureList() {
+	for _, f := range append(featureList(), overloads()...) {
 		for _, s := range scales() {
 			if f.mostPorts != 0 && s.ports() > 64 { // these are slow to plan
 				continue

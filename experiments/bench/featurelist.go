@@ -48,6 +48,7 @@ const (
 	fatTree   = "topology: fattree, ports: PORTS, radix: 4"
 	crossbar  = "topology: crossbar, ports: PORTS"
 	bus       = "topology: bus, ports: PORTS"
+	nested    = "topology: nested, levels: [hypercube/GROUPS, mesh/2x2, bus/4]"
 	dual      = "topology: dual, DUAL"
 
 	permuted = "packet_flits: 4, pattern: random-permutation"
@@ -58,9 +59,9 @@ func third() loadAt { return overSide(4.0 / 3) }
 
 func plainMesh() feature { return on("plain wormhole mesh", mesh, third()) }
 
-// featureList has each feature at a load that it can carry, and then some far past saturation.
+// featureList has each feature at a load that it can carry.
 func featureList() []feature {
-	return slices.Concat(stagedTopologies(), directTopologies(), routings(), switchings(), queueKinds(), traffics(), overloads())
+	return slices.Concat(stagedTopologies(), directTopologies(), routings(), switchings(), queueKinds(), traffics(), combinations())
 }
 
 func stagedTopologies() []feature {
@@ -96,7 +97,7 @@ func directTopologies() []feature {
 		on("tree", "topology: tree, ports: PORTS", shared(1.5)),
 		on("hyperx", hyperx, flat(0.3)),
 		on("dragonfly", dragonfly, flat(0.3)),
-		on("nested", "topology: nested, levels: [hypercube/GROUPS, mesh/2x2, bus/4]", flat(0.02)),
+		on("nested", nested, flat(0.02)),
 		on("custom", custom, flat(0.1)),
 		on("custom, delays", "topology: custom, file: DELAYS", flat(0.05)),
 	}
@@ -189,10 +190,25 @@ func traffics() []feature {
 	}
 }
 
+// combinations has the costly features together.
+func combinations() []feature {
+	const bounded = ", buffer_flits: 8"
+	return []feature{
+		on("circuit bus", bus+", switching: circuit", shared(0.25)),
+		on("circuit nested", nested+", switching: circuit", overSide(0.08)),
+		on("deflection ugal", dragonfly+", routing: ugal, switching: deflection", flat(0.2)),
+		on("deflection, adaptive", torus+", routing: adaptive, switching: deflection", overSide(2)),
+		on("voq crossbar, bounded", crossbar+", queues: voq"+bounded, flat(0.4)),
+		on("output custom, bounded", custom+", queues: output"+bounded, flat(0.1)),
+	}
+}
+
+func overloadedMesh() feature { return on("overload, mesh", mesh, flat(1)) }
+
+// overloads has some features far past saturation.
 func overloads() []feature {
 	over := func(name, network string) feature { return on("overload, "+name, network, flat(1)) }
 	return []feature{
-		over("mesh", mesh),
 		over("adaptive mesh", mesh+", routing: adaptive"),
 		over("clos", clos),
 		over("ugal", dragonfly+", routing: ugal"),
