@@ -54,12 +54,12 @@ func (t *Terminals) countEach(waiting *tally, end int64) {
 
 // affordable returns the packets that can be looked at in a small part of the time that the run has taken.
 func (t *Terminals) affordable() float64 {
-	const least = 1 << 20
+	const least, flitHopsForEach = 1 << 20, 8
 	var flitHops int64
 	for _, s := range t.stations {
 		s.tally.eachBin(func(_ int, b *bin) { flitHops += b.flitHops })
 	}
-	return float64(max(least, flitHops))
+	return float64(max(least, flitHops/flitHopsForEach))
 }
 
 // undrawn is what memoryless sources create from a tick on, of which none has been drawn.
