@@ -76,27 +76,40 @@ func addWhileRoom[T any](slots [][]T, first int64, ticks []int64, events []T) in
 
 // AddAll schedules several events for one tick.
 func (c *Calendar[T]) AddAll(tick int64, events []T) {
-	for i, event := range events {
-		c.Add(tick, event)
-		if uint64(tick-c.first) < uint64(len(c.slots)) {
-			slot := &c.slots[int(tick)&(len(c.slots)-1)]
-			*slot = append(*slot, events[i+1:]...)
-			return
-		}
+	if len(events) == 0 {
+		return
+	}
+	tick = max(tick, c.first)
+	if slot := c.open(tick); slot != nil {
+		*slot = append(*slot, events...)
+		return
+	}
+	for _, event := range events {
+		c.addFar(tick, event)
 	}
 }
 
 // addRarely adds an event that is far, or the first of its tick, or for which its slot must grow.
 func (c *Calendar[T]) addRarely(tick int64, event T) {
-	c.next = min(c.next, tick)
-	for min(tick-c.first+1, c.span) > int64(len(c.slots)) {
-		c.widen()
-	}
-	if tick-c.first >= int64(len(c.slots)) {
-		c.sequence++
-		c.far.ReplaceOrInsert(farEvent[T]{tick, c.sequence, event})
-		c.farFirst = min(c.farFirst, tick)
+	slot := c.open(tick)
+	if slot == nil {
+		c.addFar(tick, event)
 		return
+	}
+	if len(*slot) == cap(*slot) { // append alone grows a large slice in small steps, and leaves much garbage
+		*slot = slices.Grow(*slot, len(*slot)+4)
+	}
+	*slot = append(*slot, event)
+}
+
+// open returns the slot of a tick that is about to get an event, or nil if the tick is far.
+func (c *Calendar[T]) open(tick int64) *[]T {
+	c.next = min(c.next, tick)
+	for tick-c.first >= int64(len(c.slots)) {
+		if int64(len(c.slots)) >= c.span {
+			return nil
+		}
+		c.widen()
 	}
 	i := int(tick) & (len(c.slots) - 1)
 	slot := &c.slots[i]
@@ -107,10 +120,13 @@ func (c *Calendar[T]) addRarely(tick int64, event T) {
 			*slot, c.spare = c.spare[last], c.spare[:last]
 		}
 	}
-	if len(*slot) == cap(*slot) { // append alone grows a large slice in small steps, and leaves much garbage
-		*slot = slices.Grow(*slot, len(*slot)+4)
-	}
-	*slot = append(*slot, event)
+	return slot
+}
+
+func (c *Calendar[T]) addFar(tick int64, event T) {
+	c.sequence++
+	c.far.ReplaceOrInsert(farEvent[T]{tick, c.sequence, event})
+	c.farFirst = min(c.farFirst, tick)
 }
 
 // widen doubles the wheel. No event is far until it has its whole span.

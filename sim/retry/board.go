@@ -121,8 +121,9 @@ func newStarters(ports int) starters {
 
 // list takes so many words, which have been written.
 func (s *starters) list(words int) {
-	s.words = s.words[:words]
-	s.ports = s.ports[:hot.List(s.ports, s.words)]
+	if s.words, s.ports = s.words[:words], s.ports[:0]; words > 0 {
+		s.ports = s.ports[:hot.List(s.ports, s.words)]
+	}
 }
 
 // look finds the ports that can resend, and those that could take a new packet instead.

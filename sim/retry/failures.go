@@ -8,21 +8,22 @@ import (
 	"dualnet/topology/random"
 )
 
-// keep gives places in failed to the packets of some first attempts. It lists their ports.
-func (s *Senders) keep(firsts, ports []int32) {
+// keepLost gives places in failed to the packets of the lost first attempts. It lists their ports in taken.
+func (s *Senders) keepLost() {
+	_, firsts := s.part(s.lost)
 	for len(s.unused) < len(firsts) {
 		s.failed = append(s.failed, sim.Retried{})
 		s.unused = append(slices.Grow(s.unused, cap(s.failed)-len(s.unused)), int32(len(s.failed)-1))
 	}
 	left := len(s.unused) - len(firsts)
-	taken, failed, attempts, places, heads, tick := s.unused[left:], s.failed, s.attempts, s.places, s.heads, s.tick
-	s.unused = s.unused[:left]
+	free := s.unused[left:]
+	s.unused, s.taken = s.unused[:left], s.taken[:len(firsts)]
 	for n, i := range firsts {
-		place, port := *hot.At(taken, n), hot.At(attempts, uint32(i)).Src
-		*hot.At(places, uint32(i)), *hot.At(ports, n) = place, int32(port)
-		f := hot.At(failed, uint32(place))
-		f.Packet = *hot.At(heads, port)
-		f.Started, f.Attempts = tick, 1
+		place, port := *hot.At(free, n), hot.At(s.attempts, uint32(i)).Src
+		*hot.At(s.places, uint32(i)), *hot.At(s.taken, n) = place, int32(port)
+		f := hot.At(s.failed, uint32(place))
+		f.Packet = *hot.At(s.heads, port)
+		f.Started, f.Attempts = s.tick, 1
 	}
 }
 

@@ -14,17 +14,22 @@ func (s *Senders) Settle() {
 	}
 	s.arrived, s.lost = hot.Resized(s.arrived, len(s.attempts)), hot.Resized(s.lost, len(s.attempts))
 	s.arrived, s.lost = sortByOutcome(s.attempts, s.sendConvoys(s.arrived), s.lost)
-	_, firsts := s.part(s.lost)
-	s.taken = s.fresh.ports[:len(firsts)]
-	s.keep(firsts, s.taken)
-	s.countLosses()
+	s.taken, s.backoffs = s.fresh.ports[:0], s.backoffs[:0]
+	if len(s.lost) > 0 {
+		s.keepLost()
+		s.countLosses()
+	}
 	if s.periods == Uneven {
 		s.scheduleEach()
 	} else {
 		s.acknowledge()
 	}
-	s.deliver()
-	s.supply.TakeAll(s.taken)
+	if len(s.arrived) > 0 {
+		s.deliver()
+	}
+	if len(s.taken) > 0 {
+		s.supply.TakeAll(s.taken)
+	}
 	s.backOff()
 }
 
@@ -51,7 +56,7 @@ func (s *Senders) sendConvoys(others []int32) []int32 {
 	s.arrivalClock().arrive(&Attempt{Periods: s.periods}, &d)
 	convoy := sim.Convoy{Started: s.tick, Arrived: d.Arrived, Flits: s.attempts[0].Flits, Hops: d.Hops}
 
-	freed := s.unused[len(s.unused):cap(s.unused)] // keep has left room for every place
+	freed := s.unused[len(s.unused):cap(s.unused)] // keepLost has left room for every place
 	again := partPlain(s.attempts, 0, s.places[:s.resending], freed, others)
 	s.escort.EscortRetried(s.failed, freed[:again], convoy)
 	s.unused = s.unused[:len(s.unused)+again]
@@ -133,7 +138,7 @@ func (s *Senders) deliver() {
 // recall writes the deliveries of some resends, and frees their places.
 func (s *Senders) recall(resends []int32, deliveries []sim.Delivery) {
 	unused := len(s.unused)
-	s.unused = s.unused[:unused+len(resends)] // keep has left room for every place
+	s.unused = s.unused[:unused+len(resends)] // keepLost has left room for every place
 	freed, clock := s.unused[unused:], s.arrivalClock()
 	for n, i := range resends {
 		a, d, place := hot.At(s.attempts, uint32(i)), hot.At(deliveries, n), *hot.At(s.places, uint32(i))

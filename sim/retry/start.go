@@ -114,6 +114,9 @@ func (s *Senders) sift(fresh *starters) {
 	s.supply.Prepare(ports, s.tick)
 	s.ports = hot.Resized(s.ports, len(ports))
 	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.ports)
+	if kept == len(ports) {
+		return
+	}
 	asleep := s.ports[:len(ports)-kept]
 	s.awake.removeAll(asleep)
 	s.supply.SleepAll(asleep)
