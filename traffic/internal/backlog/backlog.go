@@ -2,9 +2,10 @@
 package backlog
 
 import (
-	"encoding/binary"
 	"iter"
+	"math/bits"
 
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 
@@ -21,11 +22,9 @@ type Queues struct {
 }
 
 type queue struct {
-	head     traffic.Packet
-	lastTick int64
-	lastTag  uint32
-	// A list of chunks holds each packet after head as varints: its sink, its length, and how far its
-	// tick and tag are from those of the packet before.
+	head, tail traffic.Packet
+	// A list of chunks holds each packet after head by how it differs from the one before: two bytes
+	// that give four lengths, and then so many low bytes of its sink, flits, tag and tick.
 	first, last int32 // first is 0 if there is none
 	read        int32 // bytes of the first
 }
@@ -50,7 +49,8 @@ func (b *Queues) PushAt(p *traffic.Packet, tick int64) bool {
 	b.held[p.Src], b.spare = place, b.spare[:len(b.spare)-1]
 	q := &b.pool[place]
 	assign(&q.head, p)
-	q.head.Created, q.lastTick, q.lastTag = tick, tick, p.Tag
+	assign(&q.tail, p)
+	q.head.Created, q.tail.Created = tick, tick
 	return true
 }
 
@@ -58,6 +58,9 @@ func (b *Queues) PushAt(p *traffic.Packet, tick int64) bool {
 func assign(to, from *traffic.Packet) {
 	to.Created, to.Src, to.Dst, to.Flits, to.Tag = from.Created, from.Src, from.Dst, from.Flits, from.Tag
 }
+
+// Bytes returns the memory that the packets behind the heads have taken, which is never given back.
+func (b *Queues) Bytes() int { return int(b.chunks.made) * chunkBytes }
 
 // Has reports whether a source has a packet.
 func (b *Queues) Has(src int32) bool { return b.held[src] != 0 }
@@ -94,22 +97,35 @@ func (b *Queues) Ahead(src int32) iter.Seq[traffic.Packet] {
 }
 
 func (q *queue) append(from *chunks, p *traffic.Packet, tick int64) {
+	const longest = 2 + 3*4 + 8
 	if q.first == 0 {
 		q.first = from.get()
 		q.last = q.first
 	}
-	var room [3*binary.MaxVarintLen32 + binary.MaxVarintLen64]byte
-	coded := binary.AppendUvarint(room[:0], uint64(uint32(p.Dst)))
-	coded = binary.AppendUvarint(coded, uint64(p.Flits))
-	coded = binary.AppendUvarint(coded, uint64(tick-q.lastTick))
-	coded = binary.AppendVarint(coded, int64(int32(p.Tag-q.lastTag)))
 	c := from.at(q.last)
-	if int(c.length)+len(coded) > len(c.data) {
+	if int(c.length)+longest > len(c.data) {
 		c.next = from.get()
 		q.last, c = c.next, from.at(c.next)
 	}
-	c.length += uint8(copy(c.data[c.length:], coded))
-	q.lastTick, q.lastTag = tick, p.Tag
+	coded, at, t := c.data[:], int(c.length), &q.tail
+	n0 := min(4, put(coded, at+2, int64(p.Dst^t.Dst)))
+	n1 := min(4, put(coded, at+2+n0, int64(p.Flits^t.Flits)))
+	n2 := min(4, put(coded, at+2+n0+n1, int64(int32(p.Tag^t.Tag))))
+	n3 := put(coded, at+2+n0+n1+n2, tick^t.Created)
+	*hot.At(coded, at), *hot.At(coded, at+1) = byte(n0<<4|n1), byte(n2<<4|n3)
+	c.length = uint8(at + 2 + n0 + n1 + n2 + n3)
+	t.Created, t.Dst, t.Flits, t.Tag = tick, p.Dst, p.Flits, p.Tag
+}
+
+// put writes a difference, and returns how many of its bytes count.
+func put(coded []byte, at int, difference int64) int {
+	hot.Store(coded, at, uint64(difference))
+	return (bits.Len64(uint64(difference)) + 7) >> 3
+}
+
+// get returns a difference of so many bytes.
+func get(coded []byte, at, bytes int) int64 {
+	return int64(hot.Load(coded, at) & (1<<(8*uint(bytes)) - 1))
 }
 
 // step makes the second packet the head, if there is one.
@@ -117,17 +133,15 @@ func (q *queue) step(from *chunks) bool {
 	if q.first == 0 {
 		return false
 	}
-	c := from.at(q.first)
-	take := func() uint64 {
-		value, length := binary.Uvarint(c.data[q.read:])
-		q.read += int32(length)
-		return value
-	}
-	q.head.Dst, q.head.Flits = int32(take()), int32(take())
-	q.head.Created += int64(take())
-	zigzag := uint32(take())
-	q.head.Tag += zigzag>>1 ^ -(zigzag & 1)
-	if q.read == int32(c.length) {
+	c, at := from.at(q.first), int(q.read)
+	coded := c.data[:]
+	lengths := int(hot.Load(coded, at))
+	n0, n1, n2, n3 := lengths>>4&15, lengths&15, lengths>>12&15, lengths>>8&15
+	q.head.Dst ^= int32(get(coded, at+2, n0))
+	q.head.Flits ^= int32(get(coded, at+2+n0, n1))
+	q.head.Tag ^= uint32(get(coded, at+2+n0+n1, n2))
+	q.head.Created ^= get(coded, at+2+n0+n1+n2, n3)
+	if q.read = int32(at + 2 + n0 + n1 + n2 + n3); q.read == int32(c.length) {
 		q.first, q.read = c.next, 0
 	}
 	return true

@@ -1,22 +1,26 @@
 package backlog
 
+import "dualnet/topology/hot"
+
 // chunks is memory in small pieces that all queues share. Unlike a slice for each, it leaves no
 // garbage as they grow, and what one has used serves another.
 type chunks struct {
-	pages []*[pageChunks]chunk
+	pages [][]chunk
 	made  int32 // they are numbered from 1
 	spare int32 // the first of a list, or 0
 }
 
-const pageChunks = 64
+const pageChunks, chunkBytes = 64, 128
 
 type chunk struct {
 	next   int32 // or 0
 	length uint8
-	data   [123]byte
+	data   [chunkBytes - 5]byte
 }
 
-func (c *chunks) at(n int32) *chunk { return &c.pages[uint32(n-1)/pageChunks][uint32(n-1)%pageChunks] }
+func (c *chunks) at(n int32) *chunk {
+	return hot.At(*hot.At(c.pages, uint32(n-1)/pageChunks), uint32(n-1)%pageChunks)
+}
 
 // get returns the number of an empty chunk.
 func (c *chunks) get() int32 {
@@ -26,7 +30,7 @@ func (c *chunks) get() int32 {
 		return n
 	}
 	if c.made%pageChunks == 0 {
-		c.pages = append(c.pages, new([pageChunks]chunk))
+		c.pages = append(c.pages, make([]chunk, pageChunks))
 	}
 	c.made++
 	return c.made
