@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"bytes"
 	"math"
 	"slices"
 )
@@ -9,7 +8,7 @@ import (
 // Kind is what the cells of a [Field] hold.
 type Kind int
 
-// The kinds of field. A table has at least one Number or Name, and a layout's list is a List or Anything.
+// The kinds of field. A table has at least one Number or Name, and a layout's one list is a List or Anything.
 const (
 	Anything Kind = iota // which is skipped
 	Nothing
@@ -21,8 +20,10 @@ const (
 // Field says what a column of plain rows holds.
 type Field struct {
 	Kind      Kind
-	Low, High int64                      // of a Number
-	Word      func([]byte) (int64, bool) // of names: what a word stands for, or false if that is nothing
+	Low, High int64 // of a Number
+	// Word returns what a name stands for, or false if that is nothing. Names that begin with a
+	// letter and differ only in a last number, as p9 and p10 do, must differ by as much as that.
+	Word func([]byte) (int64, bool)
 }
 
 // state is a place in a row.
@@ -44,12 +45,12 @@ func (c *choice) lead(each string, to *state) {
 // Plain returns a quick reader, given a field for each column of the layout. It serves for the part's later cuts too.
 func (p *Part) Plain(fields []Field) *Plain {
 	const mostCells = 64 // of a plain row, since each has tables of its own
-	q := &Plain{part: p, columns: make([]gathered, len(fields)+1)}
+	q := &Plain{part: p, columns: make([]gathered, len(fields)+1), list: &gathered{}}
 	for c := byte('!'); c <= '~'; c++ {
 		q.inWord[c] = !partsItems(c) && c != '"' && c != '#'
 	}
 	skipped := &q.columns[len(fields)]
-	skipped.Field = Field{Kind: List, High: math.MaxInt64, Word: func([]byte) (int64, bool) { return 0, false }}
+	skipped.Field, skipped.span = Field{Kind: List, Word: func([]byte) (int64, bool) { return 0, false }}, math.MaxUint64
 	width := p.width
 	if p.runsOn != absent {
 		width = p.places[p.runsOn] + 1
@@ -66,10 +67,11 @@ func (p *Part) Plain(fields []Field) *Plain {
 			continue
 		}
 		c := &q.columns[column]
-		if c.Field = fields[column]; c.Kind == Number {
-			c.Word = pointZero
-		} else {
-			c.Low, c.High = math.MinInt64, math.MaxInt64
+		switch c.Field, c.span = fields[column], math.MaxUint64; c.Kind {
+		case Number:
+			c.Word, c.span = Whole, uint64(c.High-c.Low)
+		case List:
+			q.list = c
 		}
 		cells[place] = &state{to: c}
 	}
@@ -78,9 +80,12 @@ func (p *Part) Plain(fields []Field) *Plain {
 	return q
 }
 
-// pointZero reads a whole number that ends in .0, as pandas writes a column with gaps.
-func pointZero(word []byte) (int64, bool) {
-	number := plainNumber(bytes.TrimSuffix(word, []byte(".0")))
+// Whole reads up to 18 plain digits. They may end in .0, as pandas writes a column with gaps.
+func Whole(word []byte) (int64, bool) {
+	if n := len(word) - len(".0"); n > 0 && string(word[n:]) == ".0" {
+		word = word[:n]
+	}
+	number := plainNumber(word)
 	return number, number != notPlain
 }
 

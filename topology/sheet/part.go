@@ -6,7 +6,7 @@ import "bytes"
 // Its errors name the lines of the whole table.
 type Part struct {
 	Reader
-	text        []byte
+	text        []byte // with a zero beyond its end
 	linesBefore int
 }
 
@@ -20,7 +20,7 @@ func (r *Reader) Cut(p *Part) bool {
 		return false
 	}
 	p.name, p.layout, p.places, p.width, p.runsOn, p.row.separator = r.name, r.layout, r.places, r.width, r.runsOn, r.row.separator
-	p.text, p.linesBefore = append(p.text[:0], r.rest...), r.line
+	p.text, p.linesBefore = append(append(p.text[:0], r.rest...), 0)[:len(r.rest)], r.line
 	r.line, r.rest = r.line+countBreaks(r.rest), nil
 	p.Rewind()
 	return true

@@ -15,7 +15,10 @@ func nameOf(word []byte) (int64, bool) {
 	if number, err := strconv.ParseUint(string(word), 10, 64); err == nil && len(word) <= 18 {
 		return int64(number), true
 	}
-	return -int64(crc32.ChecksumIEEE(word)), string(word) != "-"
+	stem := strings.TrimRight(string(word), "0123456789")
+	digits := strings.TrimLeft(string(word[len(stem):]), "0")
+	number, _ := strconv.Atoi(digits)
+	return int64(number) - int64(crc32.ChecksumIEEE(word[:len(word)-len(digits)])), string(word) != "-"
 }
 
 // readMixed returns each row's number, name and list, and counts the rows that were taken as plain.
@@ -41,7 +44,7 @@ func readMixed(text string, quick bool) (rows string, plainRows int) {
 			continue
 		}
 		taken := plain.Take()
-		items, bounds := plain.Items(list)
+		items, bounds := plain.Items()
 		for i := range taken {
 			rows += fmt.Sprintln(plain.Values(number)[i], plain.Values(name)[i], items[bounds[i]:bounds[i+1]], false)
 		}
@@ -54,8 +57,8 @@ func TestPlainRowsReadAsAnyOthers(t *testing.T) {
 	draw, plainRows := rand.New(rand.NewPCG(1, 2)), 0
 	pick := func(from ...string) string { return from[draw.IntN(len(from))] }
 	cells := map[string][]string{
-		"number": {"7", "42", `"7"`, " 7 ", "7.0"}, "name": {"5", "p5", `"a-b"`, "1234567890123456789"}, "blank": {"", `""`},
-		"list": {"", "5", "5 p5", `"[5, -; 6]"`, "-", "[]"}, "note": {"", "a 1", `"a,b"`},
+		"number": {"7", "42", `"7"`, " 7 ", "7.0"}, "name": {"5", "p5", "p71", "p08", "p", `"a-b"`, "1234567890123456789"}, "blank": {"", `""`},
+		"list": {"", "5", "5 p5", "p12 p0 p03", `"[5, -; 6]"`, "-", "[]"}, "note": {"", "a 1", `"a,b"`},
 	}
 	for range 1000 {
 		columns := strings.Fields(pick("number name blank list", "list name note number", "note number name", "name number list note", "number name list"))

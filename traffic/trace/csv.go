@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"slices"
-
 	"dualnet/topology/sheet"
 	"dualnet/traffic"
 )
@@ -120,13 +118,17 @@ func (d *csvDecoder) check(p *csvPart) error {
 		p.blame(most).Failf("the trace has more than %d packets, which is the limit; split it", MaxPackets)
 	}
 	d.checkTicks(p)
-	d.ids.expect(p.ids)
-	for i := 0; d.named && i < p.count(); i++ {
-		if !d.ids.add(p.ids[i]) {
-			p.blame(i).Failf("id %.40q is already taken; give each packet its own", p.text.Text(idColumn))
+	if d.named {
+		if free := d.ids.addAll(p.ids[:p.count()]); free < p.count() {
+			p.blame(free).Failf("id %.40q is already taken; give each packet its own", p.text.Text(idColumn))
+		}
+		d.ids.resolve(&p.lists, int32(d.checked), p.count())
+	}
+	if d.dependencies {
+		if sound := p.depend(d.checked, &p.lists); sound < p.count() {
+			d.refuseNeed(p.blame(sound), d.checked+int64(sound))
 		}
 	}
-	d.resolveNeeds(p)
 	d.checked += int64(p.count())
 	return p.text.Err()
 }
@@ -143,27 +145,19 @@ func (d *csvDecoder) checkTicks(p *csvPart) {
 	d.tick = last
 }
 
-// resolveNeeds turns each id on which a packet depends into how many rows back that is.
-func (d *csvDecoder) resolveNeeds(p *csvPart) {
-	for i, id := range p.needs[:p.bounds[p.count()]] {
-		row, earlier := d.checked+int64(p.needers[i]), id
+// refuseNeed names the first need of a row that is no earlier one.
+func (d *csvDecoder) refuseNeed(r *sheet.Part, row int64) {
+	for item := range r.Items(needsColumn) {
+		earlier, ok := needOf(item)
 		if d.named {
-			earlier = d.ids.find(id, int32(row))
+			earlier = d.ids.find(earlier, int32(row))
 		}
-		if earlier < 0 || earlier >= row {
-			d.refuseNeed(p.blame(int(p.needers[i])), id, row)
-			return
+		switch {
+		case !ok || earlier >= 0 && earlier < row:
+		case d.named:
+			r.Failf("depends on %.40q, which is the id of no earlier row; put each packet after those on which it depends", item)
+		default:
+			r.Failf("depends on %.40q, which is no earlier packet; without an id column packets count from 0, and this is number %d", item, row)
 		}
-		p.needs[i] = row - earlier
-	}
-}
-
-func (d *csvDecoder) refuseNeed(r *sheet.Part, id, row int64) {
-	items := slices.Collect(r.Items(needsColumn))
-	item := items[slices.IndexFunc(items, func(item []byte) bool { return idOf(item) == id })]
-	if d.named {
-		r.Failf("depends on %.40q, which is the id of no earlier row; put each packet after those on which it depends", item)
-	} else {
-		r.Failf("depends on %.40q, which is no earlier packet; without an id column packets count from 0, and this is number %d", item, row)
 	}
 }

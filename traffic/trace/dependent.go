@@ -1,61 +1,54 @@
 package trace
 
 import (
-	"slices"
+	"math/bits"
 
+	"dualnet/topology/hot"
 	"dualnet/traffic"
 )
 
 // dependent is a [traffic.Watcher] in which packets wait for others. A packet's tag is its row.
-// Those of the present batch wait in its graph if they can, and all others are held.
 type dependent struct {
 	*reader
 	*queues
 	held held
 
-	firstRow int32 // of the batch
-	reached  int   // the ticks of so many of its packets have come
-	gate     int32 // it is not read until this row, or a later, has ended
+	number  int32 // of the batch
+	reached int   // the ticks of so many of its packets have come
+	gate    int32 // it is not read until this row, or a later, has ended
 
 	highestEnded int32
 	lastEnd, due int64 // ticks
 
-	taken    placeList // scratch, as is this
-	released [batchRows]traffic.Packet
+	words []hot.Word // the rows that are about to be created
+	rows  [batchRows + hot.Spare]int32
 }
 
 var _ traffic.Watcher = (*dependent)(nil)
 
 func newDependent(r *reader) *dependent {
-	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), held: held{shelf: shelf{room: r.plan.shelved}}, highestEnded: -1}
-	d.beginBatch(0)
+	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), held: newHeld(), number: -1, highestEnded: -1}
+	d.beginBatch()
 	if d.batch.err == nil {
 		d.due = d.nextRow()
 	}
 	return d
 }
 
-func (d *dependent) beginBatch(firstRow int32) {
-	for place, missing := range d.batch.graph.missing {
-		if missing > 0 {
-			d.held.hold(d.firstRow + int32(place))
-		}
-	}
+func (d *dependent) beginBatch() {
 	d.nextBatch()
-	d.firstRow, d.reached, d.gate = firstRow, 0, -1
-	if b := int(firstRow / batchRows); b < len(d.plan.gates) {
-		d.gate = d.plan.gates[b]
+	d.number, d.reached, d.gate = d.number+1, 0, -1
+	if int(d.number) < len(d.plan.gates) {
+		d.gate = d.plan.gates[d.number]
 	}
+	d.held.shrink(d.plan.memory - d.overdue.Bytes())
 	d.held.admit(&d.batch.block)
-	for _, place := range d.batch.graph.outside {
-		d.batch.graph.ready.addIf(!d.held.hold(firstRow+place), place)
-	}
 }
 
 // nextRow returns the tick at which the next row must be read, as far as is known now.
 func (d *dependent) nextRow() int64 {
-	if packets := d.batch.packets; d.reached < len(packets) && d.gate <= d.highestEnded {
-		return max(packets[d.reached].Created, d.lastEnd)
+	if d.reached < d.batch.count && d.gate <= d.highestEnded {
+		return max(d.batch.tick(d.reached), d.lastEnd)
 	}
 	return traffic.Never
 }
@@ -64,46 +57,59 @@ func (d *dependent) Due() int64 { return d.due }
 
 // Advance creates packets in the file's order.
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	if len(d.held.stirred) > 0 {
-		senders = d.createReleased(senders)
+	for _, number := range d.held.takeStirred() {
+		d.held.batches[number].stirred = false
+		senders = d.gather(number, batchRows, senders)
 	}
 	for {
-		packets, ready := d.batch.packets, &d.batch.graph.ready
 		if d.nextRow() <= now {
-			reached := d.reached
-			for reached < len(packets) && packets[reached].Created <= now {
-				reached++
-			}
-			d.reached = reached
+			d.reached = d.batch.ticksUpTo(now, d.reached)
 		}
-		senders = d.add(packets, ready.takeBefore(d.reached, &d.taken), d.lastEnd, d.firstRow, senders)
-		if d.reached < batchRows {
-			if d.due = d.nextRow(); d.batch.err != nil {
-				return senders, d.batch.err
-			}
-			return senders, d.held.err
+		if senders = d.gather(d.number, d.reached, senders); d.reached < batchRows {
+			break
 		}
-		d.beginBatch(d.firstRow + batchRows)
+		d.beginBatch()
 	}
+	senders = d.create(senders)
+	if d.due = d.nextRow(); d.batch.err != nil {
+		return senders, d.batch.err
+	}
+	return senders, d.held.err
 }
 
-// createReleased creates the released packets of earlier batches, and leaves the others to the graph.
-func (d *dependent) createReleased(senders []int32) []int32 {
-	slices.Sort(d.held.stirred)
-	for _, i := range d.held.stirred {
-		b := d.held.batches[i]
-		places, firstRow := b.released.takeBefore(batchRows, &d.taken), i*batchRows
-		if firstRow < d.firstRow {
-			d.held.unpack(b, places, d.released[:])
-			senders = d.add(d.released[:], places, d.lastEnd, firstRow, senders)
-			continue
-		}
-		for _, place := range places {
-			d.batch.graph.ready.addIf(true, place)
-		}
+// gather notes a batch's ready rows before a place, to be created with others.
+func (d *dependent) gather(number int32, end int, senders []int32) []int32 {
+	b := d.held.batches[number]
+	if b == nil { // the last has ended
+		return senders
 	}
-	d.held.stirred = d.held.stirred[:0]
+	if len(d.words)+bits.OnesCount64(b.ready.used) > placeWords {
+		senders = d.create(senders)
+	}
+	d.words = b.ready.takeBefore(end, number*batchRows, d.words)
 	return senders
+}
+
+// create queues the rows that were gathered.
+func (d *dependent) create(senders []int32) []int32 {
+	rows := d.rows[:hot.List(d.rows[:], d.words)]
+	d.words = d.words[:0]
+	added := d.makeRoom(len(rows))
+	d.held.shrink(d.plan.memory - d.overdue.Bytes())
+	for i, row := range rows {
+		b, place := d.held.find(row)
+		data, at := b.data, b.ticks.place(int(place))
+		if data == nil {
+			data, at = d.held.read(&b.layout, at), 0
+		}
+		p := hot.At(added, i)
+		p.Created, p.Src, p.Dst, p.Flits = max(d.lastEnd, b.ticks.in(data, at)), int32(b.src.in(data, at)), int32(b.dst.in(data, at)), int32(b.flits.in(data, at))
+		p.Tag = uint32(row)
+	}
+	if d.held.err != nil {
+		return senders
+	}
+	return d.enter(len(rows), senders)
 }
 
 // Ended lets the dependants of lost packets go too, so that the trace still ends.
@@ -112,10 +118,6 @@ func (d *dependent) Ended(rows []uint32, at int64) {
 	for _, row := range rows {
 		highest = max(highest, int32(row))
 	}
-	d.batch.graph.end(rows, uint32(d.firstRow))
 	d.held.end(rows)
 	d.highestEnded, d.lastEnd, d.due = highest, at, at
-	if len(d.held.stirred) == 0 && d.batch.graph.ready.least() >= d.reached && d.batch.err == nil {
-		d.due = d.nextRow()
-	}
 }

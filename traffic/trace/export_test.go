@@ -1,4 +1,4 @@
 package trace
 
-// Shelve sets the most bytes of blocks that a run keeps in memory.
-func (p *Plan) Shelve(bytes int) { p.shelved = bytes }
+// Shelve sets the bytes that a run takes before it reads waiting packets from their file.
+func (p *Plan) Shelve(bytes int) { p.memory = bytes }

@@ -3,42 +3,9 @@ package trace
 import (
 	"sort"
 
-	"github.com/cespare/xxhash/v2"
-
+	"dualnet/topology/memory"
 	"dualnet/topology/random"
 )
-
-const aboveAll = 1e18 // numbers in ids
-
-// idOf returns a whole number as it is, and any other name as a negative hash.
-// Names that differ only in a last number, as p9 and p10 do, differ by as much as that.
-func idOf(text []byte) int64 {
-	start, number := lastNumber(text)
-	if start == 0 && len(text) > 0 {
-		return number
-	}
-	if start > 1 && string(text[start-1:]) == ".0" { // as pandas writes a column with gaps
-		if first, whole := lastNumber(text[:start-1]); first == 0 {
-			return whole
-		}
-	}
-	for start < len(text)-1 && text[start] == '0' { // p01 is not p1
-		start++
-	}
-	if start == len(text) { // nor is p p0
-		number = -1
-	}
-	return number - aboveAll - int64(xxhash.Sum64(text[:start])>>2)
-}
-
-// lastNumber returns the place and the value of up to 18 digits at the end of text.
-func lastNumber(text []byte) (start int, number int64) {
-	unit := int64(1)
-	for start = len(text); start > 0 && text[start-1]-'0' <= 9 && unit < aboveAll; start-- {
-		number, unit = number+unit*int64(text[start-1]-'0'), 10*unit
-	}
-	return start, number
-}
 
 // ids finds the row that has an id. Ids that count up by one take no memory, others that rise take
 // 8 bytes each, and any others a hash table too.
@@ -51,15 +18,25 @@ type ids struct {
 	touched uint32 // keeps expect from being optimised away
 }
 
-// add gives the next row an id, and reports whether that was free.
+// addAll gives the next rows their ids, up to the first that is taken, and returns how many were free.
+func (s *ids) addAll(ids []int64) (n int) {
+	if s.count == 0 && len(ids) > 0 {
+		s.first = ids[0]
+	}
+	for next := s.first + int64(s.count); s.listed.count == 0 && n < len(ids) && ids[n] == next+int64(n); {
+		n++
+	}
+	s.count += int32(n)
+	for ; n < len(ids); n++ {
+		if s.expect(ids, n); !s.add(ids[n]) {
+			break
+		}
+	}
+	return n
+}
+
+// add lists the next row's id, and reports whether that was free.
 func (s *ids) add(id int64) bool {
-	if s.count == 0 {
-		s.first = id
-	}
-	if s.listed.count == 0 && id == s.first+int64(s.count) {
-		s.count++
-		return true
-	}
 	for s.listed.count < s.count {
 		s.listed.add(s.first + int64(s.listed.count))
 	}
@@ -74,10 +51,18 @@ func (s *ids) add(id int64) bool {
 	return true
 }
 
-// expect brings the places of some ids into the cache, all at once and so for much less than one by one.
-func (s *ids) expect(ids []int64) {
-	for i := 0; s.table != nil && i < len(ids); i++ {
-		s.touched += s.table[random.Mix(uint64(ids[i]))&uint64(len(s.table)-1)]
+// expect is called before each of some ids is sought. Now and then it brings the slots of the
+// next few into the cache, all at once and so for much less than one by one.
+func (s *ids) expect(ids []int64, next int) {
+	const few = 64
+	if next%few == 0 && s.table != nil {
+		s.touch(ids[next:min(next+few, len(ids))])
+	}
+}
+
+func (s *ids) touch(ids []int64) {
+	for _, id := range ids {
+		s.touched += s.table[random.Mix(uint64(id))&uint64(len(s.table)-1)]
 	}
 }
 
@@ -86,11 +71,9 @@ func (s *ids) rehash() {
 	for size/4*3 <= int(s.count) {
 		size *= 4
 	}
-	s.table = make([]uint32, size)
+	s.table = memory.Allocate[uint32](size)
 	for row := range s.count {
-		if row%pageSize == 0 {
-			s.expect(s.listed.pages[row/pageSize][:])
-		}
+		s.expect(s.listed.pages[row/pageSize], int(row%pageSize))
 		s.enter(*s.listed.at(row), row)
 	}
 }
@@ -112,6 +95,22 @@ func (s *ids) slot(id int64) (*uint32, uint32) {
 		slot := &s.table[i&low]
 		if *slot == 0 || *slot&^low == mark && *s.listed.at(int32(*slot&low - 1)) == id {
 			return slot, mark
+		}
+	}
+}
+
+// resolve turns the ids in the lists of so many rows into rows, as find does.
+func (s *ids) resolve(l *needLists, firstRow int32, count int) {
+	if s.listed.count == 0 {
+		for i := range l.needs {
+			l.needs[i] -= s.first
+		}
+		return
+	}
+	for place := range count {
+		for i := l.ends[place]; i < l.ends[place+1]; i++ {
+			s.expect(l.needs, int(i))
+			l.needs[i] = s.find(l.needs[i], firstRow+int32(place))
 		}
 	}
 }

@@ -73,6 +73,7 @@ func Netrace(path string, ports traffic.Ports, flitBytes int, dependencies bool)
 	if p.packets < int64(first.header.Packets) {
 		p.packets, p.dependent, p.profile.LongestPacket = int64(first.header.Packets), dependencies, first.flits(dataBytes)
 	}
+	p.memory = memoryFor(p.packets, p.profile.Sources)
 	p.profile.Sources, p.profile.Sinks = nodes, nodes
 	return p, nil
 }
@@ -85,10 +86,10 @@ type netraceDecoder struct {
 	flitBytes    int
 	lengths      [256]int32 // in flits, by type of packet
 	dependencies bool
-	needs        *links // by the id of a packet still to come: the rows that list it as a dependant
+	dependants   *multimap // by the id of a packet still to come: the rows that list it as a dependant
 	rows         int32
 	tick         int64
-	earlier      []int32 // scratch
+	lists        needLists // of the batch
 }
 
 func openNetrace(path string, flitBytes int, dependencies bool) (*netraceDecoder, error) {
@@ -96,7 +97,7 @@ func openNetrace(path string, flitBytes int, dependencies bool) (*netraceDecoder
 	if err != nil {
 		return nil, err
 	}
-	d := &netraceDecoder{path: path, file: file, flitBytes: flitBytes, dependencies: dependencies, needs: newLinks()}
+	d := &netraceDecoder{path: path, file: file, flitBytes: flitBytes, dependencies: dependencies, dependants: newMultimap()}
 	for kind := range d.lengths {
 		d.lengths[kind] = int32(d.flits(packetBytes(byte(kind))))
 	}
@@ -139,8 +140,20 @@ func (d *netraceDecoder) damaged(format string, args ...any) error {
 
 func (d *netraceDecoder) flits(bytes int) int { return (bytes + d.flitBytes - 1) / d.flitBytes }
 
-func (d *netraceDecoder) fill(b *rows) error {
-	for b.count() < batchRows {
+func (d *netraceDecoder) fill(r *rows) error {
+	firstRow := d.rows
+	d.lists.reset()
+	r.resize(batchRows)
+	err := d.read(r)
+	if r.resize(int(d.rows - firstRow)); d.dependencies {
+		r.depend(int64(firstRow), &d.lists)
+	}
+	return err
+}
+
+// read sets the packets of a batch, or of as much as the file has left.
+func (d *netraceDecoder) read(r *rows) error {
+	for end := d.rows + batchRows; d.rows < end; {
 		_, err := d.in.Peek(recordBytes + 4*math.MaxUint8) // the longest record, unless the file ends
 		data, _ := d.in.Peek(d.in.Buffered())
 		if len(data) == 0 && uint64(d.rows) == d.header.Packets && errors.Is(err, io.EOF) {
@@ -149,8 +162,8 @@ func (d *netraceDecoder) fill(b *rows) error {
 		if recordLength(data) == 0 {
 			return d.damaged("it ends or cannot be read after %d of its %d packets (%v)", d.rows, d.header.Packets, err)
 		}
-		for length := recordLength(data); length > 0 && b.count() < batchRows; length = recordLength(data) {
-			if err := d.add(b, data[:recordBytes], data[recordBytes:length]); err != nil {
+		for length := recordLength(data); length > 0 && d.rows < end; length = recordLength(data) {
+			if err := d.add(r, (*[recordBytes]byte)(data), data[recordBytes:length]); err != nil {
 				return err
 			}
 			data = data[length:]
@@ -168,30 +181,28 @@ func recordLength(data []byte) int {
 	return recordBytes + 4*int(data[recordBytes-1])
 }
 
-func (d *netraceDecoder) add(b *rows, record, dependants []byte) error {
-	cycle, id := binary.LittleEndian.Uint64(record), binary.LittleEndian.Uint32(record[8:])
+func (d *netraceDecoder) add(r *rows, record *[recordBytes]byte, dependants []byte) error {
+	cycle, id := binary.LittleEndian.Uint64(record[:]), binary.LittleEndian.Uint32(record[8:])
 	kind, src, dst := record[16], record[17], record[18]
 	switch {
 	case uint64(d.rows) == d.header.Packets:
 		return d.damaged("it has more than the %d packets that its header counts", d.rows)
 	case d.lengths[kind] == 0:
 		return d.damaged("packet %d is of the unknown type %d", id, kind)
-	case max(src, dst) >= d.header.Nodes:
+	case src >= d.header.Nodes || dst >= d.header.Nodes:
 		return d.damaged("packet %d goes from node %d to node %d, but there are %d nodes", id, src, dst, d.header.Nodes)
 	case cycle > MaxTick || int64(cycle) < d.tick:
 		return d.damaged("packet %d is at cycle %d, after one at cycle %d", id, cycle, d.tick)
 	}
 	d.tick = int64(cycle)
+	r.set(int(uint32(d.rows)%batchRows), d.tick, int64(src), int64(dst), int64(d.lengths[kind]))
 	if d.dependencies {
-		d.earlier = d.needs.take(id, d.earlier[:0])
-		for _, row := range d.earlier {
-			b.needs = append(b.needs, int64(d.rows-row))
-		}
+		d.lists.needs = d.dependants.take(id, d.lists.needs)
+		d.lists.endList()
 		for ; len(dependants) > 0; dependants = dependants[4:] {
-			d.needs.add(binary.LittleEndian.Uint32(dependants), d.rows)
+			d.dependants.add(binary.LittleEndian.Uint32(dependants), d.rows)
 		}
 	}
-	b.add(d.tick, int64(src), int64(dst), int64(d.lengths[kind]))
 	d.rows++
 	return nil
 }

@@ -16,27 +16,27 @@ type csvFormat struct {
 	named        bool // dependencies are ids, and not rows
 }
 
-// csvPart is some lines of a CSV trace. Parsing leaves their needs as they are written.
+// csvPart is some lines of a CSV trace. Parsing leaves their needs in lists, as they are written.
 type csvPart struct {
 	csvFormat
 	text   sheet.Part
 	plain  *sheet.Plain
 	parsed sync.WaitGroup
 	rows
-	needers []int32 // for each need, the place of its packet
-	ids     []int64
+	lists needLists
+	ids   []int64
 }
 
 // parse reads the rows before the first that is wrong in itself.
 func (p *csvPart) parse() {
 	p.reset()
+	p.lists.reset()
 	if p.ids = p.ids[:0]; p.plain == nil {
 		p.plain = p.text.Plain(p.fields())
 	}
 	for p.text.Next() && p.readRow() {
 		p.takePlainRows()
 	}
-	p.needers = p.listNeeders(p.needers)
 }
 
 // readRow reads the present row however it is written, or names what is wrong with it.
@@ -58,11 +58,13 @@ func (p *csvPart) readRow() bool {
 	if p.dependencies {
 		for item := range r.Items(needsColumn) {
 			if id, ok := needOf(item); ok {
-				p.needs = append(p.needs, id)
+				p.lists.needs = append(p.lists.needs, id)
 			}
 		}
+		p.lists.endList()
 	}
-	p.add(int64(tick), int64(src), int64(dst), int64(flits))
+	p.resize(p.count() + 1)
+	p.set(p.count()-1, int64(tick), int64(src), int64(dst), int64(flits))
 	return true
 }
 
@@ -99,7 +101,10 @@ func needOf(item []byte) (int64, bool) {
 func (p *csvPart) takePlainRows() {
 	count, of := p.plain.Take(), p.plain.Values
 	taken := rows{ticks: of(tickColumn), src: of(srcColumn), dst: of(dstColumn), flits: of(flitsColumn)}
-	taken.needs, taken.bounds = p.plain.Items(needsColumn)
+	if p.dependencies {
+		needs, ends := p.plain.Items()
+		p.lists.ends, p.lists.needs = appendLists(p.lists.ends, p.lists.needs, ends, needs)
+	}
 	for i := 0; p.defaulted && i < count; i++ {
 		taken.flits[i] = int64(p.defaultFlits)
 	}
@@ -110,7 +115,7 @@ func (p *csvPart) takePlainRows() {
 
 // blame drops the rows from one on, with any mistake in them, and returns a reader at that row.
 func (p *csvPart) blame(row int) *sheet.Part {
-	p.ticks = p.ticks[:row]
+	p.resize(row)
 	p.text.Rewind()
 	for range row + 1 {
 		p.text.Next()

@@ -37,7 +37,7 @@ type Plan struct {
 	// The batch need not be read before such a row has arrived, so that a long chain takes little memory.
 	gates         []int32
 	defaultLength bool
-	shelved       int // as mostShelved
+	memory        int // as memoryFor
 
 	recorded atomic.Bool            // a reading has been asked to pack the trace
 	packed   atomic.Pointer[packed] // nil until it has done so
@@ -54,7 +54,7 @@ func (p *Plan) parse(from decoder) *parsing {
 
 func (p *Plan) read() (source, error) {
 	if whole := p.packed.Load(); whole != nil {
-		return &rereading{packed: whole}, nil
+		return &rereading{*whole}, nil
 	}
 	from, err := p.open()
 	if err != nil {
@@ -76,16 +76,16 @@ func (p *Plan) UsesDefaultLength() bool { return p.defaultLength }
 // survey reads and checks the file, or so many of its first packets, and notes what a run must know.
 func (p *Plan) survey(from *parsing, most int64) error {
 	flits, longest := int64(0), int64(0)
-	for r := &from.rows; ; {
-		if err := from.step(); err != nil {
+	for r, b := &from.rows, new(block); ; {
+		if err := from.step(b); err != nil {
 			return err
 		}
 		for _, length := range r.flits {
 			flits, longest = flits+length, max(longest, length)
 		}
-		p.gates, p.packets = append(p.gates, r.gate(p.packets)), from.packets
-		p.dependent = p.dependent || len(r.needs) > 0
-		if r.count() < batchRows {
+		p.gates, p.packets = append(p.gates, r.gate(int32(p.packets))), from.packets
+		p.dependent = p.dependent || b.leads.shared|b.leads.mask != 0
+		if b.last() {
 			break
 		}
 		if p.packets >= most {
@@ -99,12 +99,13 @@ func (p *Plan) survey(from *parsing, most int64) error {
 	for i := len(p.gates) - 2; i >= 0; i-- {
 		p.gates[i] = min(p.gates[i], p.gates[i+1])
 	}
+	p.memory = memoryFor(p.packets, p.profile.Sources)
 	p.profile.LongestPacket, p.profile.MeanPacket = int(longest), float64(flits)/float64(p.packets)
 	return nil
 }
 
 func newPlan(name, path string, ports traffic.Ports) *Plan {
-	return &Plan{path: path, shelved: mostShelved(ports.Sources), profile: traffic.Profile{Name: name, Sources: ports.Sources, Sinks: ports.Sinks, Finite: true}}
+	return &Plan{path: path, profile: traffic.Profile{Name: name, Sources: ports.Sources, Sinks: ports.Sinks, Finite: true}}
 }
 
 // Start implements [traffic.Plan]. The workload must be closed.

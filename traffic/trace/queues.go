@@ -25,7 +25,7 @@ type listed struct {
 
 type list struct {
 	first, last uint16
-	late        bool // the source has overdue packets
+	late        uint32 // 1 if the source has overdue packets
 }
 
 var _ traffic.Filler = (*queues)(nil)
@@ -36,69 +36,73 @@ func newQueues(sources int) *queues {
 	return q
 }
 
-// add creates the packets at some places of a batch, no earlier than a tick and with their rows as tags.
-// It appends the sources that had none to senders.
-func (q *queues) add(packets []traffic.Packet, places []int32, earliest int64, firstRow int32, senders []int32) []int32 {
-	if int(q.used)+len(places) > batchRows {
+// makeRoom returns places for up to batchRows packets, which enter then puts in their queues.
+func (q *queues) makeRoom(count int) []listed {
+	if int(q.used)+count > batchRows {
 		q.setAside()
 	}
-	n, used := len(senders), q.used
-	senders = slices.Grow(senders, len(places))
-	for _, place := range places {
+	return q.places[1+q.used:][:count]
+}
+
+// enter appends the sources that had no packet to senders.
+func (q *queues) enter(count int, senders []int32) []int32 {
+	n, used, lists := len(senders), q.used, q.lists
+	senders = slices.Grow(senders, count)
+	for range count {
 		used++
-		p, added := hot.At(packets, place), hot.At(q.places[:], int(used))
-		added.Created, added.Src, added.Dst, added.Flits, added.Tag, added.following = max(p.Created, earliest), p.Src, p.Dst, p.Flits, uint32(firstRow+place), 0
-		l := hot.At(q.lists, p.Src)
+		added := hot.At(q.places[:], int(used))
+		l := hot.At(lists, added.Src)
 		first, last := l.first, l.last
-		*hot.At(senders, n) = p.Src
-		n += hot.One(first == 0) &^ hot.One(l.late)
+		*hot.At(senders, n) = added.Src
+		n += hot.One(first == 0) &^ int(l.late)
 		if first == 0 {
 			first, last = used, batchRows+1
 		}
-		hot.At(q.places[:], int(last)).following, l.first, l.last = used, first, used
+		added.following, hot.At(q.places[:], int(last)).following, l.first, l.last = 0, used, first, used
 	}
 	q.used = used
 	return senders[:n]
 }
 
-// addBatch is add for a whole batch of packets at their own ticks. Its senders come by their last packets, backwards.
-func (q *queues) addBatch(packets []traffic.Packet, senders []int32) []int32 {
+// addBatch adds all of a block's packets. Its senders come by their last packets, backwards.
+func (q *queues) addBatch(b *block, senders []int32) []int32 {
 	q.setAside()
-	n, lists := len(senders), q.lists
-	senders = slices.Grow(senders, len(packets))
-	for i := len(packets) - 1; i >= 0; i-- {
-		added, l := hot.At(q.places[:], i+1), hot.At(lists, packets[i].Src)
-		if l.first == 0 && !l.late {
-			*hot.At(senders, n), n = packets[i].Src, n+1
+	n, lists, data := len(senders), q.lists, b.data
+	senders = slices.Grow(senders, b.count)
+	for place := b.count - 1; place >= 0; place-- {
+		p, row := hot.At(q.places[:], place+1), b.ticks.place(place)
+		p.Created, p.Src, p.Dst, p.Flits = b.ticks.in(data, row), int32(b.src.in(data, row)), int32(b.dst.in(data, row)), int32(b.flits.in(data, row))
+		l := hot.At(lists, p.Src)
+		if l.first == 0 && l.late == 0 {
+			*hot.At(senders, n), n = p.Src, n+1
 		}
-		added.Packet, added.following, l.first = packets[i], l.first, uint16(i+1)
+		p.following, l.first = l.first, uint16(place+1)
 	}
-	q.used = uint16(len(packets))
+	q.used = uint16(b.count)
 	return senders[:n]
 }
 
 // setAside moves all lists to the backlog.
 func (q *queues) setAside() {
-	if len(q.lists) < int(q.used) {
-		for src := range q.lists {
-			q.setListAside(&q.lists[src])
+	oldest := uint16(1)
+	if len(q.lists) < int(q.used)/2 { // it is then quicker to skip what has left
+		oldest = q.used + 1
+		for _, l := range q.lists {
+			oldest = min(oldest-1, l.first-1) + 1
 		}
-	} else {
-		for i := range q.used {
-			q.setListAside(&q.lists[q.places[i+1].Src])
+	}
+	for i := oldest; i <= q.used; i++ {
+		p := &q.places[i]
+		if l := hot.At(q.lists, p.Src); l.first == i {
+			q.overdue.PushAt(&p.Packet, p.Created)
+			l.first, l.late = p.following, 1
 		}
 	}
 	q.used = 0
 }
 
-func (q *queues) setListAside(l *list) {
-	for ; l.first != 0; l.first, l.late = q.places[l.first].following, true {
-		q.overdue.Push(q.places[l.first].Packet)
-	}
-}
-
 func (q *queues) Next(src int32) (p traffic.Packet) {
-	if l := &q.lists[src]; l.late {
+	if l := &q.lists[src]; l.late != 0 {
 		q.takeOverdue(src, &p)
 	} else {
 		q.takeListed(l, &p)
@@ -109,7 +113,7 @@ func (q *queues) Next(src int32) (p traffic.Packet) {
 
 func (q *queues) Fill(heads []traffic.Packet, sources []int32) {
 	for _, src := range sources {
-		if l := hot.At(q.lists, src); l.late {
+		if l := hot.At(q.lists, src); l.late != 0 {
 			q.takeOverdue(src, &heads[src])
 		} else {
 			q.takeListed(l, hot.At(heads, src))
@@ -119,7 +123,7 @@ func (q *queues) Fill(heads []traffic.Packet, sources []int32) {
 
 func (q *queues) takeOverdue(src int32, p *traffic.Packet) {
 	q.overdue.NextInto(src, p)
-	q.lists[src].late = q.overdue.Has(src)
+	q.lists[src].late = uint32(hot.One(q.overdue.Has(src)))
 }
 
 // takeListed sets all but the packet's source.

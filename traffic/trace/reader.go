@@ -3,14 +3,12 @@ package trace
 import (
 	"slices"
 	"sync"
-
-	"dualnet/topology/hot"
-	"dualnet/traffic"
 )
 
 // source yields a trace's blocks, up to the first that has fewer than batchRows.
 type source interface {
-	next() (block, error)
+	// next reads into the memory of an earlier block.
+	next(*block) error
 	close()
 }
 
@@ -19,62 +17,41 @@ type parsing struct {
 	plan     *Plan
 	decoder  decoder
 	recorder recorder
-	rows     rows   // the last that were read
-	data     []byte // the same, packed
-	packets  int64  // so far
+	rows     rows  // the last that were read
+	packets  int64 // so far
 }
 
-func (p *parsing) step() error {
+func (p *parsing) step(b *block) error {
 	p.rows.reset()
 	if err := p.decoder.fill(&p.rows); err != nil {
 		return err
 	}
-	p.data, p.packets = p.rows.pack(p.data[:0]), p.packets+int64(p.rows.count())
-	p.recorder.add(p.data, p.rows.count() < batchRows)
+	b.pack(&p.rows)
+	p.packets += int64(b.count)
+	p.recorder.add(b)
 	return nil
 }
 
-func (p *parsing) next() (block, error) {
-	if err := p.step(); err != nil {
-		return block{}, err
+func (p *parsing) next(b *block) error {
+	if err := p.step(b); err != nil {
+		return err
 	}
-	tooLong := func(flits int64) bool { return flits > int64(p.plan.profile.LongestPacket) }
-	if p.rows.count() < batchRows && p.packets != p.plan.packets || slices.ContainsFunc(p.rows.flits, tooLong) {
-		return block{}, p.plan.changed()
+	longest := int64(p.plan.profile.LongestPacket)
+	if b.last() && p.packets != p.plan.packets || slices.ContainsFunc(p.rows.flits, func(flits int64) bool { return flits > longest }) {
+		return p.plan.changed()
 	}
-	return blockOf(slices.Clone(p.data), nil, 0), nil
+	return nil
 }
 
 func (p *parsing) close() {
-	p.recorder.giveUp()
+	p.recorder.close()
 	p.decoder.close()
 }
 
-// batch is a block that is spread out for a run.
+// batch is a block, or why there is none. It is then empty.
 type batch struct {
 	block
-	packets []traffic.Packet // whose tags are 0
-	graph   graph            // only in a trace with dependencies
-	err     error
-}
-
-func (b *batch) last() bool { return b.count < batchRows }
-
-// refill reads the next block, by way of some rows.
-func (b *batch) refill(from source, r *rows, dependent bool) {
-	r.reset()
-	if b.block, b.err = from.next(); b.err == nil {
-		r.unpack(&b.block)
-	}
-	packets := hot.Resized(b.packets, b.count)
-	ticks, src, dst, flits := r.ticks[:len(packets)], r.src[:len(packets)], r.dst[:len(packets)], r.flits[:len(packets)]
-	for i := range packets {
-		p := &packets[i]
-		p.Created, p.Src, p.Dst, p.Flits = ticks[i], int32(src[i]), int32(dst[i]), int32(flits[i])
-	}
-	if b.packets = packets; dependent {
-		b.graph.build(r)
-	}
+	err error
 }
 
 // reader steps through a trace's batches, which another goroutine makes ready.
@@ -90,15 +67,19 @@ type reader struct {
 func newReader(plan *Plan, from source) *reader {
 	const batches = 4
 	r := &reader{plan: plan, filled: make(chan *batch, batches), spent: make(chan *batch, batches), batch: &batch{}}
-	r.stop = sync.OnceFunc(func() { close(r.spent) })
+	r.stop = sync.OnceFunc(func() {
+		close(r.spent)
+		r.working.Wait()
+		from.close() // and no sooner, since blocks may refer to its file
+	})
 	for range batches - 1 {
 		r.spent <- &batch{}
 	}
 	r.working.Go(func() {
-		defer from.close()
-		var scratch rows
 		for b := range r.spent {
-			b.refill(from, &scratch, plan.dependent)
+			if b.err = from.next(&b.block); b.err != nil {
+				b.block = block{data: make([]byte, word)}
+			}
 			done := b.last()
 			if r.filled <- b; done {
 				return
@@ -111,11 +92,10 @@ func newReader(plan *Plan, from source) *reader {
 // Close stops the reading.
 func (r *reader) Close() error {
 	r.stop()
-	r.working.Wait()
 	return nil
 }
 
-// nextBatch moves on from a batch that is not the last. One with an error is empty.
+// nextBatch moves on from a batch that is not the last.
 func (r *reader) nextBatch() {
 	r.spent <- r.batch
 	r.batch = <-r.filled

@@ -2,68 +2,51 @@ package trace
 
 import (
 	"cmp"
-	"io"
+
+	"dualnet/topology/hot"
 )
 
-// mostShelved returns the most that the blocks in a run's memory weigh, if it can read the others from their file.
-// It leaves room for the network.
-func mostShelved(sources int) int {
-	const most, least, perSource = 100 << 20, 32 << 20, 200
-	return max(least, most-perSource*sources)
+// memoryFor returns the bytes that a run's blocks and backlog may take before it reads some blocks from their file.
+// For ten million packets, that leaves room in 200 MB for their links and for the network.
+func memoryFor(packets int64, sources int) int {
+	const fewPackets, perPacket, perSource = 10_000_000, 7, 200
+	all := perPacket * max(packets, fewPackets)
+	return int(max(all/4, all-perSource*int64(sources)))
 }
 
-// weight is the bytes of a block, with about those of the lists in which its rows may wait.
-func (b *block) weight() int { return b.bytes + 2*b.count*int((b.needs.width+7)/8) }
-
-// shelf keeps blocks at hand: some in memory, and the rest behind a small cache of their file.
+// shelf reads the blocks that have no data in memory, through a small cache of their file.
 type shelf struct {
-	room  int // bytes
-	file  io.ReaderAt
-	lines *[cacheLines]cacheLine
-	err   error // of the first reading that failed. The values from then on are their columns' least.
+	lines []cacheLine
+	err   error // of the first reading that failed. The values from then on are wrong.
 }
 
-const cacheLines, lineBytes = 1 << 13, 256
+const cacheLines, lineBytes, longestRow = 1 << 12, 256, 32
 
 type cacheLine struct {
-	end  int64 // in the file, of its lineBytes; 0 if it is empty
-	data [lineBytes + word]byte
+	start, end int64 // in the file
+	data       [lineBytes + longestRow]byte
 }
 
-// put takes a block, and drops its data if there is no room.
-func (s *shelf) put(b *block) {
-	if b.weight() <= s.room || b.file == nil {
-		s.room -= b.weight()
-		return
+// at returns a value of any block.
+func (s *shelf) at(b *block, c *column, i int) int64 {
+	if b.data != nil {
+		return c.at(b.data, i)
 	}
-	if s.file == nil {
-		s.file, s.lines = b.file, new([cacheLines]cacheLine)
-	}
-	for _, c := range b.columns() {
-		c.data = nil
-	}
+	return c.decode(hot.Load(s.read(&b.layout, c.place(i)), 0))
 }
 
-func (s *shelf) remove(b *block) {
-	if b.ticks.data != nil {
-		s.room += b.weight()
+// read returns a row's worth of a block's data, from some byte on.
+func (s *shelf) read(l *layout, at int) []byte {
+	if s.lines == nil {
+		s.lines = make([]cacheLine, cacheLines)
 	}
-}
-
-// at returns a value of a block that was put.
-func (s *shelf) at(c *column, i int) int64 {
-	if c.data != nil {
-		return c.at(i)
-	}
-	bit := uint(i) * c.width
-	offset := c.offset + int64(bit/8)
+	offset, end := l.offset+int64(at), l.offset+int64(min(at+longestRow, l.bytes))
 	line, start := &s.lines[offset/lineBytes%cacheLines], offset/lineBytes*lineBytes
-	if line.end != start+lineBytes {
-		if n, err := s.file.ReadAt(line.data[:], start); int64(n) < offset-start+word {
+	if line.start != start || line.end < end {
+		n, err := l.file.ReadAt(line.data[:], start)
+		if line.start, line.end = start, start+int64(n); line.end < end {
 			s.err = cmp.Or(s.err, unreadable(err))
-			return c.least
 		}
-		line.end = start + lineBytes
 	}
-	return c.decode(line.data[offset-start:], bit%8)
+	return line.data[offset-start:]
 }

@@ -16,10 +16,10 @@ func (t *timed) Due() int64 { return t.due }
 func (t *timed) Advance(now int64, senders []int32) ([]int32, error) {
 	for t.due <= now && t.batch.err == nil {
 		t.nextBatch()
-		packets := t.batch.packets
-		senders = t.addBatch(packets, senders)
-		if t.due = traffic.Never; !t.batch.last() {
-			t.due = packets[len(packets)-1].Created
+		b := &t.batch.block
+		senders = t.addBatch(b, senders)
+		if t.due = traffic.Never; !b.last() {
+			t.due = b.tick(batchRows - 1)
 		}
 	}
 	return senders, t.batch.err

@@ -85,6 +85,7 @@ func TestPacketsWaitForTheirDependencies(t *testing.T) {
 		"falling":     func(i int) string { return strconv.Itoa(1e6 - i) },
 		"words":       func(i int) string { return fmt.Sprintf("%x.%d-", i, i%3) },
 		"names":       func(i int) string { return fmt.Sprint("p", i) },
+		"mixed names": func(i int) string { return fmt.Sprintf([]string{"p%d", "p%04d", "q%dx", "p%d.0"}[i%7%4], i) },
 	} {
 		for _, rootOneIn := range []int{2, 5000, 1e6} {
 			rows := generate(3*4096, rootOneIn)
@@ -217,6 +218,9 @@ func netraceOf(rows []row) string {
 func TestNetraceHonoursDependencies(t *testing.T) {
 	rows := generate(70_000, 3) // more than are checked beforehand
 	plan, err := trace.Netrace(testnet.File(t, netraceOf(rows)), testnet.Square(ports+1), 16, true)
+	if err == nil {
+		plan.Shelve(0) // so that it reads the packed copy while that is being written
+	}
 	trips := replay(t, plan, err, 12_000)
 	if len(trips) != len(rows) || plan.Profile().Sources != ports {
 		t.Fatalf("%d of %d packets ended, on %d ports", len(trips), len(rows), plan.Profile().Sources)

@@ -1,0 +1,153 @@
+package trace
+
+import (
+	"math"
+	"slices"
+
+	"dualnet/topology/hot"
+)
+
+// link is a row's part in the lists. Row 0 never waits, and so stands for none.
+type link struct {
+	first int32 // of the list under the row, or ended
+	next  int32 // of the list that it is in, with the bit needsMore unless it then needs nothing else
+}
+
+const (
+	ended     = -1
+	needsMore = math.MinInt32
+)
+
+func linkOf(links [][]link, row int32) *link {
+	return hot.At(*hot.At(links, uint32(row)/batchRows), uint32(row)%batchRows)
+}
+
+// enlist puts each row of a block in the list under its nearest need. It lists and counts those
+// for which that has ended or is none, and has no branch to mispredict.
+func enlist(links [][]link, firstRow int32, b *block, free []int32) (n int) {
+	own := links[firstRow/batchRows][:b.count]
+	for place := range own {
+		own[place] = link{ended, int32(b.leads.at(b.data, place))} // a row without needs finds itself
+	}
+	for place := range own {
+		l, row := &own[place], firstRow+int32(place)
+		awaited := linkOf(links, row-nearestOf(int64(uint32(l.next))))
+		first := awaited.first
+		over := first >> 31 // all ones if it has ended
+		awaited.first = row | over
+		l.first, l.next = 0, first&^over|l.next<<31
+		*hot.At(free, n) = row
+		n -= int(over)
+	}
+	return n
+}
+
+// end notes that some rows have ended, and makes those ready that then need nothing more.
+func (h *held) end(rows []uint32) {
+	h.woken = hot.Resized(h.woken, len(rows))
+	woken, closed := h.takeLists(rows)
+	h.wake(h.woken[:woken])
+	for i := 0; closed && i < len(rows); i++ {
+		if n := rows[i] / batchRows; h.open[n] == 0 && h.batches[n] != nil {
+			h.retire(n)
+		}
+	}
+}
+
+// takeLists puts the first of each list under some rows in woken, and counts them. It reports whether a batch has ended.
+func (h *held) takeLists(rows []uint32) (n int, closed bool) {
+	least := int32(batchRows)
+	for _, row := range rows {
+		l, open := linkOf(h.links, int32(row)), hot.At(h.open, row/batchRows)
+		first, left := l.first, *open-1
+		*hot.At(h.woken, n), l.first, *open = first, ended, left
+		n, least = n+hot.One(first != 0), min(least, left)
+	}
+	return n, least == 0
+}
+
+// wake goes through the lists that begin with some rows, in their memory. It takes a step along all before the next,
+// so that their cache misses overlap.
+func (h *held) wake(rows []int32) {
+	for free, doubtful := 0, 0; len(rows) > 0; free, doubtful = 0, 0 {
+		for len(rows) > 0 && free+doubtful < batchRows {
+			h.free, h.doubtful = withRoom(h.free[:free], len(rows)+doubtful), withRoom(h.doubtful[:doubtful], len(rows))
+			if len(h.batches)-h.closed > cachedBatches {
+				h.touch(rows)
+			}
+			rows, free, doubtful = h.step(rows, free, doubtful)
+		}
+		for _, row := range h.doubtful[:doubtful] {
+			h.free[free] = row
+			free += hot.One(!h.waitAgain(row))
+		}
+		h.makeReady(h.free[:free])
+	}
+}
+
+// cachedBatches is about as many as the processor's caches hold.
+const cachedBatches = 16
+
+// touch brings into the cache all that will soon be read of some rows, for little more than the price of one miss.
+func (h *held) touch(rows []int32) {
+	for _, row := range rows {
+		b, place := h.find(row)
+		h.touched += uint64(linkOf(h.links, row).next) + b.ready.words[place/64]
+		if b.data != nil {
+			h.touched += hot.Load(b.data, b.ticks.place(int(place)))
+		}
+	}
+}
+
+func withRoom(rows []int32, more int) []int32 { return slices.Grow(rows, more)[:len(rows)+more] }
+
+// step adds each of some rows to the free or the doubtful, and returns the rows that follow them in their lists.
+func (h *held) step(rows []int32, free, doubtful int) (_ []int32, _, _ int) {
+	longer := 0
+	for _, row := range rows {
+		next := linkOf(h.links, row).next
+		more := int(uint32(next) >> 31)
+		next &^= needsMore
+		*hot.At(h.free, free), *hot.At(h.doubtful, doubtful), *hot.At(rows, longer) = row, row, next
+		free, doubtful, longer = free+1-more, doubtful+more, longer+hot.One(next != 0)
+	}
+	return rows[:longer], free, doubtful
+}
+
+func (h *held) makeReady(rows []int32) {
+	for _, row := range rows {
+		b, place := h.find(row)
+		b.ready.add(place)
+		if !b.stirred {
+			b.stirred, h.stirred = true, append(h.stirred, row/batchRows)
+		}
+	}
+}
+
+// waitAgain lists a row under the last of its other needs that has not ended, if there is one.
+func (h *held) waitAgain(row int32) bool {
+	const fewNeeds = 16
+	b, place := h.find(row)
+	from, to := h.at(&b.block, &b.bounds, int(place)), h.at(&b.block, &b.bounds, int(place)+1)
+	many := to-from > fewNeeds
+	if many {
+		if unmet, ok := h.unmet[row]; ok {
+			to = from + unmet
+			delete(h.unmet, row)
+		}
+	}
+	for i := to - 1; i >= from; i-- {
+		back := h.at(&b.block, &b.others, int(i))
+		if h.err != nil {
+			return false // and the run will hear of it
+		}
+		if awaited := linkOf(h.links, row-int32(back)); awaited.first != ended {
+			b.links[place].next, awaited.first = awaited.first|int32(hot.One(i > from))<<31, row
+			if many && i > from {
+				h.unmet[row] = i - from
+			}
+			return true
+		}
+	}
+	return false
+}
