@@ -62,6 +62,8 @@ type layout struct {
 	inTurn bool
 	// oneWay is true if every packet passes one router, and leaves it by one set of VCs.
 	oneWay bool
+	// keepUp is true if a source's flits, sent as their credits come, reach the next buffer before it can run dry.
+	keepUp bool
 	// careful is true if flits are delayed in the switch, or if a sink's credits can hold up a flit or a grant.
 	careful bool
 
@@ -78,6 +80,7 @@ func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 	l := &layout{rules: m.rules, fabric: f, quickestFlit: never, quickestCredit: never, careful: m.crossing > 1}
 	l.alike = !m.booksim && m.network.Routing.Traits().Classes <= 1 && (!m.whole || m.profile.MeanPacket == float64(m.profile.LongestPacket))
 	l.inTurn = m.booksim && !m.speculative && m.allocation == 1
+	l.keepUp = !m.whole && m.Period == 1
 	l.byAge = !m.booksim && !m.whole
 	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits().Classes)
 	l.addInputs()
@@ -217,6 +220,7 @@ func (l *layout) connect(channel uint32) {
 			if upPost = l.post(credit, int(l.tileOf[c.Node])); credit == 1 && l.tileOf[c.Node] == l.tileOf[link.Router] && !l.whole {
 				upPost |= byHand
 			}
+			l.keepUp = l.keepUp && (c.Node < f.Routers || flit+credit <= int64(l.buffer))
 			l.quickestFlit, l.quickestCredit = min(l.quickestFlit, flit), min(l.quickestCredit, credit)
 		}
 		for range l.vcs {

@@ -135,7 +135,7 @@ func (l *line) dequeue() *packet {
 
 // outVC is the sender's end of a virtual channel.
 type outVC struct {
-	credits int32
+	credits int32  // negative while a source owes some, whose alarm of 0 then rings
 	alarm   int32  // the credits at which a sleeper must be woken, or 0; but see bidFor
 	down    inID   // none at a sink
 	post    uint32 // where flits go; for a sink, it names the sender's tile

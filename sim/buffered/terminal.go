@@ -134,17 +134,29 @@ func (t *tile) start(source inID) {
 	if p.parcel != nil {
 		p.parcel.Start(t.now)
 	}
-	if o.credits < p.Flits || o.down == none {
+	if o.credits < p.Flits && !t.keepUp || o.down == none {
 		p.hops = -1 // its source is no router
 		t.startHindered(source, out)
 		return
 	}
 	// With the credits at hand, the flits would follow the head one a period. They cannot
 	// leave the next buffer any faster, so to count them in with the head changes nothing.
+	// Nor does it if they must wait for credits and still keep up. The source then owes those.
 	l.last = nil
-	o.credits -= p.Flits
 	t.forward(p, o, p.Flits)
-	t.recall(source, t.now+t.tail(p.Flits)+t.Period)
+	freeAt := t.now + t.tail(p.Flits) + t.Period
+	if o.credits -= p.Flits; o.credits >= 0 {
+		t.recall(source, freeAt)
+		return
+	}
+	vc.phase, *t.freeAt.at(source), o.holder, o.alarm = empty, freeAt, source, 0
+}
+
+// repaid frees a source that has got the credit for its tail.
+func (t *tile) repaid(o *outVC) {
+	source := o.holder
+	o.holder = none
+	t.recall(source, max(*t.freeAt.at(source), t.now+t.Period))
 }
 
 // pickAtSource returns the VC that a source takes, or none.

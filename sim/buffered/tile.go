@@ -294,11 +294,13 @@ func (t *tile) list(id inID) {
 // credited wakes whoever waits for a VC's credits.
 func (t *tile) credited(out outID) {
 	o := t.outs.at(out)
-	o.alarm = 0
-	if o.holder != none {
-		t.list(o.holder)
-	} else {
+	switch o.alarm = 0; {
+	case o.holder == none:
 		t.wake(t.channelOf(out), out)
+	case o.credits == 0:
+		t.repaid(o)
+	default:
+		t.list(o.holder)
 	}
 }
 
