@@ -64,7 +64,7 @@ func (t *tile) sleep(id inID, v *vigil) {
 	for ; t.byAge && i > 0 && u.choosers[i-1].rank > rank; i-- {
 		u.choosers[i] = u.choosers[i-1]
 	}
-	u.choosers[i] = chooser{waiter{id, rank}, v.needs, v.vcs}
+	u.choosers[i] = chooser{waiter{vc: id, rank: rank}, v.needs, v.vcs}
 }
 
 // vacancy is a VC for which not all who wait have been woken.

@@ -138,7 +138,7 @@ func (t *tile) joinCrowd(id inID, router int32, fan topology.Fan) bool {
 		return false
 	}
 	t.ins.at(id).phase = flexible
-	c.push(waiter{id, t.front(id).rank})
+	c.push(waiter{vc: id, rank: t.front(id).rank})
 	t.stir(c)
 	return true
 }

@@ -84,7 +84,7 @@ func (t *tile) outbid(place int32, id inID) {
 	if best := t.bidders.at(int(place)); t.front(id).rank < t.front(*best).rank {
 		id, *best = *best, id
 	}
-	if !t.whole || !t.standInLine(id) {
+	if *t.queueOf.at(t.ins.at(id).channel()) == 0 || !t.standInLine(id) {
 		t.asking.add(id)
 	}
 }

@@ -206,3 +206,34 @@ func (t *tile) prefetchOutputs(channels []uint32) {
 		t.fetched += touch(t.busyUntil, channels)
 	}
 }
+
+// longQueue is so many waiters that their state leaves the cache before their turn comes.
+const longQueue = 1 << 10
+
+// prefetchOldest reads the heads at the top of a long queue, and the sources that wait behind them.
+func (t *tile) prefetchOldest(queue waiters) {
+	var room [64]inID
+	heads := list(room[:0])
+	for i := range len(room) - 1 {
+		if w := &queue[i]; !w.fetched {
+			w.fetched, heads = true, append(heads, w.vc)
+		}
+	}
+	t.fetched += touch(t.ins, heads) + touch(t.lines, heads)
+	t.prefetchFronts(heads)
+	if len(t.others) > 0 || t.ports != nil { // the sources may be another worker's, or not the station's
+		return
+	}
+	sources := heads[:0]
+	for _, id := range heads {
+		if port := int32(t.channelOf(t.ins.at(id).up)) - t.fabric.RouterChannels(); port >= 0 {
+			t.fetched += t.station.Peek(port).Flits
+			sources = append(sources, t.firstSource+inID(port))
+		}
+	}
+	t.prefetchSources(sources)
+	t.fetched += touch(t.freeAt, sources)
+	for _, source := range sources {
+		t.fetched += t.lines.at(source).touchLast()
+	}
+}

@@ -61,23 +61,28 @@ func (t *tile) wait(id inID) {
 	case t.booksim:
 		q.waiters = slices.Insert(q.waiters, q.waiters.from(id), waiter{vc: id})
 	case !inOrder:
-		q.waiters = append(q.waiters, waiter{id, rank})
+		q.waiters = append(q.waiters, waiter{vc: id, rank: rank})
 	case view.sure && (q.leader == 0 || rank <= q.leader):
 		q.leader = rank
 		t.retry(id, view.first)
 	default:
-		q.waiters.push(waiter{id, rank})
+		q.waiters.push(waiter{vc: id, rank: rank})
 	}
 }
 
-// standInLine puts a whole packet that has been outbid into its output's queue, if that is in order.
-// The grant will then wake the oldest there. It reports false if the head must ask again itself.
+// standInLine puts a head that has been outbid into its output's queue, if that is in order. It reports
+// false if the head must ask again itself. The grant to a whole packet will wake the oldest there.
+// A worm may get another VC, unless an older one sleeps, for then each free VC has woken one older still.
 func (t *tile) standInLine(id inID) bool {
 	vc := t.ins.at(id)
-	if *t.queueOf.at(vc.channel()) == 0 || vc.phase != settled || !t.inOrder(vc.channel()) {
+	if vc.phase != settled || !t.inOrder(vc.channel()) {
 		return false
 	}
-	t.queue(vc.channel()).waiters.push(waiter{id, t.front(id).rank})
+	q, rank := t.queue(vc.channel()), t.front(id).rank
+	if !t.whole && rank < q.waiters[0].rank {
+		return false
+	}
+	q.waiters.push(waiter{vc: id, rank: rank})
 	return true
 }
 
@@ -150,6 +155,9 @@ func (t *tile) wakeSource(channel uint32) {
 
 func (t *tile) wakeOldest(channel uint32) {
 	q := t.queue(channel)
+	if len(q.waiters) >= longQueue && !q.waiters[0].fetched {
+		t.prefetchOldest(q.waiters)
+	}
 	if len(q.waiters) > 0 {
 		t.asking.add(q.waiters.pop().vc)
 	}

@@ -3,8 +3,9 @@ package buffered
 import "dualnet/topology/hot"
 
 type waiter struct {
-	vc   inID
-	rank uint64
+	vc      inID
+	fetched bool // by prefetchOldest
+	rank    uint64
 }
 
 // waiters is a binary heap with the oldest first.
