@@ -94,9 +94,9 @@ func (b *bench) dual(ctx context.Context) error {
 		load       float64
 		ticks      int
 	}{
-		{"K2 4096 slotted", "p: 8, stages: 2, slotted: true", 0.068, 1_000_000},
-		{"K2 4096 unslotted", "p: 8, stages: 2, slotted: false", 0.05, 1_000_000},
-		{"K8 65536 slotted", "p: 2, stages: 8, slotted: true", 0.05, 40_000},
+		{"K2 4096 slotted", "p: 8, stages: 2, slotted: true", 0.068, 4_000_000},
+		{"K2 4096 unslotted", "p: 8, stages: 2, slotted: false", 0.05, 4_000_000},
+		{"K8 65536 slotted", "p: 2, stages: 8, slotted: true", 0.05, 120_000},
 	} {
 		if b.skips(c.name) {
 			continue
