@@ -25,15 +25,14 @@ type pointRecord struct {
 }
 
 func encodePoint(line *bytes.Buffer, p *study.Point) error {
-	r := pointRecord{Load: p.Load, Result: p.Result, Power: p.Power}
-	r.Result.Sources, r.Result.ChannelLoads, r.Result.Attempts = nil, nil, nil
+	text, err := appendRecord(line.AvailableBuffer(), p)
+	if err != nil {
+		return err
+	}
+	line.Write(text)
 	var histogram []sim.Count
 	if p.Result.Latency != nil {
-		latency := *p.Result.Latency
-		histogram, latency.Histogram, r.Result.Latency = latency.Histogram, nil, &latency
-	}
-	if err := encodeJSON(line, &r); err != nil {
-		return err
+		histogram = p.Result.Latency.Histogram
 	}
 	list := make([]byte, 0, 1024)
 	for _, s := range p.Result.Sources {

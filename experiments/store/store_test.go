@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"math/big"
@@ -90,12 +91,40 @@ func TestStudiesOfEveryFormatOpen(t *testing.T) {
 	}
 }
 
-func TestAttemptsAreKept(t *testing.T) {
-	dir, want := t.TempDir(), point(0.1, sim.OK)
-	want.Result.Attempts = []sim.Count{{From: 1, To: 1, Count: 300}, {From: 8, To: 9, Count: 1 << 40}}
+// fill gives everything that is stored of a value a number of its own.
+func fill(v reflect.Value, count *int64) {
+	switch *count++; v.Kind() {
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.Tag.Get("json") != "-" {
+				fill(value, count)
+			}
+		}
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), count)
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		fill(v.Index(0), count)
+		fill(v.Index(1), count)
+	case reflect.Bool:
+		v.SetBool(true)
+	case reflect.String:
+		v.SetString(fmt.Sprint("word-", *count))
+	case reflect.Float32, reflect.Float64:
+		v.SetFloat(1e-7 / float64(*count))
+	default:
+		v.SetInt(*count << 20)
+	}
+}
+
+func TestEveryFieldOfAPointIsKept(t *testing.T) {
+	dir, want := t.TempDir(), study.Point{}
+	fill(reflect.ValueOf(&want).Elem(), new(int64))
+	want.Result.Reason = "a \"fault\"\n\tin Ω"
 	check(t, open(t, dir).PutPoint("c", want))
-	if got, _, err := open(t, dir).Point("c", 0.1); !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v", got, err)
+	if got, _, err := open(t, dir).Point("c", want.Load); !reflect.DeepEqual(got, want) {
+		t.Errorf("%v\n got %+v\nwant %+v", err, got, want)
 	}
 }
 
