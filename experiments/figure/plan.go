@@ -36,6 +36,9 @@ func planGroup(series []study.Series, styled map[string]Entry) []Figure {
 		p.legend = append(p.legend, styled[series[i].Label])
 	}
 	figures := []Figure{p.latency(), p.throughput(), p.completion(), p.cost(), p.retransmission(), p.attempts(), p.losses()}
+	if !slices.ContainsFunc(series, func(s study.Series) bool { return s.Units != study.Units{} }) {
+		return figures
+	}
 	p.units = physical()
 	return append(figures, p.latency(), p.throughput(), p.completion(), p.cost())
 }
@@ -216,7 +219,7 @@ func (p *planner) cost() Figure {
 	f := Figure{Kind: "cost" + p.units.rate.suffix, Title: "Throughput against cost", Legend: p.legend}
 	for _, price := range study.Prices() {
 		chart := Chart{X: Axis{Label: capital(price.Unit) + " per port"}, Y: p.units.rate.axis("Throughput")}
-		var all []Point
+		all := make([]Point, 0, len(p.series))
 		for i := range p.series {
 			s := &p.series[i]
 			throughput, atSaturation := s.Throughput()
@@ -292,7 +295,7 @@ func (f *Figure) prune() bool {
 		}
 	}
 	f.Charts = slices.DeleteFunc(f.Charts, func(c Chart) bool { return len(c.Traces) == 0 })
-	var legend []Entry
+	legend := make([]Entry, 0, len(f.Legend))
 	moved := make([]int, len(f.Legend))
 	for i, entry := range f.Legend {
 		if moved[i] = len(legend); used[i] {

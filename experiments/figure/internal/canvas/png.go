@@ -16,6 +16,8 @@ import (
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
+
+	"dualnet/topology/memory"
 )
 
 const (
@@ -33,7 +35,10 @@ type bitmap struct {
 // PNG returns a white canvas of 200 dpi.
 func (k *Kit) PNG(size Point) Canvas {
 	width, height := int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)
-	k.pixels = slices.Grow(k.pixels[:0], 4*width*height)[:4*width*height]
+	if cap(k.pixels) < 4*width*height {
+		k.pixels = memory.Allocate[byte](4 * width * height)
+	}
+	k.pixels = k.pixels[:4*width*height]
 	b := &bitmap{kit: k, image: &image.RGBA{Pix: k.pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}}
 	b.pen = gg.NewContextForRGBA(b.image)
 	b.pen.SetLineCapButt()
