@@ -154,7 +154,7 @@ func (c *classic) follow(link topology.Link) topology.End {
 // free reports whether a channel is unclaimed for all the ticks in which the attempt would use it.
 func (c *classic) free(channel int) bool {
 	l := &c.ledger
-	if c.config.Isolated && l.multiplier == 1 { // the chain is the channel's own, and all its claims overlap
+	if c.config.Isolated && l.hash.multiplier == 1 { // the chain is the channel's own, and all its claims overlap
 		return l.newest[channel] < l.floor
 	}
 	for number := *l.chain(channel); number >= l.floor; {

@@ -11,7 +11,7 @@ type directory struct {
 	groups  uint64 // the cells that the areas would have in one tick
 	entries []entry
 	chains  []uint32 // by hash: the first entry, counted from 1
-	shift   uint8
+	hash    hasher
 	room    int      // entries for which the chains are short
 	spare   []uint32 // entries
 }
@@ -24,7 +24,7 @@ type entry struct {
 
 func (d *directory) chain(group uint64, tick int32) *uint32 {
 	const spread = 0x632be59bd9b4e019 // any large odd number
-	return &d.chains[hash(group+uint64(tick)*spread, d.shift)]
+	return &d.chains[d.hash.of(group+uint64(tick)*spread)]
 }
 
 func (d *directory) inUse() int { return len(d.entries) - len(d.spare) }
@@ -35,7 +35,7 @@ func (d *directory) relink(room int) {
 	if clear(d.chains); room > d.room {
 		d.room = 1 << bits.Len(uint(max(room, least)-1))
 		d.chains = make([]uint32, chainsFor(d.room))
-		d.shift = hashShift(len(d.chains))
+		d.hash = newHasher(len(d.chains))
 	}
 	for i := range d.entries {
 		if e := &d.entries[i]; e.tick != lost {

@@ -16,8 +16,7 @@ type ledger struct {
 	newest      []uint32     // by hash
 	floor, next uint32
 	channels    int // all are below this
-	multiplier  uint64
-	shift       uint8
+	hash        hasher
 }
 
 type timedClaim struct {
@@ -27,9 +26,7 @@ type timedClaim struct {
 	length  int32 // it holds for so many periods before until
 }
 
-func (l *ledger) chain(channel int) *uint32 {
-	return &l.newest[uint64(channel)*l.multiplier>>(l.shift&63)]
-}
+func (l *ledger) chain(channel int) *uint32 { return &l.newest[l.hash.of(uint64(channel))] }
 
 func (l *ledger) at(number uint32) *timedClaim { return &l.claims[int(number)&(len(l.claims)-1)] }
 
@@ -67,26 +64,13 @@ func (l *ledger) rebuild(room int, now int64) {
 	}
 	clear(l.newest)
 	l.floor, l.next = 1, 1
-	l.chooseHash()
+	if l.hash = newHasher(len(l.newest)); l.channels <= len(l.newest) {
+		l.hash = hasher{multiplier: 1} // each channel has a chain of its own
+	}
 	for _, c := range live {
 		l.add(c.channel, c.until, c.length)
 	}
 }
-
-// chooseHash gives each channel a chain of its own if there are enough, and else uses Fibonacci hashing.
-func (l *ledger) chooseHash() {
-	l.multiplier, l.shift = 1, 0
-	if l.channels > len(l.newest) {
-		l.multiplier, l.shift = fibonacci, hashShift(len(l.newest))
-	}
-}
-
-// fibonacci is 2^64 over the golden ratio. The top bits of its product with a key are the key's hash.
-const fibonacci = 0x9e3779b97f4a7c15
-
-func hash(key uint64, shift uint8) uint64 { return key * fibonacci >> (shift & 63) }
-
-func hashShift(chains int) uint8 { return uint8(64 - bits.TrailingZeros(uint(chains))) }
 
 // ringSize returns a power of two with room for so many more claims, when so many are live among
 // those of a span. Room to spare keeps rebuilding rare, also where some claims outlast many others.

@@ -12,7 +12,7 @@ import (
 type screen struct {
 	static  *digitPaths
 	suspect []bool // by the hash of a channel: it, or one that hashes alike, may have a fault
-	shift   uint8
+	hash    hasher
 	// A trip is asked about before each attempt and again in it, so the latest answers are kept.
 	recent []verdict // by source, modulo the length
 }
@@ -30,7 +30,7 @@ func newScreen(config *medium.Config, layout *dual.Layout) *screen {
 	const roomForEach, mostBits, mostRecent = 256, 24, 1 << 17
 	faults := config.Network.Faults
 	size := 1 << min(mostBits, bits.Len(uint(roomForEach*(1+len(faults.Links)+len(faults.Routers)*layout.Settings.P))))
-	s := &screen{static: newDigitPaths(layout), suspect: make([]bool, size), shift: hashShift(size)}
+	s := &screen{static: newDigitPaths(layout), suspect: make([]bool, size), hash: newHasher(size)}
 	s.recent = make([]verdict, min(1<<bits.Len(uint(config.Senders)), mostRecent))
 	mark := func(router, output int) {
 		column := layout.ColumnOf(router)
@@ -54,7 +54,7 @@ func newScreen(config *medium.Config, layout *dual.Layout) *screen {
 
 // at returns the mark of a channel of a column, or of a source if that is −1.
 func (s *screen) at(column, channel int) *bool {
-	return &s.suspect[hash(uint64(channel*(len(s.static.places)+1)+column), s.shift)]
+	return &s.suspect[s.hash.of(uint64(channel*(len(s.static.places)+1)+column))]
 }
 
 // clears reports true only if a trip's static path has no fault.

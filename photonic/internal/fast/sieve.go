@@ -35,32 +35,24 @@ func (s *sieve) sift(words []uint64, common field, multiplier uint64, places []i
 	size := min(roomForEach<<bits.Len(uint(len(words)-1)), plenty)
 	s.wanted, places = hot.Resized(s.wanted, size), hot.Resized(places, len(words))
 	clear(s.wanted)
-	h := hasher{common.mask << common.shift, multiplier, hashShift(size)}
-	note(s.wanted, h, words)
-	return places[:listRepeated(s.wanted, h, words, places)]
+	h, mask := hasher{multiplier, newHasher(size).shift}, common.mask<<common.shift
+	note(s.wanted, h, mask, words)
+	return places[:listRepeated(s.wanted, h, mask, words, places)]
 }
-
-// hasher takes the top bits of the product of some of a word's.
-type hasher struct {
-	mask, multiplier uint64
-	shift            uint8
-}
-
-func (h hasher) of(word uint64) uint64 { return word & h.mask * h.multiplier >> (h.shift & 63) }
 
 //go:noinline
-func note(wanted []uint8, h hasher, words []uint64) {
+func note(wanted []uint8, h hasher, mask uint64, words []uint64) {
 	for _, word := range words {
-		w := hot.At(wanted, h.of(word))
+		w := hot.At(wanted, h.of(word&mask))
 		*w = (2**w + 1) & 3
 	}
 }
 
 //go:noinline
-func listRepeated(wanted []uint8, h hasher, words []uint64, places []int32) (count int) {
+func listRepeated(wanted []uint8, h hasher, mask uint64, words []uint64, places []int32) (count int) {
 	for i, word := range words {
 		*hot.At(places, count) = int32(i)
-		count += int(*hot.At(wanted, h.of(word)) >> 1)
+		count += int(*hot.At(wanted, h.of(word&mask)) >> 1)
 	}
 	return count
 }
