@@ -44,30 +44,31 @@ func (f *feedback) add(deliveries []Delivery, fate Fate) {
 	case len(deliveries) == 1: // as most engines report them
 		f.endings.Add(deliveries[0].Arrived, deliveries[0].Packet.Tag)
 	default:
-		ticks, tags := hot.Resized(f.ticks, len(deliveries)), hot.Resized(f.tags, len(deliveries))
+		ticks, tags := hot.Resized(f.ticks, len(deliveries)), f.roomFor(len(deliveries))
 		for i := range deliveries {
 			ticks[i], tags[i] = deliveries[i].Arrived, deliveries[i].Packet.Tag
 		}
 		f.endings.AddEach(ticks, tags)
-		f.ticks, f.tags = ticks, tags
+		f.ticks = ticks
 	}
 	for i := 0; f.tells() && i < len(deliveries); i++ {
 		f.pending.Add(deliveries[i].Arrived, Record{deliveries[i], fate})
 	}
 }
 
-// endAll notes for the watcher that the packets at some places end in a tick.
-func (f *feedback) endAll(tick int64, places []int32, tag func(place int32) uint32) {
-	if f.watcher != nil {
-		f.tags = hot.Resized(f.tags, len(places))
-		f.endings.AddAll(tick, listTags(f.tags, places, tag))
-	}
+// watched reports whether a watcher hears of packets. The feedback may be nil.
+func (f *feedback) watched() bool { return f != nil && f.watcher != nil }
+
+// roomFor returns a list for so many tags.
+func (f *feedback) roomFor(tags int) []uint32 {
+	f.tags = hot.Resized(f.tags, tags)
+	return f.tags
 }
 
-// listTags is small enough to be inlined, and tag with it.
+// listTags lists those of the packets at some places. It is small enough to be inlined, and tag with it.
 func listTags(tags []uint32, places []int32, tag func(place int32) uint32) []uint32 {
 	for i, place := range places {
-		tags[i] = tag(place)
+		*hot.At(tags, i) = tag(place)
 	}
 	return tags
 }
@@ -146,16 +147,28 @@ func (s *Station) advanceScript(now int64) {
 		return
 	}
 	f.senders, f.err = f.script.Advance(now, f.senders[:0])
-	senders, bare := f.senders, 0 // those without a head
-	for _, src := range senders {
-		head := &s.heads[src]
+	bare := keepBare(f.senders, s.heads)
+	s.filler.Fill(s.heads, bare)
+	s.SleepAll(rouse(bare, t.asleep))
+}
+
+// keepBare keeps the sources that have no head, once each.
+func keepBare(sources []int32, heads []traffic.Packet) []int32 {
+	kept := 0
+	for _, src := range sources {
+		head := &heads[uint32(src)] // checked here, since a script may be the user's own
 		lacks := hot.One(head.Created == traffic.Never)
-		senders[bare], bare, head.Created = src, bare+lacks, head.Created-int64(lacks) // so that it is listed once
+		*hot.At(sources, kept), kept, head.Created = src, kept+lacks, head.Created-int64(lacks)
 	}
-	s.filler.Fill(s.heads, senders[:bare])
-	asleep, sleepers := t.asleep, 0
-	for _, src := range senders[:bare] {
-		senders[sleepers], sleepers, asleep[src] = src, sleepers+hot.One(asleep[src]), false
+	return sources[:kept]
+}
+
+// rouse keeps the sources that wait for a packet, which then no longer do.
+func rouse(sources []int32, asleep []bool) []int32 {
+	kept := 0
+	for _, src := range sources {
+		waits := hot.At(asleep, uint32(src))
+		*hot.At(sources, kept), kept, *waits = src, kept+hot.One(*waits), false
 	}
-	s.SleepAll(senders[:sleepers])
+	return sources[:kept]
 }

@@ -152,8 +152,9 @@ func (s *Station) Escort(sources []int32, c Convoy) {
 	}
 	c.Arrived += s.terminals.receive
 	s.tally.escort(s.heads, sources, &c)
-	if f := s.terminals.feedback; f != nil {
-		f.endAll(c.Arrived, sources, func(src int32) uint32 { return s.heads[src].Tag })
+	if f := s.terminals.feedback; f.watched() {
+		heads := s.heads
+		f.endings.AddAll(c.Arrived, listTags(f.roomFor(len(sources)), sources, func(src int32) uint32 { return hot.At(heads, uint32(src)).Tag }))
 	}
 	s.filler.Fill(s.heads, sources)
 }
@@ -165,8 +166,8 @@ func (s *Station) EscortRetried(packets []Retried, places []int32, c Convoy) {
 	}
 	c.Arrived += s.terminals.receive
 	s.tally.escortRetried(packets, places, &c)
-	if f := s.terminals.feedback; f != nil {
-		f.endAll(c.Arrived, places, func(place int32) uint32 { return packets[place].Packet.Tag })
+	if f := s.terminals.feedback; f.watched() {
+		f.endings.AddAll(c.Arrived, listTags(f.roomFor(len(places)), places, func(place int32) uint32 { return packets[place].Packet.Tag }))
 	}
 }
 

@@ -126,8 +126,10 @@ func (b *block) tick(place int) int64 { return b.ticks.at(b.data, place) }
 
 // ticksUpTo returns the first place, from one on, whose tick is later than now.
 func (b *block) ticksUpTo(now int64, place int) int {
-	for place < b.count && b.tick(place) <= now {
-		place++
+	for step := 8; step > 0; step /= 8 {
+		for place+step <= b.count && b.tick(place+step-1) <= now {
+			place += step
+		}
 	}
 	return place
 }

@@ -33,11 +33,9 @@ func enlist(links [][]link, firstRow int32, b *block, free []int32) (n int) {
 		l, row := &own[place], firstRow+int32(place)
 		awaited := linkOf(links, row-nearestOf(int64(uint32(l.next))))
 		first := awaited.first
-		over := first >> 31 // all ones if it has ended
-		awaited.first = row | over
-		l.first, l.next = 0, first&^over|l.next<<31
-		*hot.At(free, n) = row
-		n -= int(over)
+		*hot.At(free, n), n = row, n+int(uint32(first)>>31)
+		awaited.first = row | first>>31 // which leaves ended as it is
+		l.first, l.next = 0, max(first, 0)|l.next<<31
 	}
 	return n
 }

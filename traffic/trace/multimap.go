@@ -4,7 +4,7 @@ import "dualnet/topology/hot"
 
 // multimap holds values by keys that mostly lie close together, for which it is much quicker than a map.
 type multimap struct {
-	buckets []int32 // by the key's low bits: one more than the place of the first entry, or 0
+	buckets []int32 // by the key, folded: one more than the place of the first entry, or 0
 	all     pages[entry]
 	unused  int32 // likewise, of a list of entries that were taken
 	count   int
@@ -17,7 +17,9 @@ type entry struct {
 
 func newMultimap() *multimap { return &multimap{buckets: make([]int32, 1<<10)} }
 
-func (m *multimap) bucket(key uint32) *int32 { return hot.At(m.buckets, int(key)&(len(m.buckets)-1)) }
+func (m *multimap) bucket(key uint32) *int32 {
+	return hot.At(m.buckets, int(key^key>>10^key>>20)&(len(m.buckets)-1))
+}
 
 func (m *multimap) add(key uint32, value int32) {
 	if m.count++; m.count > 2*len(m.buckets) {
