@@ -79,9 +79,11 @@ func (e *engine) period() int64 { return e.slot * int64(e.Slot) }
 
 func (e *engine) playSlot() error {
 	e.each((*share).start)
-	if e.rank(e.team.Starting()); len(e.order) == 0 {
+	starting := e.team.Starting()
+	if starting == 0 { // no draw is taken, since it is chance whether such a slot is looked at
 		return nil
 	}
+	e.rank(starting)
 	e.each((*share).launch)
 	for _, s := range e.shares {
 		if s.err != nil {

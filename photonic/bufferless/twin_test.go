@@ -167,6 +167,18 @@ func TestWorkersChangeNothing(t *testing.T) {
 	}
 }
 
+// With a log, the engine uses no convoys, and looks at slots in which nothing starts.
+func TestALogChangesNothing(t *testing.T) {
+	for _, words := range []string{"dual p=3 stages=2", "dual p=3 stages=2 slotted=false", "omega ports=16 slotted=false"} {
+		for _, share := range []float64{0.02, 0.3} {
+			job := newTrial(t, words+" packet_flits=3").job(t, share, 2000)
+			if got, _ := logged(t, job); !reflect.DeepEqual(got, run(t, job)) {
+				t.Errorf("%s at %v of capacity: the results differ", words, share)
+			}
+		}
+	}
+}
+
 // crossed is a wiring whose sinks are swapped in pairs.
 type crossed struct{ topology.Wiring }
 
