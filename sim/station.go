@@ -38,7 +38,7 @@ func (s *Station) slotOf(tick int64) int64 {
 	if s.slot == 1 {
 		return tick
 	}
-	return tick / s.slot
+	return int64(uint64(tick) / uint64(s.slot))
 }
 
 // NextWake returns the earliest tick at which Wake has anything to do, or traffic.Never.
@@ -94,14 +94,14 @@ func (s *Station) Sleep(src int32) {
 // SleepAll is Sleep for many sources. It may change the list.
 func (s *Station) SleepAll(sources []int32) {
 	s.slots = hot.Resized(s.slots, len(sources))
-	count := 0
+	slots, count := s.slots, 0
 	for _, src := range sources {
 		if slot, ok := s.wakeSlot(src); ok {
-			s.slots[count], sources[count] = slot, src
+			*hot.At(slots, count), *hot.At(sources, count) = slot, src
 			count++
 		}
 	}
-	s.alarms.AddEach(s.slots, sources[:count])
+	s.alarms.AddEach(slots, sources[:count])
 }
 
 // wakeSlot returns the slot in which a source that falls asleep wakes, unless it has no next packet.

@@ -17,6 +17,7 @@ type Senders struct {
 	supply      supply
 	heads       []traffic.Packet // the supply's
 	escort      *sim.Station     // the supply, if it takes convoys
+	splitter    *splitter        // the supply, if it is one
 	timing      Timing
 	maxAttempts int32 // 0 without a limit
 	ackTicks    int64
@@ -77,8 +78,9 @@ const none = 0
 func newSenders(from supply, settings Settings, timing Timing, first, end int) *Senders {
 	const span = 1 << 12
 	ackTicks := int64(*settings.AckTicks)
+	parts, _ := from.(*splitter)
 	return &Senders{
-		firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
+		splitter: parts, firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
 		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, waiting: settings.Backoff.waiting(),
 		board: newBoard(first, end, settings.Window), losers: make(portSet, end>>6+1),
 		ready: make([]int32, end), failed: make([]sim.Retried, none+1),
@@ -137,8 +139,8 @@ func (s *Senders) endBackoffs(over []backoff) {
 }
 
 func (s *Senders) inFlight() int64 {
-	if parts, ok := s.supply.(*splitter); ok {
-		return parts.inFlight()
+	if s.splitter != nil {
+		return s.splitter.inFlight()
 	}
 	count := int64(s.resends.Len())
 	for _, place := range s.ready {

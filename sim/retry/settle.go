@@ -29,6 +29,7 @@ func (s *Senders) Settle() {
 	}
 	if len(s.taken) > 0 {
 		s.supply.TakeAll(s.taken)
+		s.rest(s.taken)
 	}
 	s.backOff()
 }
@@ -64,6 +65,7 @@ func (s *Senders) sendConvoys(others []int32) []int32 {
 	ports := s.fresh.ports
 	first := partPlain(s.attempts, s.resending, ports, ports, others[s.resending-again:])
 	s.escort.Escort(ports[:first], convoy)
+	s.rest(ports[:first])
 	return others[:len(others)-again-first]
 }
 

@@ -59,7 +59,8 @@ func (s *splitter) NextWake() int64 {
 func (s *splitter) Heads() []traffic.Packet { return s.parts }
 func (s *splitter) Latest(now int64) int64  { return s.station.Latest(now) }
 
-func (s *splitter) Prepare(ports []int32, now int64) {
+// prepare makes the heads of some ports.
+func (s *splitter) prepare(ports []int32, now int64) {
 	for _, port := range ports {
 		if !s.hasPart(port, now) {
 			s.parts[port].Created = traffic.Never

@@ -16,7 +16,9 @@ func (s *Senders) Start(slot int64) {
 		s.look(&s.again, &s.fresh)
 	}
 	clear(s.touched)
-	s.sift(&s.fresh)
+	if s.splitter != nil {
+		s.siftParts()
+	}
 	s.resending = len(s.again.ports)
 	if s.attempts = s.attempts[:s.resending+len(s.fresh.ports)]; len(s.attempts) == 0 {
 		return
@@ -105,25 +107,32 @@ func beginFirsts(attempts []Attempt, heads []traffic.Packet, ports []int32, usua
 	return differences
 }
 
-// sift keeps those of some ports that have a packet. It puts the others to sleep.
-func (s *Senders) sift(fresh *starters) {
-	ports := fresh.ports
-	if len(ports) == 0 {
-		return
+// siftParts keeps those of the ports about to start a first attempt for which the splitter has a part.
+func (s *Senders) siftParts() {
+	s.splitter.prepare(s.fresh.ports, s.tick)
+	s.fresh.ports = s.sift(s.fresh.ports, s.tick)
+	for i, w := range s.fresh.words {
+		s.fresh.words[i].Bits &= *s.awake.of(w)
 	}
-	s.supply.Prepare(ports, s.tick)
+}
+
+// rest is for ports whose packets have just been taken. It leaves awake only those that will have another
+// when they are free, so that a port that is awake and free can always start. It changes the list.
+func (s *Senders) rest(ports []int32) {
+	if s.splitter == nil { // which makes a part only when its port can start
+		s.sift(ports, s.slotAfter(int64(max(1, s.periods)))*s.timing.SlotTicks())
+	}
+}
+
+// sift returns those of some ports that have a packet at a tick, in the same memory. It puts the others to sleep.
+func (s *Senders) sift(ports []int32, tick int64) []int32 {
 	s.ports = hot.Resized(s.ports, len(ports))
-	kept := partByCreation(s.heads, s.supply.Latest(s.tick), ports, s.ports)
-	if kept == len(ports) {
-		return
+	kept := partByCreation(s.heads, s.supply.Latest(tick), ports, s.ports)
+	if asleep := s.ports[:len(ports)-kept]; len(asleep) > 0 {
+		s.awake.removeAll(asleep)
+		s.supply.SleepAll(asleep)
 	}
-	asleep := s.ports[:len(ports)-kept]
-	s.awake.removeAll(asleep)
-	s.supply.SleepAll(asleep)
-	fresh.ports = ports[:kept]
-	for i, w := range fresh.words {
-		fresh.words[i].Bits &= *s.awake.of(w)
-	}
+	return ports[:kept]
 }
 
 // partByCreation moves the ports whose heads were created by a tick to the front, and counts them.
@@ -148,9 +157,11 @@ func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 			s.leave([]hot.Word{only(port)})
 		}
 		for ; s.ready[port] == none && s.awake.has(port) && s.open.has(port); dropped++ {
-			s.supply.Prepare(ports[n:n+1], s.tick)
+			if s.splitter != nil {
+				s.splitter.prepare(ports[n:n+1], s.tick)
+			}
 			packet := s.heads[port]
-			if packet.Created > s.supply.Latest(s.tick) || s.Reaches(port, packet.Dst) {
+			if len(s.sift(ports[n:n+1], s.tick)) == 0 || s.Reaches(port, packet.Dst) {
 				break
 			}
 			s.supply.TakeAll(ports[n : n+1])

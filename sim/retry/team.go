@@ -29,7 +29,7 @@ func NewTeam(terminals *sim.Terminals, settings Settings, timing Timing, seed ui
 	t := &Team{Attempts: make([]Attempt, nodes*width), portsInShare: nodesInShare * width}
 	terminals.WakeEvery(timing.SlotTicks())
 	for i, station := range terminals.Split(shares, func(src int32) int { return int(src) / nodesInShare }) {
-		var from supply = wholePackets{station}
+		var from supply = station
 		if width > 1 {
 			from = newSplitter(station, nodes, timing.PortsPerNode)
 		}
