@@ -29,7 +29,7 @@ func (s *Senders) Settle() {
 	}
 	if len(s.taken) > 0 {
 		s.supply.TakeAll(s.taken)
-		s.rest(s.taken)
+		s.rest(s.taken, max(1, s.periods))
 	}
 	s.backOff()
 }
@@ -65,7 +65,7 @@ func (s *Senders) sendConvoys(others []int32) []int32 {
 	ports := s.fresh.ports
 	first := partPlain(s.attempts, s.resending, ports, ports, others[s.resending-again:])
 	s.escort.Escort(ports[:first], convoy)
-	s.rest(ports[:first])
+	s.rest(ports[:first], s.periods)
 	return others[:len(others)-again-first]
 }
 

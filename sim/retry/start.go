@@ -116,11 +116,11 @@ func (s *Senders) siftParts() {
 	}
 }
 
-// rest is for ports whose packets have just been taken. It leaves awake only those that will have another
-// when they are free, so that a port that is awake and free can always start. It changes the list.
-func (s *Senders) rest(ports []int32) {
+// rest is for ports whose packets have just been taken, and that cannot start for so many periods. It leaves awake only
+// those that will then have another, so that a port that is awake and free can always start. It changes the list.
+func (s *Senders) rest(ports []int32, periods int32) {
 	if s.splitter == nil { // which makes a part only when its port can start
-		s.sift(ports, s.slotAfter(int64(max(1, s.periods)))*s.timing.SlotTicks())
+		s.sift(ports, s.slotAfter(int64(periods))*s.timing.SlotTicks())
 	}
 }
 
@@ -161,11 +161,12 @@ func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 				s.splitter.prepare(ports[n:n+1], s.tick)
 			}
 			packet := s.heads[port]
-			if len(s.sift(ports[n:n+1], s.tick)) == 0 || s.Reaches(port, packet.Dst) {
+			if packet.Created > s.supply.Latest(s.tick) || s.Reaches(port, packet.Dst) {
 				break
 			}
 			s.supply.TakeAll(ports[n : n+1])
 			s.supply.Drop(packet, sim.Unreachable, s.tick+1, 0)
+			s.rest(ports[n:n+1], 0)
 		}
 	}
 	return dropped
