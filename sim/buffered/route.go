@@ -133,7 +133,7 @@ func (t *tile) aim(id inID) bool {
 			p.nextState = 0
 			return true
 		}
-	case t.guide.Escapes() && vc.phase != flexible: // or else it will probably need them all
+	case t.guide.Escapes() && vc.phase != flexible && !t.jammed(): // or else it will probably need them all
 		if t.adapt(vc, p, t.guide.Usual(node, p.trip()), t.needs(vc, true)) {
 			return true
 		}
