@@ -90,7 +90,7 @@ func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 		l.connect(channel)
 	}
 	l.addSwitches(widest)
-	l.oneWay = f.Bus() && widest == l.vcs
+	l.oneWay = f.Bus && widest == l.vcs
 	if m.network.Routing.Traits().Selection != topology.Single || m.network.FinalRouting().Traits().Selection != topology.Single {
 		l.undecided, l.awaited = make([]undecided, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}

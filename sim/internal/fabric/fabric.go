@@ -16,6 +16,7 @@ type Fabric struct {
 	Network          *topology.Network
 	Routers, Sources int32
 	Layered          bool    // as in topology.Size
+	Bus              bool    // it needs no routing: one router has one channel, whose link s leads to sink s
 	FirstChannel     []int32 // by node, with one more at the end
 	FirstInput       []int32 // by router, with one more at the end
 	Channels         []Channel
@@ -23,7 +24,7 @@ type Fabric struct {
 	Cut              []bool // by link: it fails at Network.Faults.From; nil in a whole network
 
 	forks []fork // by node; nil if no channel has branches
-	exits []exit // by sink; nil unless a routing has escapes, or the network is a Bus
+	exits []exit // by sink; nil unless a routing has escapes
 }
 
 // exit is the link to a sink.
@@ -65,8 +66,9 @@ func New(network *topology.Network) *Fabric {
 	for node := range f.Routers + f.Sources {
 		f.add(node)
 	}
+	f.Bus = f.isBus()
 	_, escapes := network.Routing.(topology.Escaping)
-	if _, later := network.FinalRouting().(topology.Escaping); escapes || later || f.Bus() {
+	if _, later := network.FinalRouting().(topology.Escaping); escapes || later {
 		f.exits = make([]exit, size.Sinks)
 		for i, link := range f.Links {
 			if link.Router == topology.ToSink {
@@ -77,10 +79,17 @@ func New(network *topology.Network) *Fabric {
 	return f
 }
 
-// Bus reports whether every packet passes one router by one channel, and needs no routing.
-func (f *Fabric) Bus() bool {
-	return f.RouterChannels() == 1 && f.Channels[1].FirstLink+f.Sources == int32(len(f.Links)) &&
-		f.Network.Faults == nil && f.Network.Routing.Traits().Classes <= 1
+func (f *Fabric) isBus() bool {
+	if f.Routers != 1 || f.RouterChannels() != 1 || f.Network.Faults != nil || f.Network.Routing.Traits().Classes > 1 {
+		return false
+	}
+	sinks := f.Channels[0].Branches
+	for sink, link := range f.Links[:sinks] {
+		if link.Router != topology.ToSink || int(link.Input) != sink {
+			return false
+		}
+	}
+	return int(sinks+f.Sources) == len(f.Links)
 }
 
 func (f *Fabric) add(node int32) {

@@ -40,9 +40,8 @@ type Guide struct {
 
 	fabric   *Fabric
 	routing  topology.Routing
-	steering topology.Steering // nil if the routing has no such short cut
-	steered  bool              // it holds for sources too
-	bus      bool
+	steering topology.Steering  // nil if the routing has no such short cut
+	steered  bool               // it holds for sources too
 	fanning  topology.Fanning   // nil if it has none
 	escaping topology.Escaping  // likewise
 	tables   topology.Tabulated // nil unless the routing has tables too large for the cache
@@ -56,7 +55,7 @@ type Guide struct {
 
 // NewGuide returns a guide for tick 0.
 func NewGuide(f *Fabric) *Guide {
-	g := &Guide{fabric: f, bus: f.Bus(), change: math.MaxInt64, only: [1]Step{{Class: topology.AnyClass}}}
+	g := &Guide{fabric: f, change: math.MaxInt64, only: [1]Step{{Class: topology.AnyClass}}}
 	const room = 16 // a routing may use what lies beyond its hops as scratch
 	g.hops = make([]topology.Hop, 0, room)
 	g.use(f.Network.Routing)
@@ -106,6 +105,9 @@ func (g *Guide) Plan(stream *random.Stream) uint32 {
 func (g *Guide) Steps(node int32, trip Trip) []Step {
 	f := g.fabric
 	if g.steering == nil || node >= f.Routers && !g.steered {
+		if f.Bus {
+			return g.onBus(node, trip.Dst)
+		}
 		return g.ask(node, trip)
 	}
 	channel := f.FirstChannel[node]
@@ -113,6 +115,13 @@ func (g *Guide) Steps(node int32, trip Trip) []Step {
 		channel += int32(g.steering.Output(int(node), int(trip.Dst)))
 	}
 	g.only[0].Channel, g.only[0].Link = channel, g.fabric.FirstLink(channel)
+	return g.only[:]
+}
+
+func (g *Guide) onBus(node, sink int32) []Step {
+	if g.only[0].Channel, g.only[0].Link = node, sink; node > 0 {
+		g.only[0].Link = g.fabric.Channels[0].Branches + node - 1
+	}
 	return g.only[:]
 }
 
@@ -229,16 +238,11 @@ func (g *Guide) spread(fan topology.Fan) []Step {
 }
 
 func (g *Guide) ask(node int32, trip Trip) []Step {
-	if g.escaping != nil || g.bus {
+	if g.escaping != nil {
 		if exit := g.fabric.exits[trip.Dst]; exit.router == node {
 			g.only[0].Channel, g.only[0].Link = exit.channel, exit.link
 			return g.only[:]
 		}
-	}
-	if g.bus {
-		from := g.fabric.forkOf(node)
-		g.only[0].Channel, g.only[0].Link = from.firstChannel, from.firstLink
-		return g.only[:]
 	}
 	if g.Fanned() {
 		if fan := g.Fan(node, trip); fan.Count > 0 {
