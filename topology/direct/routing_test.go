@@ -94,6 +94,23 @@ func TestDragonflyTakesOneGlobalLinkAndUsesAll(t *testing.T) {
 	}
 }
 
+func TestUGALWeighsADragonflysDirectPathByItsRouters(t *testing.T) {
+	for _, words := range []string{"dragonfly p=1 a=4 h=2", "dragonfly p=1 a=4 h=2 groups=3", "dragonfly p=1 a=3 h=5 groups=4"} {
+		minimal, ugal := nettest.Build(t, words), nettest.Build(t, words+" routing=ugal").Routing
+		routers := minimal.Wiring.Size().Routers
+		for src := range routers {
+			for dst := range routers {
+				trip := topology.Trip{Src: src, Dst: dst, State: uint32((src + 1) % routers)}
+				trip.State = ugal.Hops(topology.Source(src), trip, nil)[0].State
+				hops, path := ugal.Hops(topology.Node(src), trip, nil), nettest.Paths(minimal, topology.Trip{Src: src, Dst: dst})[0]
+				if src != dst && dst != (src+1)%routers && int(hops[0].Weight) != len(path) {
+					t.Fatalf("%s: %v has weight %d", words, path, hops[0].Weight)
+				}
+			}
+		}
+	}
+}
+
 // BookSim's dim_order picks the upper class on entering a dimension above the sink, and keeps it.
 func TestTorusClasses(t *testing.T) {
 	for _, c := range []struct {

@@ -23,6 +23,19 @@ func randomGraph(draw *rand.Rand, routers, degree int, longest int32) *Graph {
 	return g
 }
 
+// circulant gives every router the links of the first that has any, turned round a ring.
+func circulant(g *Graph) *Graph {
+	first, routers := g.Out[slices.IndexFunc(g.Out, func(arcs []Arc) bool { return len(arcs) > 0 })], int32(len(g.Out))
+	for router := range routers {
+		g.Out[router] = slices.Clone(first)
+		for i := range first {
+			g.Out[router][i].Router = (max(1, first[i].Router) + router) % routers
+		}
+	}
+	g.In = reverse(g.Out)
+	return g
+}
+
 const far = 1 << 30
 
 // distancesTo is the Bellman–Ford algorithm.
@@ -45,9 +58,15 @@ func distancesTo(g *Graph, target int) []int32 {
 func TestChartsHaveExactlyTheShortestPaths(t *testing.T) {
 	draw := rand.New(rand.NewPCG(1, 2))
 	for _, degree := range []int{1, 3, 20, 100} { // the last has lists in place of marks
-		for _, longest := range []int32{1, 4, 10_000} {
-			g := randomGraph(draw, 150, degree, longest)
+		for i, longest := range []int32{1, 4, 10_000, 3} {
+			g, round := randomGraph(draw, 150, degree, longest), i == 3
+			if round {
+				g = circulant(g)
+			}
 			shortest, upDown := NewShortest(g), NewUpDown(g)
+			if shortest.round != round {
+				t.Errorf("degree %d, lengths to %d: round is %t", degree, longest, shortest.round)
+			}
 			for sink := range g.Exits {
 				distances := distancesTo(g, sink)
 				for router, arcs := range g.Out {

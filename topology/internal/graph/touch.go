@@ -29,6 +29,12 @@ func (r *reader) add(c *chart, vertex, sink int32) {
 	}
 }
 
+func (r *reader) addShortest(s *Shortest, stop *topology.Stop) {
+	if !s.round {
+		r.add(s.chart, stop.Router, stop.Dst)
+	}
+}
+
 func (r *reader) read() int {
 	sum := r.sum
 	for _, word := range r.words[:r.count] {
@@ -42,7 +48,7 @@ func (r *reader) read() int {
 func (s *Shortest) Touch(stops []topology.Stop) int {
 	var r reader
 	for i := range stops {
-		r.add(s.chart, stops[i].Router, stops[i].Dst)
+		r.addShortest(s, &stops[i])
 	}
 	return r.read()
 }
@@ -67,7 +73,7 @@ func TouchBoth(s *Shortest, u *UpDown, confined uint32, stops []topology.Stop) i
 	for i := range stops {
 		stop := &stops[i]
 		if stop.State&confined == 0 {
-			if r.add(s.chart, stop.Router, stop.Dst); !stop.Blocked {
+			if r.addShortest(s, stop); !stop.Blocked {
 				continue
 			}
 		}
