@@ -167,10 +167,31 @@ func TestResultDoesNotDependOnTilesOrWorkers(t *testing.T) {
 	})
 }
 
-func TestOutputsWithManyVCsMatchPlainEngine(t *testing.T) {
-	for _, words := range []string{"vcs=64", "vcs=65", "vcs=128 router=booksim", "vcs=70 switching=cut-through"} {
+// A tile that leads the others has nothing to do in the last round of an Advance. A timer that is
+// set before its next visit must still not reach round the wheel, where it would ring too soon.
+func TestTimersBetweenVisitsStayWithinTheWheel(t *testing.T) {
+	p := plan(t, "omega ports=16 link_ticks=3 packet_flits=4")
+	for until := int64(1); until < 20; until++ {
+		e := newEngine(p.model, envOf(t, p, 0.5, nil, 1), grain{tileVCs: 16, goroutines: 1, staged: true})
+		if err := e.Advance(until); err != nil {
+			t.Fatal(err)
+		}
+		for _, tile := range e.tiles {
+			if tile.setTimer(until+e.span, tile.own.ins.first, ask); tile.farAt > until+e.span {
+				t.Errorf("at tick %d, tile %d put a timer %d ticks ahead on a wheel of that span", until, tile.id, e.span)
+			}
+		}
+	}
+}
+
+func TestOutputsWithManyVCsOrWaitersMatchPlainEngine(t *testing.T) {
+	const hot = "omega ports=4 pattern=hotspot hot_fraction=0.8 buffer_flits=3 "
+	for _, words := range []string{
+		hot + "vcs=64", hot + "vcs=65", hot + "vcs=128 router=booksim", hot + "vcs=70 switching=cut-through",
+		"bus ports=600", "bus ports=600 switching=cut-through",
+	} {
 		const ticks = 400
-		p := plan(t, "omega ports=4 pattern=hotspot hot_fraction=0.8 packet_flits=3 buffer_flits=3 "+words)
+		p := plan(t, words+" packet_flits=3")
 		want := logOf(t, p, 1, ticks, func(env sim.Env) func(int64) error { return newPlain(p, env).Advance })
 		got := logOf(t, p, 1, ticks, func(env sim.Env) func(int64) error { return p.model.Start(env).Advance })
 		if len(want) == 0 || !slices.Equal(got, want) {

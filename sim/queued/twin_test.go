@@ -143,16 +143,24 @@ func TestBurstsMatchAFlitByFlitTwin(t *testing.T) {
 		if size > 0 && switching != sim.Wormhole {
 			size += longest - 1
 		}
-		var packets []traffic.Packet
-		for created := int64(0); len(packets) < 30; created += random.Int64N(12) {
-			packets = append(packets, traffic.Packet{Created: created, Src: 2, Dst: 5, Flits: 1 + random.Int32N(int32(longest))})
+		// Flows from ports to themselves never meet. They begin in turn, so that wide routers reuse their pooled queues.
+		flows := make([][]traffic.Packet, 6)
+		for port := range int32(len(flows)) {
+			for created := 60 * int64(port); len(flows[port]) < 20; created += random.Int64N(12) {
+				flows[port] = append(flows[port], traffic.Packet{Created: created, Src: port, Dst: port, Flits: 1 + random.Int32N(int32(longest))})
+			}
 		}
-		test := newRig(t, "omega ports=8 switching=%s queues=%s router_ticks=%d link_ticks=%d traffic.packet_flits=%d", switching, queues, r, l, longest)
+		ports := []string{"ports=8", "ports=729 radix=9"}[random.IntN(2)]
+		test := newRig(t, "omega %s switching=%s queues=%s router_ticks=%d link_ticks=%d traffic.packet_flits=%d", ports, switching, queues, r, l, longest)
 		test.Spec = &queued.Settings{BufferFlits: size}
-		records, _ := test.Play(packets)
-		for i, want := range plainChain(switching, 3, size, r, l, packets) {
-			if records[i].Arrived != want {
-				t.Fatalf("%s, %s, r=%d, l=%d, size %d: packet %d arrived at %d, want %d", switching, queues, r, l, size, i, records[i].Arrived, want)
+		records, _ := test.Play(slices.Concat(flows...))
+		got := make([][]int64, len(flows))
+		for _, record := range records {
+			got[record.Sink] = append(got[record.Sink], record.Arrived)
+		}
+		for port, packets := range flows {
+			if want := plainChain(switching, 3, size, r, l, packets); !slices.Equal(got[port], want) {
+				t.Fatalf("%s, %s, %s, r=%d, l=%d, size %d: arrivals at %v, want %v", ports, switching, queues, r, l, size, got[port], want)
 			}
 		}
 	}
