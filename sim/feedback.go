@@ -85,12 +85,12 @@ func (f *feedback) due() int64 {
 	return min(f.nextArrival(), f.script.Due())
 }
 
-// feedBack plays the ticks up to now: in each, first the arrivals and then the script.
+// feedBack plays the ticks up to now: in each, first the arrivals and then the script. Its sources get their heads at the end.
 func (s *Station) feedBack(now int64) {
 	f := s.terminals.feedback
 	tells := f.tells()
 	for tick := f.nextArrival(); tick <= now; tick = f.nextArrival() {
-		s.advanceScript(tick - 1)
+		f.advanceScript(tick - 1)
 		if tells {
 			s.announce(tick)
 		}
@@ -104,7 +104,10 @@ func (s *Station) feedBack(now int64) {
 	if f.watcher != nil {
 		f.endings.Pass(now)
 	}
-	s.advanceScript(now)
+	f.advanceScript(now)
+	if len(f.senders) > 0 {
+		s.supply()
+	}
 }
 
 // announce passes on one tick's arrivals.
@@ -140,14 +143,17 @@ func compareRecords(a, b Record) int {
 		cmp.Compare(a.Packet.Tag, b.Packet.Tag), cmp.Compare(a.Started, b.Started), cmp.Compare(a.Attempts, b.Attempts))
 }
 
-func (s *Station) advanceScript(now int64) {
-	t := s.terminals
-	f := t.feedback
-	if f.script == nil || f.err != nil || f.script.Due() > now {
-		return
+func (f *feedback) advanceScript(now int64) {
+	if f.script != nil && f.err == nil && f.script.Due() <= now {
+		f.senders, f.err = f.script.Advance(now, f.senders)
 	}
-	f.senders, f.err = f.script.Advance(now, f.senders[:0])
-	bare := keepBare(f.senders, s.heads)
+}
+
+// supply gives heads to the sources for which the script has created packets.
+func (s *Station) supply() {
+	t := s.terminals
+	bare := keepBare(t.feedback.senders, s.heads)
+	t.feedback.senders = t.feedback.senders[:0]
 	s.filler.Fill(s.heads, bare)
 	s.SleepAll(rouse(bare, t.asleep))
 }
