@@ -13,11 +13,11 @@ type dependent struct {
 	*queues
 	held held
 
+	present block // as it is held
 	number  int32 // of the batch
 	reached int   // the ticks of so many of its packets have come
 	gate    int32 // it is not read until this row, or a later, has ended
 
-	highestEnded int32
 	lastEnd, due int64 // ticks
 
 	words []hot.Word // the rows that are about to be created
@@ -27,7 +27,7 @@ type dependent struct {
 var _ traffic.Watcher = (*dependent)(nil)
 
 func newDependent(r *reader) *dependent {
-	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), held: newHeld(), number: -1, highestEnded: -1}
+	d := &dependent{reader: r, queues: newQueues(r.plan.profile.Sources), held: newHeld(), number: -1}
 	d.beginBatch()
 	if d.batch.err == nil {
 		d.due = d.nextRow()
@@ -42,13 +42,13 @@ func (d *dependent) beginBatch() {
 		d.gate = d.plan.gates[d.number]
 	}
 	d.held.shrink(d.plan.memory - d.overdue.Bytes())
-	d.held.admit(&d.batch.block)
+	d.present = d.held.admit(&d.batch.block)
 }
 
 // nextRow returns the tick at which the next row must be read, as far as is known now.
 func (d *dependent) nextRow() int64 {
-	if d.reached < d.batch.count && d.gate <= d.highestEnded {
-		return max(d.batch.tick(d.reached), d.lastEnd)
+	if d.reached < d.present.count && d.gate <= d.held.highestEnded {
+		return max(d.present.tick(d.reached), d.lastEnd)
 	}
 	return traffic.Never
 }
@@ -63,7 +63,7 @@ func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
 	}
 	for {
 		if d.nextRow() <= now {
-			d.reached = d.batch.ticksUpTo(now, d.reached)
+			d.reached = d.present.ticksUpTo(now, d.reached)
 		}
 		if senders = d.gather(d.number, d.reached, senders); d.reached < batchRows {
 			break
@@ -114,10 +114,6 @@ func (d *dependent) create(senders []int32) []int32 {
 
 // Ended lets the dependants of lost packets go too, so that the trace still ends.
 func (d *dependent) Ended(rows []uint32, at int64) {
-	highest := d.highestEnded
-	for _, row := range rows {
-		highest = max(highest, int32(row))
-	}
 	d.held.end(rows)
-	d.highestEnded, d.lastEnd, d.due = highest, at, at
+	d.lastEnd, d.due = at, at
 }

@@ -19,6 +19,8 @@ type held struct {
 	shelved int // so many of the first have no data in memory, if they have a file
 	bytes   int // of data
 
+	highestEnded int32 // row
+
 	stirred []int32         // the batches that may have ready rows, in no order
 	unmet   map[int32]int64 // of a row with many other needs: so many at the start may not have ended
 
@@ -26,8 +28,8 @@ type held struct {
 	slab  []link // not yet used
 	spare []*heldBatch
 
-	woken, free, doubtful []int32 // scratch
-	touched               uint64  // keeps reads that only fill the cache from being optimised away
+	woken, doubtful []int32 // scratch
+	touched         uint64  // keeps reads that only fill the cache from being optimised away
 }
 
 type heldBatch struct {
@@ -38,7 +40,7 @@ type heldBatch struct {
 }
 
 func newHeld() held {
-	h := held{unmet: map[int32]int64{}, over: make([]link, batchRows)}
+	h := held{highestEnded: -1, unmet: map[int32]int64{}, over: make([]link, batchRows)}
 	for i := range h.over {
 		h.over[i].first = ended
 	}
@@ -86,8 +88,8 @@ func (h *held) retire(number uint32) {
 	h.spare, h.batches[number], h.links[number], h.closed = append(h.spare, b), nil, h.over, h.closed+1
 }
 
-// admit takes the trace's next block. The newest batch is always stirred, though it is not listed.
-func (h *held) admit(from *block) {
+// admit takes the trace's next block, and returns its copy. The newest batch is always stirred, though it is not listed.
+func (h *held) admit(from *block) block {
 	b, firstRow := h.newBatch(), int32(len(h.batches))*batchRows
 	if b.stirred = true; firstRow > 0 && h.batches[len(h.batches)-1] != nil {
 		h.batches[len(h.batches)-1].stirred = false
@@ -97,6 +99,11 @@ func (h *held) admit(from *block) {
 	h.links, h.open, h.batches = append(h.links, b.links), append(h.open, int32(b.count)), append(h.batches, b)
 	h.woken = hot.Resized(h.woken, batchRows)
 	h.wake(h.woken[:enlist(h.links, firstRow, from, h.woken)])
+	return b.block
+}
+
+func (h *held) stir(number int32) {
+	h.batches[number].stirred, h.stirred = true, append(h.stirred, number)
 }
 
 // takeStirred returns the stirred batches in order, but for the newest.

@@ -54,32 +54,33 @@ func (h *held) end(rows []uint32) {
 
 // takeLists puts the first of each list under some rows in woken, and counts them. It reports whether a batch has ended.
 func (h *held) takeLists(rows []uint32) (n int, closed bool) {
-	least := int32(batchRows)
+	least, highest := int32(batchRows), h.highestEnded
 	for _, row := range rows {
 		l, open := linkOf(h.links, int32(row)), hot.At(h.open, row/batchRows)
 		first, left := l.first, *open-1
 		*hot.At(h.woken, n), l.first, *open = first, ended, left
-		n, least = n+hot.One(first != 0), min(least, left)
+		n, least, highest = n+hot.One(first != 0), min(least, left), max(highest, int32(row))
 	}
+	h.highestEnded = highest
 	return n, least == 0
 }
 
 // wake goes through the lists that begin with some rows, in their memory. It takes a step along all before the next,
 // so that their cache misses overlap.
 func (h *held) wake(rows []int32) {
-	for free, doubtful := 0, 0; len(rows) > 0; free, doubtful = 0, 0 {
-		for len(rows) > 0 && free+doubtful < batchRows {
-			h.free, h.doubtful = withRoom(h.free[:free], len(rows)+doubtful), withRoom(h.doubtful[:doubtful], len(rows))
+	for len(rows) > 0 {
+		h.doubtful = h.doubtful[:0]
+		for len(rows) > 0 && len(h.doubtful) < batchRows {
 			if len(h.batches)-h.closed > cachedBatches {
 				h.touch(rows)
 			}
-			rows, free, doubtful = h.step(rows, free, doubtful)
+			h.doubtful = slices.Grow(h.doubtful, len(rows))
+			rows = h.step(rows)
 		}
-		for _, row := range h.doubtful[:doubtful] {
-			h.free[free] = row
-			free += hot.One(!h.waitAgain(row))
+		for _, row := range h.doubtful {
+			b, place := h.find(row)
+			b.ready.addIf(uint64(hot.One(!h.waitAgain(row))), place)
 		}
-		h.makeReady(h.free[:free])
 	}
 }
 
@@ -97,29 +98,23 @@ func (h *held) touch(rows []int32) {
 	}
 }
 
-func withRoom(rows []int32, more int) []int32 { return slices.Grow(rows, more)[:len(rows)+more] }
-
-// step adds each of some rows to the free or the doubtful, and returns the rows that follow them in their lists.
-func (h *held) step(rows []int32, free, doubtful int) (_ []int32, _, _ int) {
-	longer := 0
-	for _, row := range rows {
-		next := linkOf(h.links, row).next
-		more := int(uint32(next) >> 31)
-		next &^= needsMore
-		*hot.At(h.free, free), *hot.At(h.doubtful, doubtful), *hot.At(rows, longer) = row, row, next
-		free, doubtful, longer = free+1-more, doubtful+more, longer+hot.One(next != 0)
-	}
-	return rows[:longer], free, doubtful
-}
-
-func (h *held) makeReady(rows []int32) {
+// step makes each of some rows ready or doubtful, and returns the rows that follow them in their lists.
+func (h *held) step(rows []int32) []int32 {
+	longer, doubtful := 0, len(h.doubtful)
 	for _, row := range rows {
 		b, place := h.find(row)
-		b.ready.add(place)
 		if !b.stirred {
-			b.stirred, h.stirred = true, append(h.stirred, row/batchRows)
+			h.stir(row / batchRows)
 		}
+		next := hot.At(b.links, place).next
+		more := uint32(next) >> 31
+		b.ready.addIf(uint64(more^1), place)
+		next &^= needsMore
+		*hot.At(h.doubtful, doubtful), doubtful = row, doubtful+int(more)
+		*hot.At(rows, longer), longer = next, longer+hot.One(next != 0)
 	}
+	h.doubtful = h.doubtful[:doubtful]
+	return rows[:longer]
 }
 
 // waitAgain lists a row under the last of its other needs that has not ended, if there is one.

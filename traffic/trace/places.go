@@ -14,10 +14,10 @@ type placeSet struct {
 
 const placeWords = batchRows / 64
 
-func (s *placeSet) add(place uint32) {
+func (s *placeSet) addIf(bit uint64, place uint32) {
 	i := place / 64 % placeWords
-	s.words[i] |= 1 << (place % 64)
-	s.used |= 1 << i
+	s.words[i] |= bit << (place % 64)
+	s.used |= bit << i
 }
 
 // takeBefore removes the places below an end, and appends them in order, as the rows from a first.
