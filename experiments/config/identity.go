@@ -7,8 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sync/errgroup"
 
 	"dualnet/topology/setting"
 )
@@ -58,12 +60,30 @@ func (known inputs) read(path string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	hash := xxhash.New() // it must keep up with the reading of a long trace
-	if _, err := io.Copy(hash, file); err != nil {
+	digest, err := digestOf(file, info.Size())
+	if err != nil {
 		return nil, err
 	}
-	known[path] = &input{path, string(hash.Sum(nil)), info}
+	known[path] = &input{path, digest, info}
 	return known[path], nil
+}
+
+// digestOf hashes a file piece by piece on all cores, since a long trace takes little longer to check.
+func digestOf(file *os.File, size int64) (string, error) {
+	const piece = 16 << 20
+	sums := make([]uint64, size/piece+1)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range sums {
+		group.Go(func() error {
+			hash := xxhash.New()
+			_, err := io.Copy(hash, io.NewSectionReader(file, int64(i)*piece, piece))
+			sums[i] = hash.Sum64()
+			return err
+		})
+	}
+	err := group.Wait()
+	return fmt.Sprint(sums), err
 }
 
 // CheckFiles returns an error if a file has changed since the curve's identity was taken, so that
