@@ -113,6 +113,21 @@ func TestGivenLengthsAreRunInFull(t *testing.T) {
 	}
 }
 
+func TestScratchChangesNoResult(t *testing.T) {
+	var scratch sim.Scratch
+	var fresh, reusing []sim.Result
+	for _, load := range []float64{0.3, 1, 0.1, 0.3, 0.5} {
+		job := idealJob(t, 16, oneFlit(), load)
+		job.Model, job.Length = ideal{sinks: 16, flitTicks: 3, flight: 2}, sim.Length{MeasureTicks: 2000}
+		fresh = append(fresh, mustRun(t, job))
+		job.Scratch = &scratch
+		reusing = append(reusing, mustRun(t, job))
+	}
+	if !reflect.DeepEqual(reusing, fresh) { // only now, so that no later run may have spoilt an earlier result
+		t.Errorf("got %+v\nwant %+v", reusing, fresh)
+	}
+}
+
 // The log is an independent record, from which the window's figures are worked out again.
 func TestResultAgreesWithThePacketLog(t *testing.T) {
 	job := idealJob(t, 8, workload.Settings{PacketFlits: 4}, 0.7)

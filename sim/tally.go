@@ -38,7 +38,7 @@ func (t *tally) epoch(i int) *epoch {
 	if keeper := t.grid.detailOf(i); keeper != i {
 		e.detail = t.epoch(keeper).detail
 	} else {
-		e.detail = &detail{sources: t.scratch.sums.take(t.sources)}
+		e.detail = &detail{sources: t.scratch.sums.take(t.sources), latencies: t.scratch.counts.room(4 << histogramPrecision)}
 	}
 	t.epochs[i] = e
 	return e
