@@ -75,10 +75,13 @@ func format(item reflect.Value) string {
 	switch {
 	case item.CanFloat():
 		return strconv.FormatFloat(item.Float(), 'f', -1, 64)
-	case item.Kind() == reflect.Int && item.NumMethod() == 0:
+	case item.NumMethod() > 0: // a type that parses itself is a fmt.Stringer
+	case item.CanInt():
 		return strconv.FormatInt(item.Int(), 10)
+	case item.Kind() == reflect.String:
+		return item.String()
 	}
-	return fmt.Sprint(item.Interface()) // a type that parses itself is a fmt.Stringer
+	return fmt.Sprint(item.Interface())
 }
 
 func (f Field) parse(item reflect.Value, text string) error {

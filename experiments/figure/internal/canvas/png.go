@@ -36,7 +36,7 @@ type bitmap struct {
 func (k *Kit) PNG(size Point) Canvas {
 	width, height := int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)
 	if cap(k.pixels) < 4*width*height {
-		k.pixels = memory.Allocate[byte](4 * width * height)
+		k.pixels = memory.Allocate[byte](4 * width * max(height, width)) // which serves for most later ones too
 	}
 	k.pixels = k.pixels[:4*width*height]
 	b := &bitmap{kit: k, image: &image.RGBA{Pix: k.pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}}
@@ -125,10 +125,15 @@ func withResolution(file []byte) []byte {
 // indexed reduces the image to the palette. That makes it several times quicker to encode, which
 // is most of the time that a figure takes. It uses the image's memory.
 func (b *bitmap) indexed() *image.Paletted {
-	const white = math.MaxUint32
+	const white, four = math.MaxUint32, "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+	const blank = four + four // eight white pixels
 	pixels := b.image.Pix
 	indexes := pixels[:len(pixels)/4]
-	for i := range indexes {
+	for i := 0; i < len(indexes); i++ {
+		for 4*i+len(blank) < len(pixels) && string(pixels[4*i:][:len(blank)]) == blank {
+			*(*[len(blank) / 4]byte)(indexes[i:]) = [len(blank) / 4]byte{}
+			i += len(blank) / 4
+		}
 		pixel := binary.LittleEndian.Uint32(pixels[4*i : 4*i+4])
 		if pixel == white {
 			indexes[i] = 0
