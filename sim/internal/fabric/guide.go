@@ -48,6 +48,7 @@ type Guide struct {
 	fan      []Step             // the steps of the last fan
 	only     [1]Step            // the step that steering names
 	change   int64              // the tick at which the detour takes over
+	fetched  int32              // keeps the compiler from dropping the reads of Touch
 	stops    []topology.Stop
 	hops     []topology.Hop
 	steps    []Step
@@ -150,6 +151,11 @@ func (g *Guide) Expect(node int32, trip Trip, blocked bool) {
 
 // Touch brings into the cache what a Tabulated guide needs for the packets that it expects.
 func (g *Guide) Touch() {
+	if exits := g.fabric.exits; exits != nil {
+		for i := range g.stops {
+			g.fetched += exits[g.stops[i].Dst].router
+		}
+	}
 	g.tables.Touch(g.stops)
 	g.stops = g.stops[:0]
 }

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // move is an edge of a chart: a link, taken in some state.
@@ -25,16 +27,15 @@ type move struct {
 type chart struct {
 	states int32
 	widest int     // the most moves of a vertex
-	first  []int32 // by vertex: where its moves begin; with one more at the end
+	spots  []spot  // by vertex, with one more at the end
 	to     []int32 // by move
 	length []int32
 
 	// Most vertices have the same hops as others, and share them, so that all stay in the cache.
-	menus []int32        // by vertex: where the kinds of its moves begin
 	kinds []int32        // places in hops
 	hops  []topology.Hop // each different one once
 
-	goals  []goal // by sink
+	places []int16 // by sink: 64 times the page of its router, plus its bit; None if its link has failed
 	pages  []page
 	sweeps sync.Pool // of *sweep
 
@@ -44,31 +45,28 @@ type chart struct {
 
 const pageSize = 64
 
-// goal is a sink's router.
-type goal struct {
-	place  int32 // 64 times its page, plus its bit; None if the sink's link has failed
-	vertex int32 // its first
-}
+// spot says where a vertex's moves begin, and where their kinds do.
+type spot struct{ first, menu int32 }
 
 // page has marks or lists, whichever take less memory. Lists do where routers have many links.
 type page struct {
-	filled  sync.Once
 	ready   atomic.Bool
-	targets []int32  // routers
 	marks   []byte   // by target, a row with a bit for each move: it is on a shortest path
 	starts  []uint32 // by vertex, then target: where its list begins; with one more at the end
 	lists   []uint16 // moves, counted from the vertex's first; with one more at the end
+	targets []int32  // routers
+	filled  sync.Once
 }
 
 // newChart takes each vertex's moves. Router r has the vertices from r·states on.
 func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move) []move) *chart {
-	c := &chart{states: states, first: []int32{0}}
+	c := &chart{states: states}
 	var moves []move
 	var menu []byte // the kinds of one vertex, as a key
 	kinds, menus := map[topology.Hop]int32{}, map[string]int32{}
 	for vertex := range states * int32(len(g.Out)) {
 		moves, menu = movesFrom(vertex, moves[:0]), menu[:0]
-		start := int32(len(c.kinds))
+		first, start := int32(len(c.to)), int32(len(c.kinds))
 		for _, m := range moves {
 			kind, known := kinds[m.hop]
 			if !known {
@@ -83,8 +81,9 @@ func newChart(g *Graph, states int32, movesFrom func(vertex int32, moves []move)
 		} else {
 			menus[string(menu)] = start
 		}
-		c.first, c.menus, c.widest = append(c.first, int32(len(c.to))), append(c.menus, start), max(c.widest, len(moves))
+		c.spots, c.widest = append(c.spots, spot{first, start}), max(c.widest, len(moves))
 	}
+	c.spots = append(c.spots, spot{first: int32(len(c.to))})
 	c.paginate(g)
 	c.rowBytes = 8 * (len(c.to)/64 + 2) // with room to read a word from any move on
 	inward := sync.OnceValue(c.reverse)
@@ -120,15 +119,15 @@ func (c *chart) paginate(g *Graph) {
 	for i := range c.pages {
 		c.pages[i].targets = targets[i*pageSize : min((i+1)*pageSize, len(targets))]
 	}
-	c.goals = slices.Repeat([]goal{{place: None}}, len(g.Exits))
+	c.places = slices.Repeat([]int16{None}, len(g.Exits))
 	for sink, exit := range g.Exits {
 		if exit.Router != None {
-			c.goals[sink] = goal{places[exit.Router], exit.Router * c.states}
+			c.places[sink] = int16(places[exit.Router])
 		}
 	}
 }
 
-func (c *chart) vertices() int { return len(c.first) - 1 }
+func (c *chart) vertices() int { return len(c.spots) - 1 }
 
 func (c *chart) fill(p *page) {
 	p.filled.Do(func() {
@@ -164,7 +163,7 @@ func (c *chart) mark(p *page, targets []uint64) {
 func (c *chart) list(p *page, targets []uint64, steps int) {
 	p.starts, p.lists = make([]uint32, pageSize*c.vertices()+1), make([]uint16, steps+1)
 	for vertex := range c.vertices() {
-		sets, starts := targets[c.first[vertex]:c.first[vertex+1]], p.starts[vertex*pageSize:][:pageSize+1]
+		sets, starts := targets[c.spots[vertex].first:c.spots[vertex+1].first], p.starts[vertex*pageSize:][:pageSize+1]
 		var next [pageSize]uint32 // each list's length, and then where it goes on
 		for _, set := range sets {
 			for ; set != 0; set &= set - 1 {
@@ -189,8 +188,7 @@ const marksAtOnce = 57
 
 // word returns the bytes that begin with a target's mark for a move.
 func (c *chart) word(p *page, target, move uint) *[8]byte {
-	at := target*uint(c.rowBytes) + move/8
-	return (*[8]byte)(p.marks[at : at+8])
+	return (*[8]byte)(unsafe.Pointer(hot.At(p.marks, int(target*uint(c.rowBytes)+move/8))))
 }
 
 // marked returns a target's marks for the moves from first up to end, or for marksAtOnce of them.
@@ -206,32 +204,32 @@ func (p *page) listed(vertex int, target uint) []uint16 {
 // toward appends the hop of each move from a vertex that is on a shortest path to a sink's
 // router, with class added to its own. There is none from that router itself.
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
-	goal := c.goals[sink]
-	if goal.place == None || uint32(int32(vertex)-goal.vertex) < uint32(c.states) {
+	place := c.places[sink]
+	if place == None {
 		return hops
 	}
-	p, target := &c.pages[uint32(goal.place)/pageSize], uint(goal.place)%pageSize
+	p, target := hot.At(c.pages, uint32(place)/pageSize), uint(place)%pageSize
 	if !p.ready.Load() {
 		c.fill(p)
 	}
-	kinds := c.kinds[c.menus[vertex]:]
+	end, at := uint(c.spots[vertex+1].first), *hot.At(c.spots, vertex)
 	if p.starts != nil {
 		for _, move := range p.listed(vertex, target) {
-			hops = appendHop(hops, &c.hops[kinds[move]], class)
+			hops = c.appendHop(hops, at.menu+int32(move), class)
 		}
 		return hops
 	}
-	for first, end := uint(c.first[vertex]), uint(c.first[vertex+1]); ; first, kinds = first+marksAtOnce, kinds[marksAtOnce:] {
+	for first := uint(at.first); first < end; first, at.menu = first+marksAtOnce, at.menu+marksAtOnce {
 		for best := c.marked(p, target, first, end); best != 0; best &= best - 1 {
-			hops = appendHop(hops, &c.hops[kinds[bits.TrailingZeros64(best)]], class)
-		}
-		if end-first <= marksAtOnce {
-			return hops
+			hops = c.appendHop(hops, at.menu+int32(bits.TrailingZeros64(best)), class)
 		}
 	}
+	return hops
 }
 
-func appendHop(hops []topology.Hop, hop *topology.Hop, class int8) []topology.Hop {
+// appendHop appends the hop at a place in the menus.
+func (c *chart) appendHop(hops []topology.Hop, item int32, class int8) []topology.Hop {
+	hop := hot.At(c.hops, *hot.At(c.kinds, item))
 	hops = append(hops, topology.Hop{})
 	added := &hops[len(hops)-1]
 	*added = *hop

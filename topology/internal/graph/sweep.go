@@ -24,7 +24,7 @@ func (c *chart) reverse() *inward {
 	type entry struct{ move, from int32 }
 	into := make([][]entry, c.vertices())
 	for from := range int32(len(into)) {
-		for m := c.first[from]; m < c.first[from+1]; m++ {
+		for m := c.spots[from].first; m < c.spots[from+1].first; m++ {
 			into[c.to[m]] = append(into[c.to[m]], entry{m, from})
 		}
 	}
