@@ -14,6 +14,14 @@ func (h waiters) from(id inID) int {
 	return place
 }
 
+func (q *queue) joinInTurn(id inID) {
+	if i := q.waiters.from(id); i < len(q.waiters) && q.waiters[i].vc == id {
+		q.waiters[i].awake = false
+	} else {
+		q.waiters = slices.Insert(q.waiters, i, waiter{vc: id})
+	}
+}
+
 func (t *tile) addVacancy(v vacancy) {
 	if !slices.Contains(t.vacancies, v) {
 		t.vacancies = append(t.vacancies, v)
@@ -26,21 +34,25 @@ func (t *tile) wakeInTurn(v vacancy) (wanted bool) {
 	if t.queueOf[v.channel] == 0 || !t.outs.at(v.vc).grantable(t.least) {
 		return false
 	}
-	q, lacking := t.queue(v.channel), 1
+	q, lacking, passed := t.queue(v.channel), 1, 0
 	if t.vcAllocator.iterations > 1 { // the first in turn may each accept another VC
 		lacking = int(t.vcs)
 	}
 	for i, unseen := q.waiters.from(*t.outTurns.at(v.vc)), len(q.waiters); unseen > 0 && lacking > 0; unseen-- {
-		i %= len(q.waiters)
-		id := q.waiters[i].vc
-		vc := t.ins.at(id)
-		asks := v.vc-vc.out < outID(vc.choices)
-		if wanted = wanted || asks; asks && (t.vcAllocator.outputFirst || t.nextFree(vc, *t.inTurns.at(id), t.least) == v.vc) {
-			t.asking.add(id)
-			q.waiters, lacking = slices.Delete(q.waiters, i, i+1), lacking-1
-		} else {
-			i++
+		w := &q.waiters[i%len(q.waiters)]
+		if i++; w.awake {
+			passed++
+			continue
 		}
+		vc := t.ins.at(w.vc)
+		asks := v.vc-vc.out < outID(vc.choices)
+		if wanted = wanted || asks; asks && (t.vcAllocator.outputFirst || t.nextFree(vc, *t.inTurns.at(w.vc), t.least) == v.vc) {
+			t.asking.add(w.vc)
+			w.awake, lacking = true, lacking-1
+		}
+	}
+	if passed > throng {
+		q.waiters = slices.DeleteFunc(q.waiters, func(w waiter) bool { return w.awake })
 	}
 	if len(q.waiters) == 0 {
 		t.closeQueue(v.channel)

@@ -188,7 +188,7 @@ func TestOutputsWithManyVCsOrWaitersMatchPlainEngine(t *testing.T) {
 	const hot = "omega ports=4 pattern=hotspot hot_fraction=0.8 buffer_flits=3 "
 	for _, words := range []string{
 		hot + "vcs=64", hot + "vcs=65", hot + "vcs=128 router=booksim", hot + "vcs=70 switching=cut-through",
-		"bus ports=600", "bus ports=600 switching=cut-through",
+		"bus ports=600", "bus ports=600 switching=cut-through", "bus ports=600 router=booksim",
 	} {
 		const ticks = 400
 		p := plan(t, words+" packet_flits=3")

@@ -2,7 +2,6 @@ package buffered
 
 import (
 	"math"
-	"slices"
 
 	"dualnet/topology/hot"
 )
@@ -59,7 +58,7 @@ func (t *tile) wait(id inID) {
 	}
 	switch q, rank := t.queue(vc.channel()), t.front(id).rank; {
 	case t.booksim:
-		q.waiters = slices.Insert(q.waiters, q.waiters.from(id), waiter{vc: id})
+		q.joinInTurn(id)
 	case !inOrder:
 		q.waiters = append(q.waiters, waiter{vc: id, rank: rank})
 	case view.sure && (q.leader == 0 || rank <= q.leader):
@@ -194,7 +193,9 @@ func (t *tile) wakeAll(channel uint32) {
 	}
 	q := t.queue(channel)
 	for _, w := range q.waiters {
-		t.asking.add(w.vc)
+		if !w.awake {
+			t.asking.add(w.vc)
+		}
 	}
 	q.waiters, q.leader = q.waiters[:0], 0
 	t.closeQueue(channel)

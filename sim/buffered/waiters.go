@@ -5,6 +5,7 @@ import "dualnet/topology/hot"
 type waiter struct {
 	vc      inID
 	fetched bool // by prefetchOldest
+	awake   bool // it has left a queue in order of VC, and keeps its place for when it comes back
 	rank    uint64
 }
 
