@@ -150,7 +150,15 @@ func (e *engine) match(router int32) int64 {
 		return traffic.Never
 	}
 	freeInputs, freeOutputs := s.freeInputs[:len(inputs)], s.freeOutputs[:len(outputs)]
-	next := min(s.inputSlots.sift(inputs, r.firstInput, e.now, freeInputs), e.outputs.sift(outputs, r.firstOutput, e.now, freeOutputs))
+	next := e.outputs.sift(outputs, r.firstOutput, e.now, freeOutputs)
+	switch {
+	case freeOutputs.first() == none:
+		return next
+	case r.outputs == 1: // an input is busy only while that is
+		copy(freeInputs, inputs)
+	default:
+		next = min(next, s.inputSlots.sift(inputs, r.firstInput, e.now, freeInputs))
+	}
 	s.matches = s.match(r, freeInputs, freeOutputs, s.matches)
 	if freeOutputs.first() != none { // the iterations ran out
 		next = e.now + 1
