@@ -14,12 +14,14 @@ const fewUnits = 32
 // By itself, the collector lets the heap grow by as much as is in use.
 func (r *Runner) paceSimulation(units []Unit) (restore func()) {
 	// That is too much for large networks and for the backlog of a trace, which are cheap to scan.
-	const large, largePercent = 4 << 20, 10
-	isLarge := func(u Unit) bool {
-		curve := r.Experiment.Curves[u.Curve]
-		return curve.Bytes >= large || curve.Job.Traffic.Profile().Finite
-	}
-	if len(units) <= fewUnits && slices.ContainsFunc(units, isLarge) {
+	const large, largePercent, finitePercent = 4 << 20, 10, 5
+	isLarge := func(u Unit) bool { return r.Experiment.Curves[u.Curve].Bytes >= large }
+	isFinite := func(u Unit) bool { return r.Experiment.Curves[u.Curve].Job.Traffic.Profile().Finite }
+	switch {
+	case len(units) > fewUnits:
+	case slices.ContainsFunc(units, isFinite):
+		return r.collectSooner(finitePercent)
+	case slices.ContainsFunc(units, isLarge):
 		return r.collectSooner(largePercent)
 	}
 	// It is too little for many small points. Pages that are never touched take no memory but count as used.

@@ -9,7 +9,7 @@ import (
 // memoryFor returns the bytes that a run's blocks and backlog may take before it reads some blocks from their file.
 // For ten million packets, that leaves room in 200 MB for their links and for the network.
 func memoryFor(packets int64, sources int) int {
-	const fewPackets, perPacket, perSource = 10_000_000, 7, 200
+	const fewPackets, perPacket, perSource = 10_000_000, 8, 200
 	all := perPacket * max(packets, fewPackets)
 	return int(max(all/4, all-perSource*int64(sources)))
 }
