@@ -1,8 +1,7 @@
 package trace
 
 import (
-	"sort"
-
+	"dualnet/topology/hot"
 	"dualnet/topology/memory"
 	"dualnet/topology/random"
 )
@@ -124,13 +123,15 @@ func (s *ids) find(id int64, before int32) int64 {
 	case s.listed.count == 0:
 		return id - s.first
 	}
-	high, span := int(min(before, s.count)), 1 // it is most often recent
-	for span < high && *s.listed.at(int32(high - span)) > id {
-		span *= 2
+	end, span := int(min(before, s.count)), 64 // it is most often recent
+	for span < end && *s.listed.at(int32(end - span)) > id {
+		span *= 4
 	}
-	low := max(0, high-span)
-	row := low + sort.Search(high-low, func(i int) bool { return *s.listed.at(int32(low + i)) >= id })
-	if row == high || *s.listed.at(int32(row)) != id {
+	row := int32(max(0, end-span))
+	for left := int32(min(end, span)); left > 1; left -= left / 2 { // by halves, without a branch to mispredict
+		row += left / 2 * int32(hot.One(*s.listed.at(row + left/2) <= id))
+	}
+	if *s.listed.at(row) != id {
 		return -1
 	}
 	return int64(row)
