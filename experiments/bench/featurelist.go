@@ -195,7 +195,7 @@ func combinations() []feature {
 	const bounded = ", buffer_flits: 8"
 	return []feature{
 		on("circuit bus", bus+", switching: circuit", shared(0.25)),
-		on("circuit nested", nested+", switching: circuit", overSide(0.08)),
+		on("circuit nested", nested+", switching: circuit", flat(0.001)),
 		on("deflection ugal", dragonfly+", routing: ugal, switching: deflection", flat(0.2)),
 		on("deflection, adaptive", torus+", routing: adaptive, switching: deflection", overSide(2)),
 		on("voq crossbar, bounded", crossbar+", queues: voq"+bounded, flat(0.4)),
