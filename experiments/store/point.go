@@ -25,14 +25,15 @@ type pointRecord struct {
 }
 
 func encodePoint(line *bytes.Buffer, p *study.Point) error {
-	text, err := appendRecord(line.AvailableBuffer(), p)
-	if err != nil {
-		return err
-	}
-	line.Write(text)
+	r := pointRecord{Load: p.Load, Result: p.Result, Power: p.Power}
+	r.Result.Sources, r.Result.ChannelLoads, r.Result.Attempts = nil, nil, nil
 	var histogram []sim.Count
 	if p.Result.Latency != nil {
-		histogram = p.Result.Latency.Histogram
+		latency := *p.Result.Latency
+		histogram, latency.Histogram, r.Result.Latency = latency.Histogram, nil, &latency
+	}
+	if err := encodeJSON(line, &r); err != nil {
+		return err
 	}
 	list := make([]byte, 0, 1024)
 	for _, s := range p.Result.Sources {
