@@ -45,6 +45,7 @@ func tables() []table {
 		{"cores", "One run of 16,384 ports, by wall time", (*bench).cores},
 		{"dual", "The dual engine, on one core, and on all by wall time", (*bench).dual},
 		{"features", "Each feature against the plain wormhole mesh, on one core", (*bench).features},
+		{"traces", "Traces of 10 million packets against like synthetic traffic, on 64 ports", (*bench).traces},
 	}
 }
 

@@ -24,6 +24,7 @@ import (
 type sample struct {
 	flitHops, attempts float64
 	ticks, ports       float64
+	completion         float64 // ticks, if the workload ends
 	saturated          bool
 	cpu, wall          time.Duration
 	peakMB             float64
@@ -118,7 +119,11 @@ func (s *sample) readResults(path string) error {
 		return fmt.Errorf("status %s: %s", status, cell("reason"))
 	}
 	s.saturated = cell("status") == "saturated"
-	for column, figure := range map[string]*float64{"flit_hops": &s.flitHops, "attempts": &s.attempts, "ticks": &s.ticks, "ports": &s.ports} {
+	figures := map[string]*float64{"flit_hops": &s.flitHops, "attempts": &s.attempts, "ticks": &s.ticks, "ports": &s.ports}
+	if slices.Contains(rows[0], "completion_ticks") {
+		figures["completion_ticks"] = &s.completion
+	}
+	for column, figure := range figures {
 		if *figure, err = strconv.ParseFloat(cell(column), 64); err != nil {
 			return err
 		}
