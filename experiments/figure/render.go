@@ -22,7 +22,8 @@ func Formats() []Format { return []Format{SVG, PNG, PDF} }
 // Render returns the figure as the contents of a file. The same figure gives the same bytes.
 func (f *Figure) Render(format Format) ([]byte, error) { return new(Renderer).Render(f, format) }
 
-// Renderer draws many figures, one at a time, for less than each would cost alone.
+// Renderer draws many figures, one at a time, for less than each would cost alone. It is quickest
+// if the formats come one after the other.
 type Renderer struct{ kit *canvas.Kit }
 
 // Render is like [Figure.Render].

@@ -78,9 +78,9 @@ func (o Options) images(p *page, s *study.Study) (files []file, notes []string) 
 	if !o.AllFigures {
 		drawn, whole = worthDrawing(drawn), inAllFormats(s)
 	}
-	for i, traffic := range drawn {
-		for _, f := range traffic.Figures {
-			for _, format := range figure.Formats() {
+	for _, format := range figure.Formats() {
+		for i, traffic := range drawn {
+			for _, f := range traffic.Figures {
 				if i < whole || format == figure.SVG {
 					files = append(files, image(&f, format))
 				}

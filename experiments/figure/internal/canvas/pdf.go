@@ -19,6 +19,7 @@ type pdf struct {
 // PDF returns a canvas whose file holds its font, and a fixed date.
 // Its text must not go beyond U+FFFF.
 func (k *Kit) PDF(size Point) Canvas {
+	k.pixels, k.encoding = nil, encoderPool{} // so that fpdf's megabytes do not come on top of those
 	page := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: size.X, Ht: size.Y}})
 	page.SetCatalogSort(true)
 	page.SetCreationDate(time.Unix(0, 0).UTC())

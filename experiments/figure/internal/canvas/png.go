@@ -17,7 +17,6 @@ import (
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 
-	"dualnet/topology/memory"
 )
 
 const (
@@ -36,7 +35,7 @@ type bitmap struct {
 func (k *Kit) PNG(size Point) Canvas {
 	width, height := int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)
 	if cap(k.pixels) < 4*width*height {
-		k.pixels = memory.Allocate[byte](4 * width * max(height, width)) // which serves for most later ones too
+		k.pixels = make([]byte, 4*width*height)
 	}
 	k.pixels = k.pixels[:4*width*height]
 	b := &bitmap{kit: k, image: &image.RGBA{Pix: k.pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}}
