@@ -285,17 +285,3 @@ func checkConserved(t *testing.T, experiment *experiments.Experiment, draw *rand
 		t.Errorf("%s\ndelivers nothing", experiment.Source.Text)
 	}
 }
-
-// BenchmarkStudy runs 10,000 points of a few milliseconds each, to a folder with figures. In a CPU
-// profile, all that is not under sim.Run or the garbage collector is the cost of keeping a study.
-func BenchmarkStudy(b *testing.B) {
-	for b.Loop() {
-		experiment := parse(b, `
-seed: {from: 1, to: 10}
-networks: [{topology: [omega, butterfly], ports: 64, radix: 4, vcs: [1, 2], buffer_flits: {from: 4, to: 28}}]
-load: {from: 0.04, to: 0.4, step: 0.04}
-run: {warmup_ticks: 200, measure_ticks: 1000}`)
-		_, err := experiments.Run(b.Context(), experiment, experiments.Options{Dir: b.TempDir()})
-		check(b, err)
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/rs/zerolog"
 
@@ -45,6 +46,7 @@ type Runner struct {
 	manifest   *store.Manifest
 	analyses   analyses
 	ballast    [][]byte // see paceSimulation
+	simulated  atomic.Int64
 }
 
 // New reads what the folder already holds. It writes nothing.

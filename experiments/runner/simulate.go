@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -85,6 +86,9 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 	d.workers.Wait()
 	return errors.Join(cmp.Or(d.failure, ctx.Err()), r.Store.Close())
 }
+
+// TimeSimulating returns the sum of the times that its points and searches took, by the clock.
+func (r *Runner) TimeSimulating() time.Duration { return time.Duration(r.simulated.Load()) }
 
 // dispatcher hands cores and memory to tasks, the heaviest first.
 type dispatcher struct {
@@ -207,11 +211,13 @@ func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Sc
 	}()
 	job := curve.Job
 	job.Workers, job.Scratch = cores, scratch
+	start := time.Now()
 	switch t.kind {
 	case answering:
 		return r.Store.PutAnswers(t.Key, r.analyses.answers(curve))
 	case search:
 		saturation, err := sim.FindSaturation(ctx, job)
+		r.simulated.Add(int64(time.Since(start)))
 		if err = cmp.Or(err, curve.CheckFiles()); err != nil {
 			return err
 		}
@@ -220,6 +226,7 @@ func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Sc
 	}
 	job.Load = t.Load
 	result, err := r.runLogged(ctx, job, r.packetLog(t.Curve, t.Load))
+	r.simulated.Add(int64(time.Since(start)))
 	if err = cmp.Or(err, curve.CheckFiles()); err != nil {
 		return err
 	}
