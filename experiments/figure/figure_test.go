@@ -199,6 +199,21 @@ func TestFilesRepeatAndKeepNamesAsText(t *testing.T) {
 	}
 }
 
+func TestMarkersOfADenseCurveAreThinnedOut(t *testing.T) {
+	shapes := func(points int) int {
+		trace := Trace{Points: make([]Point, points)}
+		for i := range trace.Points {
+			trace.Points[i] = Point{X: float64(i) / float64(points-1), Y: 1}
+		}
+		f := Figure{Charts: []Chart{{Traces: []Trace{trace}}}, Legend: []Entry{{}}}
+		return bytes.Count(render(t, &f, SVG), []byte("<"))
+	}
+	const ofAMarker = 2 // its inside and its outline
+	if sparse, dense := (shapes(50)-shapes(2))/ofAMarker, (shapes(5000)-shapes(2))/ofAMarker; sparse != 48 || dense < 100 || dense > 300 {
+		t.Errorf("between its ends, a curve of 50 points has %d markers, and one of 5,000 has %d", sparse, dense)
+	}
+}
+
 // TestAnyStudyCanBeDrawn covers studies in which points failed, carried nothing or have no steady state.
 func TestAnyStudyCanBeDrawn(t *testing.T) {
 	var r Renderer

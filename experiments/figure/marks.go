@@ -153,9 +153,13 @@ func (p *pen) path(points []Point) []canvas.Point {
 func (p *pen) curve(points []Point, style Style) {
 	path := p.path(points)
 	p.Stroke(style.line(), path...)
+	marked := 0
 	for i, point := range points {
 		p.whisker(p.at(point.X, point.Y-point.Error), p.at(point.X, point.Y+point.Error), canvas.Point{X: 2}, style.hair())
-		p.mark(style, path[i], markerRadius)
+		if i == 0 || i == len(points)-1 || path[i].Sub(path[marked]).Length() > markerRadius { // or it would cover the one before
+			p.mark(style, path[i], markerRadius)
+			marked = i
+		}
 		if point.Ring != "" {
 			p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), path[i], ringRadius)...)
 		}
