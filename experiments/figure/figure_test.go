@@ -205,7 +205,7 @@ func TestMarkersOfADenseCurveAreThinnedOut(t *testing.T) {
 		for i := range trace.Points {
 			trace.Points[i] = Point{X: float64(i) / float64(points-1), Y: 1}
 		}
-		f := Figure{Charts: []Chart{{Traces: []Trace{trace}}}, Legend: []Entry{{}}}
+		f := Figure{Charts: []Chart{{Traces: []Trace{trace}}}, Legend: []Entry{{Style: Style{Colour: "#000000"}}}}
 		return bytes.Count(render(t, &f, SVG), []byte("<"))
 	}
 	const ofAMarker = 2 // its inside and its outline
