@@ -51,7 +51,8 @@ func (m *model) grainAt(load float64, workers int) grain {
 	g.cold = vcs+2*flits >= coldVCs // a packet takes about as much memory as a VC
 	g.crowded = g.cold && flits >= crowdFlits
 	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
-	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))) // a cold one needs long lists to prefetch
+	// A cold tile needs long lists to prefetch, and a dense one long runs of memory.
+	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))/float64(1+hot.One(g.dense && vcs >= remoteVCs)))
 	if g.goroutines > 1 {
 		tiles = max(tiles, float64(workerTiles*g.goroutines))
 	}
@@ -60,14 +61,17 @@ func (m *model) grainAt(load float64, workers int) grain {
 }
 
 // denseVCs returns the most VCs, for each flit in a tick, at which a tile is best read whole.
-// That grows with the ticks of a visit, and whole packets touch less of a tile.
+// That grows with the ticks of a visit, and whole packets touch less of a tile the longer they are.
 func (m *model) denseVCs(remote bool) float64 {
 	const inCache, inMemory = 7, 10
 	ticks, vcs := 2+hot.One(m.booksim)+hot.One(m.network.Wiring.Size().Layered), inCache
 	if remote {
 		vcs = inMemory
 	}
-	return float64(ticks*vcs) / float64(1+2*hot.One(m.whole))
+	if m.whole {
+		return float64(ticks*vcs) / max(1, m.profile.MeanPacket/2)
+	}
+	return float64(ticks * vcs)
 }
 
 // flitsInTick guesses how many flits pass a router in one tick.
