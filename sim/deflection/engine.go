@@ -27,12 +27,11 @@ type flit struct {
 	packet *packet
 	rank   int64       // its place among all flits, in the order in which they left their sources
 	trip   fabric.Trip // Src is where it last entered, or is routed as if it had
-	node   int32
-	input  int32 // kept only at a sink, or if optical loss is followed
+	node   int32       // or, until it leaves its wave, stranded or what endOf gives
+	input  int32       // kept only if optical loss is followed
 	hops   int32
 	loss   int32 // optical, since it last entered
 	astray bool  // it has been deflected, and has no route from where it is
-	gone   bool  // from its wave
 }
 
 // wave is the flits that reach routers in one tick, oldest first. Those that go on by a link of
@@ -50,6 +49,7 @@ type compass interface {
 
 const (
 	none      = -1
+	stranded  = topology.Unwired // it has no way on
 	firstSink = topology.Unwired - 1
 )
 
@@ -65,15 +65,17 @@ type engine struct {
 	stream  random.Stream
 	now     int64
 
-	channels usage
-	waves    []wave              // in order of tick
-	spare    [][]flit            // the storage of waves that have emptied
-	joining  fabric.Agenda[flit] // the flits that are in no wave
-	losers   []int32             // places in the wave under way
-	links    []int32             // of one router
-	nearer   []topology.Hop      // what the compass says of one flit
-	ends     []int32             // by link, as endOf gives them
-	homes    []int32             // by router: a source that enters there, or none
+	channels  usage
+	waves     []wave              // in order of tick
+	spare     [][]flit            // the storage of waves that have emptied
+	joining   fabric.Agenda[flit] // the flits that are in no wave
+	losers    []int32             // places in the wave under way
+	leavers   []flit              // from that wave
+	links     []int32             // of one router
+	nearer    []topology.Hop      // what the compass says of one flit
+	ends      []int32             // by link, as endOf gives them
+	firstLong int32               // see endOf
+	homes     []int32             // by router: a source that enters there, or none
 
 	decks    []deck  // by router
 	shuffled []int32 // each router's links, in the order that its last deal left
@@ -105,9 +107,9 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	e.cold = len(f.Channels) > cached || e.guide.Tabulated()
 	e.compass, _ = f.Network.Wiring.(compass)
 	e.decks, e.shuffled = make([]deck, f.Routers), memory.Allocate[int32](len(f.Links))
-	e.ends = memory.Allocate[int32](len(f.Links))
-	for i, link := range f.Links {
-		e.shuffled[i], e.ends[i] = int32(i), e.endOf(link)
+	e.ends, e.firstLong = memory.Allocate[int32](len(f.Links)), firstSink-int32(f.Network.Wiring.Size().Sinks)
+	for link := range int32(len(f.Links)) {
+		e.shuffled[link], e.ends[link] = link, e.endOf(link)
 	}
 	for port := range f.Sources {
 		if router := f.Entrance(port); router >= 0 {
@@ -120,15 +122,16 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	return e
 }
 
-// endOf returns a link's router, topology.Unwired, or firstSink less its sink. It returns none if a flit needs more than to go there.
-func (e *engine) endOf(link fabric.Link) int32 {
-	switch {
-	case link.Length > 1 || e.light != nil:
-		return none
+// endOf returns a link's router, topology.Unwired, or firstSink less its sink. For a long link it returns firstLong less the link.
+func (e *engine) endOf(number int32) int32 {
+	switch link := &e.fabric.Links[number]; {
+	case link.Length > 1:
+		return e.firstLong - number
 	case link.Router == topology.ToSink:
 		return firstSink - link.Input
+	default:
+		return link.Router
 	}
-	return link.Router
 }
 
 // Advance implements sim.Engine.
@@ -169,11 +172,19 @@ func (e *engine) step(now int64) {
 		// The sources' own flits are the youngest, and so go last.
 		flits := append(e.advanceWave(merge(e.takeWave(due), joiners)), e.fresh...)
 		if e.fresh = e.fresh[:0]; len(flits) > 0 {
-			e.waves = append(e.waves, wave{now + e.timing.Link + e.timing.Router, flits})
+			e.addWave(flits)
 		} else {
 			e.spare = append(e.spare, flits)
 		}
 	}
+}
+
+func (e *engine) addWave(flits []flit) {
+	if len(e.waves) == cap(e.waves) { // append alone would make room for a few ticks at a time
+		const ticks = 256
+		e.waves = slices.Grow(e.waves, ticks)
+	}
+	e.waves = append(e.waves, wave{e.now + e.timing.Link + e.timing.Router, flits})
 }
 
 func (e *engine) takeWave(due bool) (flits []flit) {

@@ -20,19 +20,28 @@ func (e *engine) advanceWave(flits []flit) []flit {
 		}
 		f := &flits[i]
 		f.hops++
-		if f.gone = false; !e.route(f) {
+		if !e.route(f) {
 			e.losers = append(e.losers, int32(i))
 		}
 	}
 	for _, i := range e.losers {
 		e.deflect(&flits[i])
 	}
-	left := 0
+	return e.closeRanks(flits)
+}
+
+// closeRanks returns the flits that stay in a wave, after it has dealt with the others.
+// It sorts them without a branch, since which will leave is hard to predict.
+func (e *engine) closeRanks(flits []flit) []flit {
+	e.leavers = hot.Resized(e.leavers, len(flits))
+	leavers, left := e.leavers, 0
 	for i := range flits {
-		if !flits[i].gone {
-			flits[left] = flits[i]
-			left++
-		}
+		f := flits[i]
+		*hot.At(flits, left), *hot.At(leavers, i-left) = f, f
+		left += hot.One(f.node >= 0)
+	}
+	for i := range len(flits) - left {
+		e.leave(&leavers[i])
 	}
 	return flits[:left]
 }
@@ -70,15 +79,18 @@ func (e *engine) route(f *flit) bool {
 			return e.try(f, e.chooseInFan(fan))
 		}
 	case e.guide.Escapes():
-		step = e.chooseFree(e.guide.Usual(f.node, f.trip))
+		step = e.drawFree(e.guide.Usual(f.node, f.trip))
 	}
 	if step == nil {
 		steps := e.guide.Steps(f.node, f.trip)
 		if len(steps) == 0 {
-			e.lose(f, &e.blocked)
+			f.node = stranded
 			return true
 		}
-		if step = e.chooseFree(steps); step == nil {
+		if step = &steps[0]; len(steps) > 1 {
+			step = e.chooseFree(steps)
+		}
+		if step == nil || e.channels.taken(step.Channel) {
 			return false
 		}
 	}
@@ -102,9 +114,9 @@ func (e *engine) chooseInFan(fan topology.Fan) int32 {
 	if fan.Count == 1 {
 		return int32(fan.First)
 	}
-	if fan.Count >= fabric.WideFan {
-		if step := e.guide.Draw(fan, &e.stream, e.load); step != nil && e.load(step) == 0 {
-			return step.Channel
+	for range 1 + fan.Count/4 { // quicker than a look at each, unless few are free
+		if i := e.stream.IntN(fan.Count); fan.Has(i) && !e.channels.taken(int32(fan.First+i)) {
+			return int32(fan.First + i)
 		}
 	}
 	e.links = hot.Resized(e.links, fan.Count)
@@ -116,7 +128,7 @@ func (e *engine) chooseInFan(fan topology.Fan) int32 {
 	if n == 0 {
 		return int32(fan.First + bits.TrailingZeros64(^fan.Gaps))
 	}
-	return free[fabric.Tie(&e.stream, n)]
+	return free[e.stream.IntN(n)]
 }
 
 // adopt gives a deflected flit a new route, as if it had entered at this router. Between the
@@ -135,11 +147,16 @@ func (e *engine) adopt(f *flit) bool {
 	return true
 }
 
-func (e *engine) load(step *fabric.Step) int64 {
-	if e.channels.taken(step.Channel) {
-		return fabric.Barred
+// drawFree is chooseFree among steps that are equally good.
+func (e *engine) drawFree(steps []fabric.Step) *fabric.Step {
+	for left := len(steps); left > 0; left-- {
+		step := &steps[e.stream.IntN(left)]
+		if !e.channels.taken(step.Channel) {
+			return step
+		}
+		*step = steps[left-1]
 	}
-	return 0
+	return nil
 }
 
 // chooseFree returns one of the steps whose channels are free, or nil. It may overwrite the steps.
@@ -170,7 +187,7 @@ func (e *engine) deflect(f *flit) {
 	if link := e.bestFreeLink(f); link != none {
 		e.send(f, e.fabric.ChannelOf(link), link)
 	} else {
-		e.lose(f, &e.blocked)
+		f.node = stranded
 	}
 }
 
@@ -266,7 +283,7 @@ func (e *engine) freeLinks(first, last int32) []int32 {
 
 func (e *engine) worthOf(link int32) worth {
 	end := e.ends[link]
-	if end == none {
+	if end <= e.firstLong {
 		end = e.fabric.Links[link].Router
 	}
 	switch {
@@ -278,44 +295,43 @@ func (e *engine) worthOf(link int32) worth {
 	return elsewhere
 }
 
-// send puts a flit on a link. Unless that is a usual one to a router, the flit leaves its wave.
+// send puts a flit on a link.
 func (e *engine) send(f *flit, channel, link int32) {
 	e.channels.take(channel)
-	if f.node = e.ends[link]; f.node < 0 {
-		e.follow(f, link)
-	}
-}
-
-func (e *engine) follow(f *flit, link int32) {
-	if f.node <= firstSink {
-		f.node, f.input = topology.ToSink, firstSink-f.node
-		e.leaveWave(f, e.now+e.timing.Link)
-		return
-	}
-	if e.light != nil {
+	if f.node = e.ends[link]; e.light != nil {
 		f.loss += e.light.Through(f.input, link)
-	}
-	l := &e.fabric.Links[link]
-	f.node, f.input = l.Router, l.Input
-	if l.Router == topology.ToSink || l.Length > 1 {
-		e.leaveWave(f, e.now+int64(l.Length)*e.timing.Link)
+		f.input = e.fabric.Links[link].Input
 	}
 }
 
-// leaveWave deals with a flit that reaches the end of its link at a tick.
-func (e *engine) leaveWave(f *flit, at int64) {
-	f.gone = true
+// leave deals with a flit that has not been sent to a router by a link of the usual length.
+func (e *engine) leave(f *flit) {
+	switch {
+	case f.node > firstSink:
+		e.lose(f, &e.blocked)
+	case f.node > e.firstLong:
+		e.reachSink(f, firstSink-f.node, e.now+e.timing.Link)
+	default:
+		link := &e.fabric.Links[e.firstLong-f.node]
+		if at := e.now + int64(link.Length)*e.timing.Link; link.Router == topology.ToSink {
+			e.reachSink(f, link.Input, at)
+		} else {
+			f.node = link.Router
+			e.joining.Add(at+e.timing.Router, *f)
+		}
+	}
+}
+
+func (e *engine) reachSink(f *flit, sink int32, at int64) {
 	switch p := f.packet; {
-	case f.node != topology.ToSink:
-		e.joining.Add(at+e.timing.Router, *f)
 	case e.light != nil && e.light.Corrupts(f.loss, 1):
 		e.lose(f, &e.bitErrors)
-	case f.input == f.trip.Dst:
+	case sink == f.trip.Dst:
 		p.hops += int64(f.hops)
 		p.loss = max(p.loss, f.loss)
 		e.end(p, 1, at)
 	default:
-		f.node = e.fabric.Routers + f.input
+		f.node = e.fabric.Routers + sink
 		e.joining.Add(at, *f)
 	}
 }

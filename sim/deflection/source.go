@@ -83,7 +83,8 @@ func (e *engine) launch(p *packet, step *fabric.Step) {
 	e.fresh = append(e.fresh, flit{})
 	f := &e.fresh[last]
 	f.packet, f.rank, f.trip.Src, f.trip.Dst, f.trip.State = p, e.sent, p.Trip.Src, p.Trip.Dst, step.State
-	if e.send(f, step.Channel, step.Link); f.gone {
+	if e.send(f, step.Channel, step.Link); f.node < 0 {
+		e.leave(f)
 		e.fresh = e.fresh[:last]
 	}
 }
@@ -133,8 +134,10 @@ func (e *engine) firstStep(trip fabric.Trip) *fabric.Step {
 }
 
 func (e *engine) enter(f *flit, step *fabric.Step) {
-	f.trip.State, f.gone = step.State, false
-	if e.send(f, step.Channel, step.Link); !f.gone {
+	f.trip.State = step.State
+	if e.send(f, step.Channel, step.Link); f.node < 0 {
+		e.leave(f)
+	} else {
 		e.joining.Add(e.now+e.timing.Link+e.timing.Router, *f)
 	}
 }
@@ -147,7 +150,7 @@ func (e *engine) lose(f *flit, cause *int64) {
 	e.counters.LostPasses += int64(f.hops)
 	back := int64(f.hops) * (e.timing.Router + e.timing.Link)
 	f.packet.attempts++
-	f.node, f.hops, f.gone = e.fabric.Routers+f.packet.Trip.Src, 0, true
+	f.node, f.hops = e.fabric.Routers+f.packet.Trip.Src, 0
 	e.joining.Add(e.now+max(1, back), *f)
 }
 

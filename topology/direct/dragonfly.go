@@ -126,23 +126,42 @@ func (g *groups) Follow(l topology.Link) topology.End {
 		other := memberAt(member, l.Output)
 		return topology.End{Router: group*a + other, Input: portTo(other, member)}
 	}
-	if member*g.h.Value+l.Output-(a-1) >= g.wired() {
+	link := member*g.h.Value + l.Output - (a - 1)
+	if link >= g.wired() {
 		return topology.End{Router: topology.Unwired}
 	}
-	router, input := g.across(group, member, l.Output)
-	return topology.End{Router: router, Input: input, Length: g.length}
+	_, skipped := g.others.Split(link)
+	member, port := g.farEnd(link, skipped)
+	return topology.End{Router: (group+skipped+1)%g.count*a + member, Input: a - 1 + port, Length: g.length}
 }
 
-// across returns the far end of a wired global link.
-func (g *groups) across(group, member, output int) (router, input int) {
-	a := g.a.Value
-	link := member*g.h.Value + output - (a - 1)
-	_, skipped := g.others.Split(link)
-	if group += skipped + 1; group >= g.count {
-		group -= g.count
+// farEnd returns the member at which a global link ends, and which of its global ports.
+func (g *groups) farEnd(link, skipped int) (member, port int) {
+	return g.h.Split(link + g.count - 2 - 2*skipped)
+}
+
+// skipped returns the groups that a global link passes over, from one to another.
+func (g *groups) skipped(from, to int) int { return to - from - 1 + g.count&-hot.One(to <= from) }
+
+// link returns the global link for which a member makes on its way to a router: one of its own, if it has any there.
+func (g *groups) link(member, skipped, target int) int {
+	if g.trunk.Value == 1 {
+		return skipped
 	}
-	member, port := g.h.Split(link + g.count - 2 - 2*skipped)
-	return group*a + member, a - 1 + port
+	return g.parallelLink(member, skipped, target)
+}
+
+func (g *groups) parallelLink(member, skipped, target int) int {
+	first := member * g.h.Value
+	_, port := g.others.Split(skipped + g.wired() + g.others.Value - first)
+	if beyond := min(g.h.Value, g.wired()-first) - port; beyond > 0 {
+		if beyond > g.others.Value {
+			port += target % ((beyond-1)/g.others.Value + 1) * g.others.Value
+		}
+		return first + port
+	}
+	_, parallel := g.trunk.Split(target)
+	return parallel*g.others.Value + skipped
 }
 
 // next returns the step towards another router. Local links have class 0 before the global link,
@@ -153,36 +172,21 @@ func (g *groups) next(router, target int) (output int, class int8) {
 	if group == goalGroup {
 		return portTo(member, goal), 1
 	}
-	skipped := goalGroup - group - 1
-	if skipped < 0 {
-		skipped += g.count
-	}
-	first := member * g.h.Value
-	_, port := g.others.Split(skipped + g.wired() + g.others.Value - first)
-	if beyond := min(g.h.Value, g.wired()-first) - port; beyond > 0 { // the router has such links itself
-		if beyond > g.others.Value {
-			port += target % ((beyond-1)/g.others.Value + 1) * g.others.Value
-		}
-		return g.a.Value - 1 + port, topology.AnyClass
-	}
-	_, parallel := g.trunk.Split(target)
-	gateway, _ := g.h.Split(parallel*g.others.Value + skipped)
-	return portTo(member, gateway), 0
+	gateway, port := g.h.Split(g.link(member, g.skipped(group, goalGroup), target))
+	local, own := portTo(member, gateway), hot.One(gateway == member)
+	return local + (g.a.Value-1+port-local)*own, int8(topology.AnyClass * own)
 }
 
-func (g *groups) distance(from, to int) (links int) {
+func (g *groups) distance(from, to int) int {
 	group, member := g.a.Split(from)
-	first := from - member
-	if first <= to && to < first+g.a.Value {
+	goalGroup, goal := g.a.Split(to)
+	if group == goalGroup {
 		return hot.One(from != to)
 	}
-	output, _ := g.next(from, to)
-	if output < g.a.Value-1 {
-		member, links = memberAt(member, output), 1
-		output, _ = g.next(first+member, to)
-	}
-	landing, _ := g.across(group, member, output)
-	return links + 1 + hot.One(landing != to)
+	skipped := g.skipped(group, goalGroup)
+	gateway, _ := g.h.Split(g.link(member, skipped, to))
+	landing, _ := g.farEnd(g.link(gateway, skipped, to), skipped)
+	return hot.One(gateway != member) + 1 + hot.One(landing != goal)
 }
 
 func (*groups) Traits() topology.Traits {

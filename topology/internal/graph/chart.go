@@ -37,6 +37,7 @@ type chart struct {
 
 	places []int16 // by sink: 64 times the page of its router, plus its bit; None if its link has failed
 	pages  []page
+	rows   []atomic.Pointer[byte] // by sink: its router's row of marks, once that has been asked for
 	sweeps sync.Pool // of *sweep
 
 	rowBytes int // of a page's marks, for each target
@@ -119,7 +120,7 @@ func (c *chart) paginate(g *Graph) {
 	for i := range c.pages {
 		c.pages[i].targets = targets[i*pageSize : min((i+1)*pageSize, len(targets))]
 	}
-	c.places = slices.Repeat([]int16{None}, len(g.Exits))
+	c.places, c.rows = slices.Repeat([]int16{None}, len(g.Exits)), make([]atomic.Pointer[byte], len(g.Exits))
 	for sink, exit := range g.Exits {
 		if exit.Router != None {
 			c.places[sink] = int16(places[exit.Router])
@@ -186,14 +187,12 @@ func (c *chart) list(p *page, targets []uint64, steps int) {
 // marksAtOnce is the bits that a word holds, wherever in its first byte they begin.
 const marksAtOnce = 57
 
-// word returns the bytes that begin with a target's mark for a move.
-func (c *chart) word(p *page, target, move uint) *[8]byte {
-	return (*[8]byte)(unsafe.Pointer(hot.At(p.marks, int(target*uint(c.rowBytes)+move/8))))
-}
+// word returns the bytes of a row that begin with the mark for a move.
+func word(row *byte, move uint) *[8]byte { return (*[8]byte)(unsafe.Add(unsafe.Pointer(row), move/8)) }
 
-// marked returns a target's marks for the moves from first up to end, or for marksAtOnce of them.
-func (c *chart) marked(p *page, target, first, end uint) uint64 {
-	return binary.LittleEndian.Uint64(c.word(p, target, first)[:]) >> (first % 8) & (1<<(min(end-first, marksAtOnce)%64) - 1)
+// marked returns a row's marks for the moves from first up to end, or for marksAtOnce of them.
+func marked(row *byte, first, end uint) uint64 {
+	return binary.LittleEndian.Uint64(word(row, first)[:]) >> (first % 8) & (1<<(min(end-first, marksAtOnce)%64) - 1)
 }
 
 func (p *page) listed(vertex int, target uint) []uint16 {
@@ -204,6 +203,21 @@ func (p *page) listed(vertex int, target uint) []uint16 {
 // toward appends the hop of each move from a vertex that is on a shortest path to a sink's
 // router, with class added to its own. There is none from that router itself.
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
+	row := c.rows[sink].Load()
+	if row == nil {
+		return c.towardByPage(vertex, sink, class, hops)
+	}
+	end, at := uint(c.spots[vertex+1].first), *hot.At(c.spots, vertex)
+	for first := uint(at.first); first < end; first, at.menu = first+marksAtOnce, at.menu+marksAtOnce {
+		for best := marked(row, first, end); best != 0; best &= best - 1 {
+			hops = c.appendHop(hops, at.menu+int32(bits.TrailingZeros64(best)), class)
+		}
+	}
+	return hops
+}
+
+// towardByPage is toward for a sink that has a list, or whose row is not yet known.
+func (c *chart) towardByPage(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
 	place := c.places[sink]
 	if place == None {
 		return hops
@@ -212,17 +226,12 @@ func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topo
 	if !p.ready.Load() {
 		c.fill(p)
 	}
-	end, at := uint(c.spots[vertex+1].first), *hot.At(c.spots, vertex)
-	if p.starts != nil {
-		for _, move := range p.listed(vertex, target) {
-			hops = c.appendHop(hops, at.menu+int32(move), class)
-		}
-		return hops
+	if p.starts == nil {
+		c.rows[sink].Store(&p.marks[int(target)*c.rowBytes])
+		return c.toward(vertex, sink, class, hops)
 	}
-	for first := uint(at.first); first < end; first, at.menu = first+marksAtOnce, at.menu+marksAtOnce {
-		for best := c.marked(p, target, first, end); best != 0; best &= best - 1 {
-			hops = c.appendHop(hops, at.menu+int32(bits.TrailingZeros64(best)), class)
-		}
+	for _, move := range p.listed(vertex, target) {
+		hops = c.appendHop(hops, c.spots[vertex].menu+int32(move), class)
 	}
 	return hops
 }

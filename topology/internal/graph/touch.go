@@ -16,15 +16,14 @@ type reader struct {
 
 // add notes a vertex and a sink, unless its page is not yet filled.
 func (r *reader) add(c *chart, vertex, sink int32) {
-	place := uint(max(0, c.places[sink]))
-	switch p := &c.pages[place/pageSize]; {
-	case !p.ready.Load():
-	case p.starts != nil:
-		r.sum += uint64(p.lists[p.starts[uint(vertex)*pageSize+place%pageSize]])
-	default:
-		r.words[r.count%64] = c.word(p, place%pageSize, uint(c.spots[vertex].first))
+	if row := c.rows[sink].Load(); row != nil {
+		r.words[r.count%64] = word(row, uint(c.spots[vertex].first))
 		if r.count++; r.count == uint(len(r.words)) {
 			r.read()
+		}
+	} else if place := uint(max(0, c.places[sink])); c.pages[place/pageSize].ready.Load() {
+		if p := &c.pages[place/pageSize]; p.starts != nil {
+			r.sum += uint64(p.lists[p.starts[uint(vertex)*pageSize+place%pageSize]])
 		}
 	}
 }
