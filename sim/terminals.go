@@ -103,7 +103,7 @@ func (t *Terminals) chainSpan() int {
 	if int64(len(t.heads))*t.slot > mostChained {
 		return 0
 	}
-	return min(max(1<<10, 32*len(t.heads)), 1<<16) // many sources that share little capacity sleep for long
+	return min(max(1<<10, 64*len(t.heads)), 1<<18) // many sources that share little capacity sleep for long
 }
 
 func (t *Terminals) newTally() tally { return newTally(t.grid, len(t.heads), t.scratch) }

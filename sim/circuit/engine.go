@@ -64,8 +64,9 @@ type engine struct {
 	starving []int32
 	claimed  int32
 
-	cold    bool  // the network is too large for the cache
-	fetched int64 // keeps the compiler from dropping the reads of fetch
+	foresees bool  // a probe's first step leads to a router, and does not depend on when it is taken
+	cold     bool  // the network is too large for the cache
+	fetched  int64 // keeps the compiler from dropping the reads of fetch
 
 	counters           sim.Counters
 	blocked, bitErrors int64
@@ -80,6 +81,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		agenda: fabric.NewAgenda[int32](), stream: random.New(env.Seed, "probes"),
 		calls: make([]call, f.Sources), free: memory.Allocate[int64](len(f.Channels) * int(m.Timing.Period)), claimed: none,
 	}
+	e.foresees = f.Network.Faults == nil && !slices.ContainsFunc(f.Channels[f.RouterChannels():], func(c fabric.Channel) bool { return c.ToSink })
 	const cached = 1 << 16 // slots
 	e.cold = len(e.free) > cached || e.guide.Tabulated()
 	if env.CountChannels {
@@ -91,38 +93,44 @@ func (m *model) Start(env sim.Env) sim.Engine {
 // Advance implements sim.Engine.
 func (e *engine) Advance(until int64) error {
 	for {
-		now := e.agenda.Next(e.ports.NextWake())
+		wake := e.ports.NextWake()
+		now := e.agenda.Next(wake)
 		if now >= until {
 			return nil
 		}
-		e.step(now)
+		e.now = now
+		e.guide.MoveTo(now)
+		if e.agenda.Begin(now); wake <= now {
+			e.rouse(e.ports.Wake(now))
+		}
+		for e.agenda.Due() {
+			e.actAll(e.agenda.Round())
+			e.rouse(e.ports.Roused())
+		}
 	}
 }
 
-func (e *engine) step(now int64) {
-	e.now = now
-	e.guide.MoveTo(now)
-	e.agenda.Begin(now)
-	for woken := e.ports.Wake(now); ; woken = e.ports.Roused() {
-		for _, port := range woken {
-			if !e.calls[port].busy {
-				e.schedule(port, max(now, e.calls[port].sentAt))
-			}
-		}
-		ports := e.agenda.Round()
-		if len(ports) == 0 {
-			return
-		}
-		if e.cold && len(ports) >= fewProbes {
-			e.fetch(ports)
-		}
-		for left := len(ports); left > 0; left-- {
-			i := e.stream.IntN(left)
-			port := ports[i]
-			ports[i] = ports[left-1]
-			e.act(port)
+// rouse has the idle ones among some ports take up a packet.
+func (e *engine) rouse(woken []int32) {
+	for _, port := range woken {
+		if !e.calls[port].busy {
+			e.schedule(port, max(e.now, e.calls[port].sentAt))
 		}
 	}
+}
+
+// actAll has some ports act in random order.
+func (e *engine) actAll(ports []int32) {
+	if e.cold && len(ports) >= fewProbes {
+		e.fetch(ports)
+	}
+	for left := len(ports); left > 1; left-- {
+		i := e.stream.IntN(left)
+		port := ports[i]
+		ports[i] = ports[left-1]
+		e.act(port)
+	}
+	e.act(ports[0])
 }
 
 func (e *engine) schedule(port int32, tick int64) {
@@ -319,7 +327,20 @@ func (e *engine) tryAgain(port int32, known int64) {
 	if c.queued && !e.hasRightOfWay(port) { // its probes would mostly block others
 		periods *= min(mostStretch, 1+len(e.starving)/crowd)
 	}
-	e.agenda.Add(max(e.now+1, known+int64(periods)*e.timing.Period), port)
+	e.probeAt(port, max(e.now+1, known+int64(periods)*e.timing.Period))
+}
+
+// probeAt starts a port's next probe at a tick to come. No other can want the port's own channel,
+// so unless faults may come between, the probe takes that now, and needs no event for it.
+func (e *engine) probeAt(port int32, tick int64) {
+	if !e.foresees {
+		e.agenda.Add(tick, port)
+		return
+	}
+	now := e.now
+	e.now = tick
+	e.act(port)
+	e.now = now
 }
 
 // drop ends a port's packet at a tick, from which the port can go on with the next.

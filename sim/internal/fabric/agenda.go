@@ -35,6 +35,9 @@ func (a *Agenda[T]) Begin(now int64) {
 	a.later.Pass(now)
 }
 
+// Due reports whether the tick under way has any event left.
+func (a *Agenda[T]) Due() bool { return len(a.due) > 0 }
+
 // Round removes the events that are due. Handling them may add more, so a tick ends when a round is empty.
 func (a *Agenda[T]) Round() []T {
 	a.due, a.spare = a.spare[:0], a.due
