@@ -76,7 +76,7 @@ func (t *Terminals) WakeEvery(ticks int64) { t.slot = ticks }
 
 // Split returns n stations that goroutines can use at once. Source s belongs to station owner(s).
 func (t *Terminals) Split(n int, owner func(src int32) int) []*Station {
-	links := make([]int32, len(t.heads))
+	links := make([]uint16, len(t.heads))
 	filler, ok := t.workload.(traffic.Filler)
 	if !ok {
 		filler = copier{t}
@@ -103,7 +103,7 @@ func (t *Terminals) chainSpan() int {
 	if int64(len(t.heads))*t.slot > mostChained {
 		return 0
 	}
-	return min(max(1<<10, 64*len(t.heads)), 1<<18) // many sources that share little capacity sleep for long
+	return min(max(1<<10, 32*len(t.heads)), 1<<17) // many sources that share little capacity sleep for long
 }
 
 func (t *Terminals) newTally() tally { return newTally(t.grid, len(t.heads), t.scratch) }

@@ -9,10 +9,10 @@ import (
 // Alarms is a Calendar for members, numbered from 0, of which each is in it at most once. Those
 // that are due soon form a chain for each tick, which takes no memory of its own and so stays in the cache.
 type Alarms struct {
-	first    int64   // the earliest tick not yet collected
-	next     int64   // the tick of the earliest alarm
-	newest   []int32 // newest[t mod len] starts the chain of tick t, for t from first to first+len−1
-	older    []int32 // by member; like newest it counts members from 1, so that 0 ends a chain
+	first    int64    // the earliest tick not yet collected
+	next     int64    // the tick of the earliest alarm
+	newest   []uint16 // newest[t mod len] starts the chain of tick t, for t from first to first+len−1
+	older    []uint16 // by member; like newest it counts members from 1, so that 0 ends a chain
 	occupied marks
 	reach    int64 // the ticks ahead for which there are chains
 	near     int   // members in them
@@ -20,14 +20,14 @@ type Alarms struct {
 }
 
 // NewAlarms returns alarms that are quickest up to about span ticks ahead, or have no chains if that is 0.
-// They keep those in links, which has a place for each member. Alarms with no member in common can share it.
-func NewAlarms(links []int32, span int) *Alarms {
+// They keep those in links, which has a place for each member, up to 65,535. Alarms with no member in common can share it.
+func NewAlarms(links []uint16, span int) *Alarms {
 	const least, farSpan = 64, 1 << 16
 	a := &Alarms{next: math.MaxInt64, older: links, far: New[int32](farSpan)}
 	if span > 0 {
 		a.reach = 1 << bits.Len(uint(max(least, span)-1))
 	}
-	a.newest, a.occupied = make([]int32, max(least, a.reach)), make(marks, max(least, a.reach)/64)
+	a.newest, a.occupied = make([]uint16, max(least, a.reach)), make(marks, max(least, a.reach)/64)
 	return a
 }
 
@@ -41,7 +41,7 @@ func (a *Alarms) Add(tick int64, member int32) {
 		return
 	}
 	i := int(tick) & (len(a.newest) - 1)
-	a.older[member], a.newest[i] = a.newest[i], member+1
+	a.older[member], a.newest[i] = a.newest[i], uint16(member+1)
 	a.occupied.add(i)
 	a.near++
 }
@@ -77,7 +77,7 @@ func (a *Alarms) collectNext(members []int32) []int32 {
 	}
 	i, before := int(a.next)&(len(a.newest)-1), len(members)
 	for link := a.newest[i]; link != 0; link = a.older[link-1] {
-		members = append(members, link-1)
+		members = append(members, int32(link-1))
 	}
 	slices.Reverse(members[before:])
 	a.newest[i], a.near = 0, a.near-(len(members)-before)

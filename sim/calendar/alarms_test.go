@@ -17,7 +17,7 @@ func compareAlarms(t *testing.T, span int) {
 	t.Helper()
 	const members = 300
 	rng := rand.New(rand.NewPCG(3, 4))
-	alarms, plain := calendar.NewAlarms(make([]int32, members), span), calendar.New[int32](1)
+	alarms, plain := calendar.NewAlarms(make([]uint16, members), span), calendar.New[int32](1)
 	var idle []int32
 	for member := range int32(members) {
 		idle = append(idle, member)

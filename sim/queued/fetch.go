@@ -105,11 +105,11 @@ func (e *engine) fetchBounded(events []event) {
 		f.channels = append(f.channels, e.queues[at].channel)
 	}
 	f.sum += sum + e.packets.Touch(len(f.queues))
-	if e.fetchChannels(f.channels); e.voq {
-		e.fetchRequests(f.channels)
+	e.fetchChannels(f.channels)
+	if e.fetchFronts(f.queues); e.voq {
+		e.fetchRequests(f.queues)
 		f.sum += e.departures.Touch(len(f.queues)) // they wait for the match
 	}
-	e.fetchFronts(f.queues)
 	for _, at := range f.queues {
 		if q := &e.queues[at]; q.front != nil && q.leaving == nil {
 			if link := &e.fabric.Links[q.front.link]; link.Router >= 0 {
@@ -225,17 +225,16 @@ func (e *engine) fetchChannels(channels []int32) {
 	e.fetcher.sum += sum
 }
 
-// fetchRequests reads what some channels' routers need to note a request.
-func (e *engine) fetchRequests(channels []int32) {
-	s, sum := e.switches, int64(0)
-	for _, c := range channels {
-		if c >= e.firstSource {
-			continue
+// fetchRequests reads what the routers need to note some queues' requests.
+func (e *engine) fetchRequests(queues []int32) {
+	f := &e.fetcher
+	f.pairs = f.pairs[:0]
+	for _, at := range queues {
+		if q := &e.queues[at]; q.front != nil && q.channel < e.firstSource {
+			f.pairs = append(f.pairs, pair{channel: q.channel, input: q.front.input})
 		}
-		r := &s.routers[e.channels[c].node]
-		sum += int64(s.sets[r.firstSet]) + int64(s.inputs[r.firstInput].requests+s.outputs[c].requests)
 	}
-	e.fetcher.sum += sum
+	e.fetchPairs(f.pairs)
 }
 
 // fetchSwitches reads what some routers need to match their ports.
