@@ -7,6 +7,7 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 	"dualnet/topology/memory"
 	"dualnet/topology/random"
 )
@@ -196,24 +197,34 @@ func (e *engine) takeWave(due bool) (flits []flit) {
 	return flits
 }
 
-func byRank(a, b flit) int { return cmp.Compare(a.rank, b.rank) }
-
-// merge adds flits to a wave. It works from the young end, where most of them belong.
+// merge adds flits to a wave. Those that left in one tick are in order, so there are few runs unless links differ much in length.
 func merge(flits, joiners []flit) []flit {
-	for i := 1; i < len(joiners); i++ {
-		if joiners[i].rank < joiners[i-1].rank {
-			slices.SortFunc(joiners, byRank)
-			break
+	const mostRuns = 6
+	for runs := 0; len(joiners) > 0; runs++ {
+		run := 1
+		for run < len(joiners) && joiners[run].rank > joiners[run-1].rank {
+			run++
 		}
+		if runs == mostRuns {
+			slices.SortFunc(joiners, func(a, b flit) int { return cmp.Compare(a.rank, b.rank) })
+			run = len(joiners)
+		}
+		flits, joiners = mergeRun(flits, joiners[:run]), joiners[run:]
 	}
-	i := len(flits) - 1
+	return flits
+}
+
+// mergeRun works from the young end, where most joiners belong, and has no branch that is hard to predict.
+func mergeRun(flits, joiners []flit) []flit {
+	i, j := len(flits)-1, len(joiners)-1
 	flits = slices.Grow(flits, len(joiners))[:len(flits)+len(joiners)]
-	for j := len(joiners) - 1; j >= 0; j-- {
-		for ; i >= 0 && flits[i].rank > joiners[j].rank; i-- {
-			flits[i+j+1] = flits[i]
-		}
-		flits[i+j+1] = joiners[j]
+	for i >= 0 && j >= 0 {
+		pair := [2]*flit{hot.At(joiners, j), hot.At(flits, i)}
+		younger := hot.One(pair[1].rank > pair[0].rank)
+		*hot.At(flits, i+j+1) = *pair[younger]
+		i, j = i-younger, j-1+younger
 	}
+	copy(flits, joiners[:j+1])
 	return flits
 }
 

@@ -46,7 +46,7 @@ func (e *engine) closeRanks(flits []flit) []flit {
 	return flits[:left]
 }
 
-const fetchAhead = 128 // flits
+const fetchAhead = 64 // flits
 
 // fetch reads what some flits will need, so that their cache misses overlap.
 func (e *engine) fetch(flits []flit) {

@@ -148,7 +148,7 @@ func (e *engine) fetchRoutes(stops []stop) {
 	for i := range stops {
 		f.channels = append(f.channels, e.guide.Likely(stops[i].node, stops[i].trip))
 	}
-	if !e.bounded {
+	if !e.bounded || e.directory != nil {
 		e.fetchChannels(f.channels)
 	}
 	if e.directory != nil {

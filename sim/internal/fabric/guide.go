@@ -72,7 +72,7 @@ func (g *Guide) use(routing topology.Routing) {
 	g.steering, _ = routing.(topology.Steering)
 	g.escaping, _ = routing.(topology.Escaping)
 	g.fanning, _ = routing.(topology.Fanning)
-	const cached = 512 // routers
+	const cached = 1024 // routers
 	if g.tables = nil; g.fabric.Routers > cached {
 		g.tables, _ = routing.(topology.Tabulated)
 	}
