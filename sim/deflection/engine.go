@@ -73,6 +73,7 @@ type engine struct {
 	losers    []int32             // places in the wave under way
 	leavers   []flit              // from that wave
 	links     []int32             // of one router
+	steps     []fabric.Step       // the free ones of one flit
 	nearer    []topology.Hop      // what the compass says of one flit
 	ends      []int32             // by link, as endOf gives them
 	firstLong int32               // see endOf

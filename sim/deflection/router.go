@@ -147,28 +147,26 @@ func (e *engine) adopt(f *flit) bool {
 	return true
 }
 
-// drawFree is chooseFree among steps that are equally good.
+// drawFree is chooseFree among steps that are equally good. Its first draw mostly finds one.
 func (e *engine) drawFree(steps []fabric.Step) *fabric.Step {
-	for left := len(steps); left > 0; left-- {
-		step := &steps[e.stream.IntN(left)]
-		if !e.channels.taken(step.Channel) {
-			return step
-		}
-		*step = steps[left-1]
+	if len(steps) == 0 {
+		return nil
 	}
-	return nil
+	if step := &steps[e.stream.IntN(len(steps))]; !e.channels.taken(step.Channel) {
+		return step
+	}
+	return e.chooseFree(steps)
 }
 
-// chooseFree returns one of the steps whose channels are free, or nil. It may overwrite the steps.
+// chooseFree returns one of the steps whose channels are free, or nil.
 func (e *engine) chooseFree(steps []fabric.Step) *fabric.Step {
-	n := 0
+	e.steps = hot.Resized(e.steps, len(steps))
+	free, n := e.steps, 0
 	for i := range steps {
-		if n < i {
-			steps[n] = steps[i]
-		}
+		free[n] = steps[i]
 		n += hot.One(!e.channels.taken(steps[i].Channel))
 	}
-	return e.choose(steps[:n])
+	return e.choose(free[:n])
 }
 
 func (e *engine) choose(steps []fabric.Step) *fabric.Step {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"dualnet/topology"
+	"dualnet/topology/analysis"
 	"dualnet/topology/random"
 )
 
@@ -38,20 +39,21 @@ func HasEscape(steps []Step) bool {
 type Guide struct {
 	Traits topology.Traits
 
-	fabric   *Fabric
-	routing  topology.Routing
-	steering topology.Steering  // nil if the routing has no such short cut
-	steered  bool               // it holds for sources too
-	fanning  topology.Fanning   // nil if it has none
-	escaping topology.Escaping  // likewise
-	tables   topology.Tabulated // nil unless the routing has tables too large for the cache
-	fan      []Step             // the steps of the last fan
-	only     [1]Step            // the step that steering names
-	change   int64              // the tick at which the detour takes over
-	fetched  int32              // keeps the compiler from dropping the reads of Touch
-	stops    []topology.Stop
-	hops     []topology.Hop
-	steps    []Step
+	fabric     *Fabric
+	routing    topology.Routing
+	steering   topology.Steering  // nil if the routing has no such short cut
+	steered    bool               // it holds for sources too
+	fanning    topology.Fanning   // nil if it has none
+	escaping   topology.Escaping  // likewise
+	tables     topology.Tabulated // nil unless the routing has tables too large for the cache
+	fan        []Step             // the steps of the last fan
+	only       [1]Step            // the step that steering names
+	change     int64              // the tick at which the detour takes over
+	fetched    int32              // keeps the compiler from dropping the reads of Touch
+	all, usual memo               // of Steps and of Usual
+	stops      []topology.Stop
+	hops       []topology.Hop
+	steps      []Step
 }
 
 // NewGuide returns a guide for tick 0.
@@ -80,6 +82,13 @@ func (g *Guide) use(routing topology.Routing) {
 	if g.steered = ok; ok {
 		g.steering = steered.Steering
 	}
+	g.all, g.usual = memo{}, memo{}
+	if g.steering == nil && analysis.IgnoresSource(routing) {
+		sinks := int32(g.fabric.Network.Wiring.Size().Sinks)
+		if g.all = newMemo(g.fabric.Routers, sinks); g.escaping != nil {
+			g.usual = newMemo(g.fabric.Routers, sinks)
+		}
+	}
 }
 
 // MoveTo tells the guide the tick, so that it changes to the detour when faults happen.
@@ -101,15 +110,19 @@ func (g *Guide) Plan(stream *random.Stream) uint32 {
 	return uint32(stream.IntN(g.Traits.Plans))
 }
 
-// Steps returns the permitted steps from a node, in a slice that the next call reuses.
-// There are none if faults have cut the packet off.
+// Steps returns the permitted steps from a node, in a slice that the next call may reuse, and
+// that must not be changed. There are none if faults have cut the packet off.
 func (g *Guide) Steps(node int32, trip Trip) []Step {
 	f := g.fabric
 	if g.steering == nil || node >= f.Routers && !g.steered {
 		if f.Bus {
 			return g.onBus(node, trip.Dst)
 		}
-		return g.ask(node, trip)
+		place := g.all.at(node, trip)
+		if place.known() {
+			return g.all.recall(place)
+		}
+		return g.all.keep(place, g.ask(node, trip))
 	}
 	channel := f.FirstChannel[node]
 	if node < f.Routers {
@@ -197,8 +210,12 @@ func (g *Guide) Usual(node int32, trip Trip) []Step {
 	if node >= g.fabric.Routers {
 		return nil
 	}
+	place := g.usual.at(node, trip)
+	if place.known() {
+		return g.usual.recall(place)
+	}
 	g.hops = g.escaping.UsualHops(topology.Node(node), trip.wide(), g.hops[:0])
-	return g.number(node)
+	return g.usual.keep(place, g.number(node))
 }
 
 // Fanned reports whether Fan and Draw are worth calling.

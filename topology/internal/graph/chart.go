@@ -205,7 +205,9 @@ func (p *page) listed(vertex int, target uint) []uint16 {
 func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
 	row := c.rows[sink].Load()
 	if row == nil {
-		return c.towardByPage(vertex, sink, class, hops)
+		if row = c.findRow(sink); row == nil {
+			return c.towardByList(vertex, sink, class, hops)
+		}
 	}
 	end, at := uint(c.spots[vertex+1].first), *hot.At(c.spots, vertex)
 	for first := uint(at.first); first < end; first, at.menu = first+marksAtOnce, at.menu+marksAtOnce {
@@ -216,20 +218,34 @@ func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topo
 	return hops
 }
 
-// towardByPage is toward for a sink that has a list, or whose row is not yet known.
-func (c *chart) towardByPage(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
-	place := c.places[sink]
-	if place == None {
-		return hops
+// pageOf returns the page of a sink whose link has not failed, and its target there.
+func (c *chart) pageOf(sink int) (*page, uint) {
+	place := uint(c.places[sink])
+	return &c.pages[place/pageSize], place % pageSize
+}
+
+// findRow fills a sink's page if need be. It returns nil if the sink has no page, or that has lists.
+func (c *chart) findRow(sink int) (row *byte) {
+	if c.places[sink] == None {
+		return nil
 	}
-	p, target := hot.At(c.pages, uint32(place)/pageSize), uint(place)%pageSize
+	p, target := c.pageOf(sink)
 	if !p.ready.Load() {
 		c.fill(p)
 	}
-	if p.starts == nil {
-		c.rows[sink].Store(&p.marks[int(target)*c.rowBytes])
-		return c.toward(vertex, sink, class, hops)
+	if p.marks != nil {
+		row = &p.marks[int(target)*c.rowBytes]
+		c.rows[sink].Store(row)
 	}
+	return row
+}
+
+// towardByList is toward for a sink for which findRow has found none.
+func (c *chart) towardByList(vertex, sink int, class int8, hops []topology.Hop) []topology.Hop {
+	if c.places[sink] == None {
+		return hops
+	}
+	p, target := c.pageOf(sink)
 	for _, move := range p.listed(vertex, target) {
 		hops = c.appendHop(hops, c.spots[vertex].menu+int32(move), class)
 	}

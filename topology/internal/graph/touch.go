@@ -21,9 +21,9 @@ func (r *reader) add(c *chart, vertex, sink int32) {
 		if r.count++; r.count == uint(len(r.words)) {
 			r.read()
 		}
-	} else if place := uint(max(0, c.places[sink])); c.pages[place/pageSize].ready.Load() {
-		if p := &c.pages[place/pageSize]; p.starts != nil {
-			r.sum += uint64(p.lists[p.starts[uint(vertex)*pageSize+place%pageSize]])
+	} else if c.places[sink] != None {
+		if p, target := c.pageOf(int(sink)); p.ready.Load() && p.starts != nil {
+			r.sum += uint64(p.lists[p.starts[uint(vertex)*pageSize+target]])
 		}
 	}
 }
