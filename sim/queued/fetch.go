@@ -105,7 +105,9 @@ func (e *engine) fetchBounded(events []event) {
 		f.channels = append(f.channels, e.queues[at].channel)
 	}
 	f.sum += sum + e.packets.Touch(len(f.queues))
-	e.fetchChannels(f.channels)
+	if e.fetchChannels(f.channels); e.classes > 1 && !e.voq {
+		e.fetchRivals(f.channels)
+	}
 	if e.fetchFronts(f.queues); e.voq {
 		e.fetchRequests(f.queues)
 		f.sum += e.departures.Touch(len(f.queues)) // they wait for the match
@@ -121,6 +123,16 @@ func (e *engine) fetchBounded(events []event) {
 
 // fewQueues is the most that are read of one channel.
 const fewQueues = 4
+
+// fetchRivals reads the first and the last queue of some channels, which take turns.
+func (e *engine) fetchRivals(channels []int32) {
+	var sum int64
+	for _, c := range channels {
+		ch := &e.channels[c]
+		sum += e.queues[ch.firstQueue].joined + e.queues[ch.firstQueue+ch.queues-1].joined
+	}
+	e.fetcher.sum += sum
+}
 
 // fetchFronts reads the front packets of some queues, and the queues that they are leaving for.
 func (e *engine) fetchFronts(queues []int32) {
@@ -144,35 +156,46 @@ func (e *engine) fetchRoutes(stops []stop) {
 		e.guide.Touch()
 	}
 	f := &e.fetcher
-	f.channels = f.channels[:0]
-	for i := range stops {
-		f.channels = append(f.channels, e.guide.Likely(stops[i].node, stops[i].trip))
+	f.pairs, f.channels = e.likelyPairs(stops, f.pairs[:0]), f.channels[:0]
+	for _, p := range f.pairs {
+		f.channels = append(f.channels, p.channel)
 	}
 	if !e.bounded || e.directory != nil {
 		e.fetchChannels(f.channels)
 	}
 	if e.directory != nil {
-		f.pairs = f.pairs[:0]
-		for i, c := range f.channels {
-			if c < e.firstSource {
-				f.pairs = append(f.pairs, pair{channel: c, input: stops[i].input})
-			}
-		}
 		e.fetchSpares(len(f.pairs))
 		if e.fetchPooled(f.pairs); !e.bounded {
 			e.fetchPairs(f.pairs)
 		}
 	} else if e.bounded {
-		e.fetchBacks(f.channels, stops)
+		e.fetchBacks(f.pairs)
 	}
 }
 
-// fetchBacks reads the queues that some packets would join for a channel each, and the packets at their backs.
-func (e *engine) fetchBacks(channels []int32, stops []stop) {
+// likelyPairs appends the routers' channels that some packets will look at, each with the number of its queue there.
+func (e *engine) likelyPairs(stops []stop, pairs []pair) []pair {
+	tabulated, voq := e.guide.Tabulated() && e.guide.Escapes(), int32(hot.One(e.voq))
+	for i := range stops {
+		s, before := &stops[i], len(pairs)
+		if tabulated {
+			for _, step := range e.guide.Usual(s.node, s.trip) {
+				pairs = append(pairs, pair{channel: step.Channel, input: s.input*voq + int32(max(0, step.Class))*(1-voq)})
+			}
+		}
+		if len(pairs) == before && s.node < e.fabric.Routers {
+			pairs = append(pairs, pair{channel: e.guide.Likely(s.node, s.trip), input: s.input * voq})
+		}
+	}
+	return pairs
+}
+
+// fetchBacks reads the queues of some pairs, and the packets at their backs.
+func (e *engine) fetchBacks(pairs []pair) {
 	f, sum := &e.fetcher, int64(0)
 	f.queues = f.queues[:0]
-	for i, c := range channels {
-		f.queues = append(f.queues, e.channels[c].firstQueue+stops[i].input*int32(hot.One(e.voq)))
+	for _, p := range pairs {
+		f.queues = append(f.queues, e.channels[p.channel].firstQueue+p.input)
 	}
 	for _, at := range f.queues {
 		sum += e.queues[at].joined
