@@ -75,8 +75,9 @@ func newEngine(m *model, env sim.Env, g grain) *engine {
 	for _, station := range env.Terminals.Split(workers, func(src int32) int { return owners[e.tileOf[e.fabric.Routers+src*e.Parts]] }) {
 		e.workers = append(e.workers, newWorker(e, station))
 	}
+	depot := new(fabric.Depot[packet])
 	for i, w := range e.workers {
-		w.others = slices.Concat(e.workers[i+1:], e.workers[:i])
+		w.others, w.spares.Depot = slices.Concat(e.workers[i+1:], e.workers[:i]), depot
 	}
 	seed := random.New(env.Seed, "routers")
 	for id, owner := range owners {
