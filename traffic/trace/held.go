@@ -1,8 +1,6 @@
 package trace
 
 import (
-	"slices"
-
 	"dualnet/topology/hot"
 	"dualnet/topology/memory"
 )
@@ -21,15 +19,16 @@ type held struct {
 
 	highestEnded int32 // row
 
-	stirred []int32         // the batches that may have ready rows, in no order
+	stirred []placeSet      // the batches that may have ready rows
 	unmet   map[int32]int64 // of a row with many other needs: so many at the start may not have ended
 
 	over  []link
 	slab  []link // not yet used
 	spare []*heldBatch
 
-	woken, doubtful []int32 // scratch
-	touched         uint64  // keeps reads that only fill the cache from being optimised away
+	woken, doubtful, numbers []int32    // scratch
+	words                    []hot.Word // likewise
+	touched                  uint64     // keeps reads that only fill the cache from being optimised away
 }
 
 type heldBatch struct {
@@ -94,6 +93,9 @@ func (h *held) admit(from *block) block {
 	if b.stirred = true; firstRow > 0 && h.batches[len(h.batches)-1] != nil {
 		h.batches[len(h.batches)-1].stirred = false
 	}
+	if len(h.batches)%batchRows == 0 {
+		h.stirred = append(h.stirred, placeSet{})
+	}
 	b.layout = from.layout
 	h.setData(b, append(b.data[:0], from.data[:from.leads.start+word]...))
 	h.links, h.open, h.batches = append(h.links, b.links), append(h.open, int32(b.count)), append(h.batches, b)
@@ -103,13 +105,16 @@ func (h *held) admit(from *block) block {
 }
 
 func (h *held) stir(number int32) {
-	h.batches[number].stirred, h.stirred = true, append(h.stirred, number)
+	h.batches[number].stirred = true
+	h.stirred[number/batchRows].addIf(1, uint32(number)%batchRows)
 }
 
 // takeStirred returns the stirred batches in order, but for the newest.
 func (h *held) takeStirred() []int32 {
-	stirred := h.stirred
-	slices.Sort(stirred)
-	h.stirred = stirred[:0]
-	return stirred
+	words := h.words[:0]
+	for i := range h.stirred {
+		words = h.stirred[i].takeBefore(batchRows, int32(i)*batchRows, words)
+	}
+	h.words, h.numbers = words, hot.Resized(h.numbers, 64*len(words)+hot.Spare)
+	return h.numbers[:hot.List(h.numbers, words)]
 }

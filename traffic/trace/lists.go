@@ -71,11 +71,14 @@ func (h *held) wake(rows []int32) {
 	for len(rows) > 0 {
 		h.doubtful = h.doubtful[:0]
 		for len(rows) > 0 && len(h.doubtful) < batchRows {
-			if len(h.batches)-h.closed > cachedBatches {
+			if h.outgrowsCache() {
 				h.touch(rows)
 			}
 			h.doubtful = slices.Grow(h.doubtful, len(rows))
 			rows = h.step(rows)
+		}
+		if h.outgrowsCache() {
+			h.touchNeeds(h.doubtful)
 		}
 		for _, row := range h.doubtful {
 			b, place := h.find(row)
@@ -84,8 +87,8 @@ func (h *held) wake(rows []int32) {
 	}
 }
 
-// cachedBatches is about as many as the processor's caches hold.
-const cachedBatches = 16
+// outgrowsCache reports whether more batches are held than the processor's caches have room for.
+func (h *held) outgrowsCache() bool { return len(h.batches)-h.closed > 16 }
 
 // touch brings into the cache all that will soon be read of some rows, for little more than the price of one miss.
 func (h *held) touch(rows []int32) {
@@ -94,6 +97,16 @@ func (h *held) touch(rows []int32) {
 		h.touched += uint64(linkOf(h.links, row).next) + b.ready.words[place/64]
 		if b.data != nil {
 			h.touched += hot.Load(b.data, b.ticks.place(int(place)))
+		}
+	}
+}
+
+// touchNeeds is touch for the last of the other needs of some rows.
+func (h *held) touchNeeds(rows []int32) {
+	for _, row := range rows {
+		if b, place := h.find(row); b.data != nil {
+			back := b.others.at(b.data, int(b.bounds.at(b.data, int(place)+1)-1))
+			h.touched += uint64(linkOf(h.links, row-int32(back)).first)
 		}
 	}
 }
