@@ -119,10 +119,9 @@ func (d *csvDecoder) check(p *csvPart) error {
 	}
 	d.checkTicks(p)
 	if d.named {
-		if free := d.ids.addAll(p.ids[:p.count()]); free < p.count() {
+		if free := d.ids.take(p.ids[:p.count()], &p.lists); free < p.count() {
 			p.blame(free).Failf("id %.40q is already taken; give each packet its own", p.text.Text(idColumn))
 		}
-		d.ids.resolve(&p.lists, int32(d.checked), p.count())
 	}
 	if d.dependencies {
 		if sound := p.depend(d.checked, &p.lists); sound < p.count() {

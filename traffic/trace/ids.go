@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"dualnet/topology/hot"
 	"dualnet/topology/memory"
 	"dualnet/topology/random"
@@ -17,7 +19,22 @@ type ids struct {
 	touched uint32 // keeps expect from being optimised away
 }
 
-// addAll gives the next rows their ids, up to the first that is taken, and returns how many were free.
+// take gives the next rows their ids, up to the first that is taken, and returns how many were free. It turns
+// the ids in those rows' lists into rows, a few rows at a time, so that recent ids are still in the cache.
+func (s *ids) take(ids []int64, l *needLists) (n int) {
+	const few = 128
+	for some := range slices.Chunk(ids, few) {
+		firstRow := s.count
+		free := s.addAll(some)
+		s.resolve(l.ends[n:][:free+1], l.needs, firstRow)
+		if n += free; free < len(some) {
+			break
+		}
+	}
+	return n
+}
+
+// addAll is take without the lists.
 func (s *ids) addAll(ids []int64) (n int) {
 	if s.count == 0 && len(ids) > 0 {
 		s.first = ids[0]
@@ -98,18 +115,24 @@ func (s *ids) slot(id int64) (*uint32, uint32) {
 	}
 }
 
-// resolve turns the ids in the lists of so many rows into rows, as find does.
-func (s *ids) resolve(l *needLists, firstRow int32, count int) {
-	if s.listed.count == 0 {
-		for i := range l.needs {
-			l.needs[i] -= s.first
+// resolve turns the ids in the lists of some rows into rows, as find does.
+func (s *ids) resolve(ends, needs []int64, firstRow int32) {
+	all := needs[ends[0]:ends[len(ends)-1]]
+	switch {
+	case s.listed.count == 0:
+		for i := range all {
+			all[i] -= s.first
 		}
-		return
-	}
-	for place := range count {
-		for i := l.ends[place]; i < l.ends[place+1]; i++ {
-			s.expect(l.needs, int(i))
-			l.needs[i] = s.find(l.needs[i], firstRow+int32(place))
+	case s.table != nil:
+		for i := range all {
+			s.expect(all, i)
+			all[i] = s.find(all[i], 0)
+		}
+	default:
+		for place := range len(ends) - 1 {
+			for i := ends[place]; i < ends[place+1]; i++ {
+				needs[i] = s.find(needs[i], firstRow+int32(place))
+			}
 		}
 	}
 }
