@@ -57,9 +57,11 @@ func (d *dependent) Due() int64 { return d.due }
 
 // Advance creates packets in the file's order.
 func (d *dependent) Advance(now int64, senders []int32) ([]int32, error) {
-	for _, number := range d.held.takeStirred() {
-		d.held.batches[number].stirred = false
-		senders = d.gather(number, batchRows, senders)
+	if d.held.anyStirred {
+		for _, number := range d.held.takeStirred() {
+			d.held.batches[number].stirred = false
+			senders = d.gather(number, batchRows, senders)
+		}
 	}
 	for {
 		if d.nextRow() <= now {

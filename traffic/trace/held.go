@@ -19,8 +19,9 @@ type held struct {
 
 	highestEnded int32 // row
 
-	stirred []placeSet      // the batches that may have ready rows
-	unmet   map[int32]int64 // of a row with many other needs: so many at the start may not have ended
+	stirred    []placeSet // the batches that may have ready rows
+	anyStirred bool
+	unmet      map[int32]int64 // of a row with many other needs: so many at the start may not have ended
 
 	over  []link
 	slab  []link // not yet used
@@ -105,13 +106,14 @@ func (h *held) admit(from *block) block {
 }
 
 func (h *held) stir(number int32) {
-	h.batches[number].stirred = true
+	h.batches[number].stirred, h.anyStirred = true, true
 	h.stirred[number/batchRows].addIf(1, uint32(number)%batchRows)
 }
 
 // takeStirred returns the stirred batches in order, but for the newest.
 func (h *held) takeStirred() []int32 {
 	words := h.words[:0]
+	h.anyStirred = false
 	for i := range h.stirred {
 		words = h.stirred[i].takeBefore(batchRows, int32(i)*batchRows, words)
 	}
