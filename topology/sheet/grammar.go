@@ -21,9 +21,11 @@ const (
 type Field struct {
 	Kind      Kind
 	Low, High int64 // of a Number
-	// Word returns what a name stands for, or false if that is nothing. Names that begin with a
-	// letter and differ only in a last number, as p9 and p10 do, must differ by as much as that.
+	// Word returns what a name stands for, or false if that is nothing.
 	Word func([]byte) (int64, bool)
+	// Counts promises that names which begin with a letter and differ only in a last number,
+	// as p9 and p10 do, differ by as much as that. Most are then read without Word.
+	Counts bool
 }
 
 // state is a place in a row.

@@ -97,7 +97,7 @@ func (q *Plain) readWord(s *state, text []byte, start int) (*state, int) {
 		if number, ok = to.Word(text[start:end]); !ok { // which only a list allows, and takes as it does a bracket
 			return s.after[1]['['], end - 1
 		}
-		if to.stem.text == nil {
+		if to.Counts && to.stem.text == nil {
 			to.stem = stemOf(text[start:end], number)
 		}
 	}

@@ -31,7 +31,7 @@ func readMixed(text string, quick bool) (rows string, plainRows int) {
 	if err != nil || !r.Cut(&p) {
 		return fmt.Sprint(err), 0
 	}
-	plain := p.Plain([]sheet.Field{{Kind: sheet.Number, Low: 1, High: 99}, {Kind: sheet.Name, Word: nameOf}, {Kind: sheet.Nothing}, {Kind: sheet.List, Word: nameOf}})
+	plain := p.Plain([]sheet.Field{{Kind: sheet.Number, Low: 1, High: 99}, {Kind: sheet.Name, Word: nameOf, Counts: true}, {Kind: sheet.Nothing}, {Kind: sheet.List, Word: nameOf, Counts: true}})
 	for p.Next() {
 		var items []int64
 		for item := range p.Items(list) {

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"dualnet/topology/sheet"
 	"dualnet/traffic"
 )
@@ -64,7 +66,9 @@ func openCSV(path string, ports traffic.Ports, defaultFlits int, dependencies bo
 	}
 	d := &csvDecoder{table: table, cut: make(chan *csvPart, parts), spent: make(chan *csvPart, parts)}
 	d.csvFormat = csvFormat{ports: ports, defaultFlits: defaultFlits, dependencies: dependencies && table.Declares(needsColumn)}
-	d.named = d.dependencies && table.Declares(idColumn)
+	if d.named = d.dependencies && table.Declares(idColumn); d.named {
+		d.naming = namingFor(firstIDs(path))
+	}
 	d.defaulted = table.Next() && !table.Has(flitsColumn)
 	d.part = &csvPart{csvFormat: d.csvFormat}
 	for range parts - 1 {
@@ -81,6 +85,21 @@ func openCSV(path string, ports traffic.Ports, defaultFlits int, dependencies bo
 		}
 	}()
 	return d, nil
+}
+
+// firstIDs returns those of a trace's first two rows, as far as it can. It leaves mistakes to the decoder.
+func firstIDs(path string) (first, second []byte) {
+	table, err := sheet.Open(path, csvLayout())
+	if err != nil {
+		return nil, nil
+	}
+	defer table.Close()
+	for _, id := range []*[]byte{&first, &second} {
+		if table.Next() {
+			*id = slices.Clone(table.Text(idColumn))
+		}
+	}
+	return first, second
 }
 
 func (d *csvDecoder) close() {
@@ -147,7 +166,7 @@ func (d *csvDecoder) checkTicks(p *csvPart) {
 // refuseNeed names the first need of a row that is no earlier one.
 func (d *csvDecoder) refuseNeed(r *sheet.Part, row int64) {
 	for item := range r.Items(needsColumn) {
-		earlier, ok := needOf(item)
+		earlier, ok := d.naming.need(item)
 		if d.named {
 			earlier = d.ids.find(earlier, int32(row))
 		}

@@ -8,9 +8,37 @@ import (
 
 const aboveAll = 1e18 // numbers in ids
 
-// idOf returns a whole number as it is, and any other name as a negative hash.
-// Names that differ only in a last number, as p9 and p10 do, differ by as much as that.
-func idOf(text []byte) int64 {
+// naming turns a file's ids into numbers.
+type naming struct {
+	// Names that differ only in a last number, as p9 and p10 do, differ by as much as that.
+	// Those that rise then need no hash table, but any others take longer to read.
+	counts bool
+}
+
+// namingFor goes by a file's first two ids.
+func namingFor(first, second []byte) naming {
+	const near = 1 << 40
+	counting := naming{counts: true}
+	gap := counting.id(second) - counting.id(first)
+	return naming{counts: gap > 0 && gap < near}
+}
+
+// need returns the id that an item of a list names, unless it stands for none.
+func (n naming) need(item []byte) (int64, bool) {
+	if string(item) == "-" || string(item) == "-1" {
+		return 0, false
+	}
+	return n.id(item), true
+}
+
+// id returns a whole number as it is, and any other name as a negative hash.
+func (n naming) id(text []byte) int64 {
+	if !n.counts {
+		if whole, ok := sheet.Whole(text); ok {
+			return whole
+		}
+		return hashOf(text)
+	}
 	start, number := lastNumber(text)
 	if start == 0 || text[start-1] == '.' {
 		if whole, ok := sheet.Whole(text); ok {
@@ -23,8 +51,10 @@ func idOf(text []byte) int64 {
 	if start == len(text) { // nor is p p0
 		number = -1
 	}
-	return number - aboveAll - int64(xxhash.Sum64(text[:start])>>2)
+	return number + hashOf(text[:start])
 }
+
+func hashOf(text []byte) int64 { return -aboveAll - int64(xxhash.Sum64(text)>>2) }
 
 // lastNumber returns the place and the value of up to 18 digits at the end of text.
 func lastNumber(text []byte) (start int, number int64) {

@@ -14,6 +14,7 @@ type csvFormat struct {
 	defaulted    bool // the rows give no lengths
 	dependencies bool
 	named        bool // dependencies are ids, and not rows
+	naming       naming
 }
 
 // csvPart is some lines of a CSV trace. Parsing leaves their needs in lists, as they are written.
@@ -50,14 +51,14 @@ func (p *csvPart) readRow() bool {
 		r.Failf("has flits, but the first row has none; give every packet a length, or none")
 	}
 	if p.named {
-		p.ids = append(p.ids, idOf(r.Text(idColumn)))
+		p.ids = append(p.ids, p.naming.id(r.Text(idColumn)))
 	}
 	if r.Err() != nil {
 		return false
 	}
 	if p.dependencies {
 		for item := range r.Items(needsColumn) {
-			if id, ok := needOf(item); ok {
+			if id, ok := p.naming.need(item); ok {
 				p.lists.needs = append(p.lists.needs, id)
 			}
 		}
@@ -81,20 +82,12 @@ func (f csvFormat) fields() []sheet.Field {
 		fields[flitsColumn].Kind = sheet.Nothing
 	}
 	if f.dependencies {
-		fields[needsColumn] = sheet.Field{Kind: sheet.List, Word: needOf}
+		fields[needsColumn] = sheet.Field{Kind: sheet.List, Word: f.naming.need, Counts: f.naming.counts}
 	}
 	if f.named {
-		fields[idColumn] = sheet.Field{Kind: sheet.Name, Word: needOf}
+		fields[idColumn] = sheet.Field{Kind: sheet.Name, Word: f.naming.need, Counts: f.naming.counts}
 	}
 	return fields
-}
-
-// needOf returns the id that an item of a list names, unless it stands for none.
-func needOf(item []byte) (int64, bool) {
-	if string(item) == "-" || string(item) == "-1" {
-		return 0, false
-	}
-	return idOf(item), true
 }
 
 // takePlainRows adds rows for as long as they are plain and right. It leaves any other to readRow.

@@ -86,6 +86,8 @@ func TestPacketsWaitForTheirDependencies(t *testing.T) {
 		"words":       func(i int) string { return fmt.Sprintf("%x.%d-", i, i%3) },
 		"names":       func(i int) string { return fmt.Sprint("p", i) },
 		"mixed names": func(i int) string { return fmt.Sprintf([]string{"p%d", "p%04d", "q%dx", "p%d.0"}[i%7%4], i) },
+		"mixed later": func(i int) string { return fmt.Sprintf([]string{"p%d", "p%04d", "q%dx", "p%d.0"}[i/2%7%4], i) },
+		"hexadecimal": func(i int) string { return fmt.Sprintf("%08x", uint32(i+1)*2654435761) }, // some are all digits
 	} {
 		for _, rootOneIn := range []int{2, 5000, 1e6} {
 			rows := generate(3*4096, rootOneIn)
@@ -151,10 +153,10 @@ func TestMistakesNameTheLine(t *testing.T) {
 		"0,0,1,8\n0,0,1,8,1\n":                        `f.csv:2: depends on "1", which is no earlier packet`,
 		"tick,src,dst,id,deps\n0,0,1,7,8\n0,0,1,8,\n": `f.csv:2: depends on "8", which is the id of no earlier row`,
 		"tick,src,dst,id,deps\n0,0,1,a\n0,0,1,a\n":    `f.csv:3: id "a" is already taken`,
-		strings.Repeat("0,0,1,8\r\n\r", 90_000) + "0,0,1,8,7 90000\n0,x":  `f.csv:180001: depends on "90000"`,
-		strings.Repeat("1,0,1,8\n", 1<<15) + "0,0,1,8,x\n":                "f.csv:32769: tick 0 comes after tick 1",
-		"tick,src,dst,id,deps\n1,0,1,p1\n1,0,1,p01\n1,0,1,p,p0\n0,0,1,p1": `f.csv:4: depends on "p0"`,
-		strings.Repeat("0,0,1,8\n", 50_000) + "0,x,1":                     `f.csv:50001: src "x" is not a number`,
+		strings.Repeat("0,0,1,8\r\n\r", 90_000) + "0,0,1,8,7 90000\n0,x":            `f.csv:180001: depends on "90000"`,
+		strings.Repeat("1,0,1,8\n", 1<<15) + "0,0,1,8,x\n":                          "f.csv:32769: tick 0 comes after tick 1",
+		"tick,src,dst,id,deps\n1,0,1,p1\n1,0,1,p2\n1,0,1,p01\n1,0,1,p,p0\n0,0,1,p1": `f.csv:5: depends on "p0"`,
+		strings.Repeat("0,0,1,8\n", 50_000) + "0,x,1":                               `f.csv:50001: src "x" is not a number`,
 	} {
 		if _, err := trace.CSV(testnet.File(t, text), testnet.Square(ports), 8, true); !setting.IsBadInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %s", text, err, want)
