@@ -35,6 +35,27 @@ func TestEveryWorkloadIsAValidConfig(t *testing.T) {
 	}
 }
 
+func TestEveryTraceReplays(t *testing.T) {
+	const packets = 5 * tracePorts
+	t.Chdir(t.TempDir())
+	for _, shape := range traceShapes() {
+		if err := shape.save(traceFile, packets); err != nil {
+			t.Fatal(err)
+		}
+		experiment, err := experiments.Parse(shape.config("topology: crossbar, ports: 64"))
+		if err != nil {
+			t.Fatalf("%s: %v", shape.name, err)
+		}
+		result, err := experiments.Run(t.Context(), experiment, experiments.Options{})
+		if err != nil {
+			t.Fatalf("%s: %v", shape.name, err)
+		}
+		if work := result.Curves[0].Points[0].Result.Work; work.Packets != packets || work.FlitHops != packets*traceFlits {
+			t.Errorf("%s: got %+v", shape.name, work)
+		}
+	}
+}
+
 // stand writes a script that stands in for a peer.
 func stand(t *testing.T, script string) string {
 	path := filepath.Join(t.TempDir(), "peer")

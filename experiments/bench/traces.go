@@ -14,7 +14,8 @@ const tracePorts, traceFlits = 64, 4
 
 // traces times each shape of trace against synthetic traffic of as many packets.
 func (b *bench) traces(ctx context.Context) error {
-	fmt.Fprint(b.out, "Seconds by the clock on all cores, and of CPU time on one. Synthetic traffic has the load that the trace reached, or is a batch.\n\n")
+	fmt.Fprint(b.out, "Seconds by the clock on all cores, and of CPU time on one. Synthetic traffic has the load that the trace reached.\n"+
+		"From \"tick 0\" on, all ticks are 0, and it is a batch or a closed loop. Dependencies are then near, or anywhere before.\n\n")
 	b.heading("Trace", "Load", "All cores", "Synthetic", "Ratio", "One core", "Synthetic", "Ratio", "MB")
 	packets := b.ticks(10_000_000/tracePorts) * tracePorts
 	for _, shape := range traceShapes() {
@@ -54,8 +55,8 @@ func (b *bench) replay(ctx context.Context, shape traceShape, network string, pa
 		}
 		load, peakMB = float64(packets*traceFlits/tracePorts)/trace.completion, max(peakMB, trace.peakMB)
 		like := point{network: network, load: load}.config(int(trace.completion))
-		if shape.batch {
-			like = fmt.Sprintf("networks: [{%s}]\ntraffic: {arrivals: batch, batch_packets: %d, packet_flits: %d}\n", network, packets/tracePorts, traceFlits)
+		if shape.like != nil {
+			like = fmt.Sprintf("networks: [{%s}]\ntraffic: {%s, packet_flits: %d}\n", network, shape.like(packets/tracePorts), traceFlits)
 		}
 		synthetic, err := b.runDualnet(ctx, "own.yaml", like, cores)
 		if err != nil {

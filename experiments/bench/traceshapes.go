@@ -23,16 +23,20 @@ const traceFile = "trace"
 // traceShape is a kind of trace.
 type traceShape struct {
 	name    string
-	reach   int                  // three packets in four wait for one or two of so many before them
-	id      func(row int) string // nil for no column of ids
-	atOnce  bool                 // every tick is 0
-	batch   bool                 // and so many packets are ready that the network is always full
+	reach   int                   // three packets in four wait for one or two of so many before them
+	id      func(row int) string  // nil for no column of ids
+	atOnce  bool                  // every tick is 0
+	like    func(each int) string // the keys of like traffic with so many packets from each port; nil for Bernoulli traffic
 	gzipped bool
 	netrace bool
 }
 
 func traceShapes() []traceShape {
 	const near, far = 100, math.MaxInt32
+	batch := func(each int) string { return fmt.Sprintf("arrivals: batch, batch_packets: %d", each) }
+	loop := func(each int) string { // with enough outstanding to fill the network
+		return fmt.Sprintf("arrivals: closed-loop, outstanding: 16, batch_packets: %d, reply_flits: %d", (each+1)/2, traceFlits)
+	}
 	return []traceShape{
 		{name: "plain"},
 		{name: "gzipped", gzipped: true},
@@ -40,9 +44,11 @@ func traceShapes() []traceShape {
 		{name: "netrace", reach: near, netrace: true},
 		{name: "ids as p7", reach: near, id: func(row int) string { return "p" + strconv.Itoa(row) }},
 		{name: "random ids", reach: near, id: func(row int) string { return fmt.Sprintf("%016x", random.Mix(uint64(row))) }},
-		{name: "tick 0", atOnce: true, batch: true},
-		{name: "tick 0, near", reach: near, atOnce: true, batch: true},
-		{name: "tick 0, far", reach: far, atOnce: true, batch: true},
+		{name: "tick 0", atOnce: true, like: batch},
+		{name: "near, batch", reach: near, atOnce: true, like: batch},
+		{name: "near, loop", reach: near, atOnce: true, like: loop},
+		{name: "far, batch", reach: far, atOnce: true, like: batch},
+		{name: "far, loop", reach: far, atOnce: true, like: loop},
 	}
 }
 
