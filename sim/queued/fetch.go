@@ -72,7 +72,9 @@ func (e *engine) fetchSources(ports []int32) {
 	sum := e.ports.Touch(ports) + e.packets.Touch(len(ports))
 	for _, port := range ports {
 		c := e.firstSource + port
-		sum += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input)
+		if sum += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input); e.bounded {
+			sum += e.queues[e.channels[c].firstQueue].joined
+		}
 	}
 	e.fetcher.sum += sum
 }

@@ -51,7 +51,7 @@ func TestPermuteFavoursNoOrder(t *testing.T) {
 		}
 		chiSquare := 0.0
 		for _, count := range counts {
-			chiSquare += math.Pow(count-draws/orders, 2) / (draws / orders)
+			chiSquare += (count - draws/orders) * (count - draws/orders) / (draws / orders)
 		}
 		if p := (distuv.ChiSquared{K: orders - 1}).Survival(chiSquare); len(counts) != orders || p < 0.001 || p > 0.999 {
 			t.Errorf("%v: %d orders, p = %g", contenders, len(counts), p)

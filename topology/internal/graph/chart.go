@@ -38,7 +38,7 @@ type chart struct {
 	places []int16 // by sink: 64 times the page of its router, plus its bit; None if its link has failed
 	pages  []page
 	rows   []atomic.Pointer[byte] // by sink: its router's row of marks, once that has been asked for
-	sweeps sync.Pool // of *sweep
+	sweeps sync.Pool              // of *sweep
 
 	rowBytes int // of a page's marks, for each target
 	reserve  reserve
