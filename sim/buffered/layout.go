@@ -20,7 +20,7 @@ type layout struct {
 	ins         table[inID, inVC]
 	lines       table[inID, line]
 	freeAt      table[inID, int64] // when a source or a whole packet may follow the last, or a paced flit
-	wholeAt     []int64            // store-and-forward: the tick from which the tail of its last packet could leave
+	wholeAt     table[inID, int64] // store-and-forward: the tick from which the tail of its last packet could leave
 	inTurns     table[inID, outID] // BookSim: the round-robin position among output VCs
 	firstSource inID
 	homes       table[uint32, home] // by input; only BookSim's router tells a node's inputs apart
@@ -31,8 +31,8 @@ type layout struct {
 	// Where packets move whole, a packet's credits are counted when the first arrives, and the
 	// others follow one a period. A ramp ends at the tick of the last.
 	rampEnds table[outID, int64]
-	tails    []int64 // the tick after the last whole packet's tail leaves; nil if the period is 1
-	lags     []int32 // the ticks in its post that its latest flit lost in the switch; nil if none can
+	tails    table[outID, int64] // the tick after the last whole packet's tail leaves; nil if the period is 1
+	lags     []int32             // the ticks in its post that its latest flit lost in the switch; nil if none can
 
 	// By channel. The VCs of all its branches share it, and branches that all lead to sinks share one set.
 	firstVCs  table[uint32, outID]  // with one more at the end; nil if each has one set
@@ -122,7 +122,7 @@ func (l *layout) addTimes() {
 		l.wholeAt = memory.Allocate[int64](len(l.ins))
 	}
 	if l.whole && l.Period > 1 {
-		l.tails = make([]int64, len(l.outs))
+		l.tails = memory.Allocate[int64](len(l.outs))
 	}
 }
 

@@ -40,7 +40,7 @@ func (t *tile) prefetchTile() {
 		t.fetched += int32(q.waiters[:1][0].vc) // its waiters may have outgrown its room
 	}
 	if t.whole {
-		t.fetched += sweepPart(t.freeAt, own.ins)
+		t.fetched += sweepPart(t.freeAt, own.ins) + sweepPart(t.wholeAt, own.ins) + sweepPart(t.tails, own.outs)
 	}
 	if t.jammed() {
 		t.fetched += sweepPart(t.fabric.Channels, own.channels) + sweepPart(t.awaited, own.channels)
@@ -83,6 +83,11 @@ func (t *tile) prefetchArrivals(s *slot) {
 	if t.whole || t.Period > 1 {
 		for _, h := range s.heads {
 			sum += int32(*t.freeAt.at(h.vc))
+		}
+	}
+	if t.store {
+		for _, h := range s.heads {
+			sum += int32(t.wholeAt[h.vc])
 		}
 	}
 	for _, r := range s.refunds {
@@ -204,6 +209,11 @@ func (t *tile) prefetchOutputs(channels []uint32) {
 	t.fetched += touch(t.outlets, channels) + touch(t.arbiters[outputSide], channels)
 	if t.whole {
 		t.fetched += touch(t.busyUntil, channels)
+	}
+	if t.tails != nil {
+		for _, channel := range channels {
+			t.fetched += int32(t.tails[t.firstVC(channel)] + t.tails[t.firstVC(channel+1)-1])
+		}
 	}
 }
 
