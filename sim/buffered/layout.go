@@ -41,7 +41,7 @@ type layout struct {
 	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
 	awaited   table[uint32, bool]   // an undecided head may be waiting for it
-	sent      []int64               // the flits of the packets whose heads have passed; nil unless they are to be counted
+	sent      table[uint32, int64]  // the flits of the packets whose heads have passed; nil unless they are to be counted
 
 	arbiters [2]table[uint32, arbiter] // by side; nil where there are none
 	// By node, the heads that wait for any of several outputs. Nil if the routing gives no choice.

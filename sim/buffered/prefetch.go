@@ -40,7 +40,7 @@ func (t *tile) prefetchTile() {
 		t.fetched += int32(q.waiters[:1][0].vc) // its waiters may have outgrown its room
 	}
 	if t.whole {
-		t.fetched += sweepPart(t.freeAt, own.ins) + sweepPart(t.wholeAt, own.ins) + sweepPart(t.tails, own.outs)
+		t.fetched += sweepPart(t.freeAt, own.ins) + sweepPart(t.wholeAt, own.ins) + sweepPart(t.tails, own.outs) + sweepPart(t.sent, own.channels)
 	}
 	if t.jammed() {
 		t.fetched += sweepPart(t.fabric.Channels, own.channels) + sweepPart(t.awaited, own.channels)
@@ -170,6 +170,24 @@ func (t *tile) prefetchNodes(heads list) {
 	t.fetched += sum
 }
 
+// prefetchFans reads both ends of the fans in which some whole packets will choose.
+func (t *tile) prefetchFans(heads list) {
+	channels := t.late[:0]
+	for _, id := range heads {
+		if vc := t.ins.at(id); vc.phase != settled && !vc.isSource() && len(channels)+2 <= cap(channels) {
+			if fan := t.guide.Fan(t.node(id), t.front(id).trip()); fan.Count > 0 {
+				channels = append(channels, uint32(fan.First), uint32(fan.First+fan.Count-1))
+			}
+		}
+	}
+	var sum int32
+	for _, channel := range channels {
+		sum += t.outs.at(t.firstVC(channel)).credits + int32(*t.rampEnds.at(t.firstVC(channel)))
+	}
+	t.fetched += sum + touch(t.queueOf, channels)
+	t.prefetchOutputs(channels)
+}
+
 // prefetchWanted reads the VCs that heads ask for, and their outputs.
 func (t *tile) prefetchWanted(heads list) {
 	var sum int32
@@ -208,7 +226,7 @@ func (t *tile) prefetchActive() {
 func (t *tile) prefetchOutputs(channels []uint32) {
 	t.fetched += touch(t.outlets, channels) + touch(t.arbiters[outputSide], channels)
 	if t.whole {
-		t.fetched += touch(t.busyUntil, channels)
+		t.fetched += touch(t.busyUntil, channels) + touch(t.sent, channels)
 	}
 	if t.tails != nil {
 		for _, channel := range channels {

@@ -194,6 +194,8 @@ func (t *tile) route() {
 		t.asking = t.aimAll(t.asking)
 	} else if scattered && !t.guide.Fanned() {
 		t.lookAhead()
+	} else if scattered && t.whole {
+		t.prefetchFans(t.asking)
 	}
 	if scattered {
 		t.prefetchWanted(t.asking)

@@ -58,7 +58,7 @@ func (e *engine) fetch(flits []flit) {
 	}
 	var channels [fetchAhead]int32
 	for i := range flits {
-		channels[i] = e.guide.Likely(flits[i].node, flits[i].trip)
+		channels[i] = e.guide.Nearby(flits[i].node, flits[i].trip)
 	}
 	for _, c := range channels[:len(flits)] {
 		e.fetched += int64(e.channels.recent[c].tick) + int64(e.ends[c])

@@ -44,7 +44,7 @@ func (e *engine) fetch(events []event) {
 		if ev.packet != nil {
 			sum += int64(ev.packet.hops)
 		} else if ev.kind == freed {
-			sum += e.channels[ev.index].waiting + e.outputs.free[ev.index]
+			sum += e.touchChannel(ev.index)
 			if ev.index >= e.firstSource {
 				f.channels = append(f.channels, ev.index-e.firstSource)
 			}
@@ -72,7 +72,7 @@ func (e *engine) fetchSources(ports []int32) {
 	sum := e.ports.Touch(ports) + e.packets.Touch(len(ports))
 	for _, port := range ports {
 		c := e.firstSource + port
-		if sum += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input); e.bounded {
+		if sum += e.touchChannel(c) + int64(e.fabric.Links[e.fabric.FirstLink(c)].Input); e.bounded {
 			sum += e.queues[e.channels[c].firstQueue].joined
 		}
 	}
@@ -117,7 +117,8 @@ func (e *engine) fetchBounded(events []event) {
 	for _, at := range f.queues {
 		if q := &e.queues[at]; q.front != nil && q.leaving == nil {
 			if link := &e.fabric.Links[q.front.link]; link.Router >= 0 {
-				f.stops = append(f.stops, stop{trip: q.front.trip, node: link.Router, input: link.Input})
+				trip := fabric.Trip{Src: q.front.trip.Src, Dst: q.front.trip.Dst, State: q.front.state}
+				f.stops = append(f.stops, stop{trip: trip, node: link.Router, input: link.Input})
 			}
 		}
 	}
@@ -177,16 +178,18 @@ func (e *engine) fetchRoutes(stops []stop) {
 
 // likelyPairs appends the routers' channels that some packets will look at, each with the number of its queue there.
 func (e *engine) likelyPairs(stops []stop, pairs []pair) []pair {
-	tabulated, voq := e.guide.Tabulated() && e.guide.Escapes(), int32(hot.One(e.voq))
+	// A narrow router's channels lie so close that it is not worth routing a packet twice, unless its queue is needed too.
+	const narrow = 6
+	voq, packed := int32(hot.One(e.voq)), !e.bounded && !e.voq && e.firstSource <= narrow*e.fabric.Routers
 	for i := range stops {
-		s, before := &stops[i], len(pairs)
-		if tabulated {
-			for _, step := range e.guide.Usual(s.node, s.trip) {
+		switch s := &stops[i]; {
+		case s.node >= e.fabric.Routers:
+		case packed:
+			pairs = append(pairs, pair{channel: e.guide.Nearby(s.node, s.trip)})
+		default:
+			for _, step := range e.guide.Likely(s.node, s.trip) {
 				pairs = append(pairs, pair{channel: step.Channel, input: s.input*voq + int32(max(0, step.Class))*(1-voq)})
 			}
-		}
-		if len(pairs) == before && s.node < e.fabric.Routers {
-			pairs = append(pairs, pair{channel: e.guide.Likely(s.node, s.trip), input: s.input * voq})
 		}
 	}
 	return pairs
@@ -197,7 +200,8 @@ func (e *engine) fetchBacks(pairs []pair) {
 	f, sum := &e.fetcher, int64(0)
 	f.queues = f.queues[:0]
 	for _, p := range pairs {
-		f.queues = append(f.queues, e.channels[p.channel].firstQueue+p.input)
+		ch := &e.channels[p.channel]
+		f.queues = append(f.queues, ch.firstQueue+min(p.input, ch.queues-1))
 	}
 	for _, at := range f.queues {
 		sum += e.queues[at].joined
@@ -241,11 +245,17 @@ func (e *engine) fetchPairs(pairs []pair) {
 	e.fetcher.sum += sum
 }
 
+// touchChannel reads both ends of a channel's state, and when it is free.
+func (e *engine) touchChannel(c int32) int64 {
+	ch := &e.channels[c]
+	return ch.waiting + int64(ch.turn) + e.outputs.free[int64(c)*e.outputs.period]
+}
+
 // fetchChannels reads what a packet needs to ask for a channel.
 func (e *engine) fetchChannels(channels []int32) {
 	var sum int64
 	for _, c := range channels {
-		sum += e.channels[c].waiting + e.outputs.free[c] + int64(e.fabric.Links[c].Input)
+		sum += e.touchChannel(c) + int64(e.fabric.Links[e.fabric.FirstLink(c)].Input)
 	}
 	e.fetcher.sum += sum
 }
@@ -274,7 +284,7 @@ func (e *engine) fetchSwitches(routers []int32) {
 	for _, router := range routers {
 		r := &s.routers[router]
 		sum += int64(s.sets[r.firstSet]) + int64(s.inputs[r.firstInput].requests+s.outputs[r.firstOutput].requests)
-		sum += s.inputSlots.free[r.firstInput] + e.outputs.free[r.firstOutput]
+		sum += s.inputSlots.free[int64(r.firstInput)*e.outputs.period] + e.touchChannel(r.firstOutput)
 	}
 	e.fetcher.sum += sum
 }
