@@ -93,6 +93,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		bounded: m.settings.BufferFlits > 0, stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
 	}
 	e.layQueues()
+	e.fetcher.always = len(e.channels) >= cached || e.guide.Tabulated()
 	e.overload = newOverload(m, m.queues()+int64(f.Sources))
 	if faults := f.Network.Faults; faults != nil && faults.From > 0 && !e.bounded {
 		e.agenda.Add(faults.From, event{kind: failure})

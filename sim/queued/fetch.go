@@ -12,13 +12,14 @@ import (
 
 const fetchAhead = 64 // events, or routers
 
-func (e *engine) cold() bool {
-	const cached = 1 << 13 // queues, or channels
-	return max(len(e.queues), len(e.channels)) >= cached || e.guide.Tabulated()
-}
+// cached is so many queues, or channels, that they leave the cache.
+const cached = 1 << 13
+
+func (e *engine) cold() bool { return e.fetcher.always || len(e.queues) >= cached }
 
 // fetcher is what the loops pass on.
 type fetcher struct {
+	always   bool  // the network is cold however few queues are in use
 	sum      int64 // keeps the compiler from dropping the reads
 	stops    []stop
 	queues   []int32

@@ -7,6 +7,7 @@ import (
 
 	"dualnet/sim"
 	"dualnet/sim/internal/rig"
+	"dualnet/sim/queued"
 	"dualnet/traffic"
 )
 
@@ -28,6 +29,25 @@ func TestFaultsDropOnlyWhatHasNoRoute(t *testing.T) {
 			newRig(t, "%s queues=%s traffic.packet_flits=4", words, queues).Drains()
 		}
 	})
+}
+
+func TestReadingAheadChangesNothing(t *testing.T) {
+	compare := func(t *testing.T, words string) {
+		test := newRig(t, "%s traffic.mix_flits=1,6", words)
+		packets := test.Packets(0.5, 60)
+		want, _ := test.Play(packets)
+		test.Spec = queued.ReadingAhead{Spec: test.Spec}
+		if got, _ := test.Play(packets); !slices.Equal(got, want) {
+			t.Error("the packets' records differ")
+		}
+	}
+	settings := []string{"queues=output", "queues=voq", "queues=output buffer_flits=4"}
+	rig.Each(t, everyNetwork(), settings, compare)
+	for _, faults := range rig.Faults() {
+		rig.Each(t, rig.Faulty(everyNetwork()), []string{settings[1] + " " + faults, settings[2] + " " + faults}, compare)
+	}
+	bounded := []string{"crossbar ports=20", "mesh dims=4x4", "benes ports=16", "clos ports=64", "dual p=2 stages=2"}
+	rig.Each(t, bounded, []string{"queues=voq buffer_flits=4"}, compare)
 }
 
 func TestPacketsThatWaitForALinkAsItFailsGoAnotherWay(t *testing.T) {
