@@ -62,7 +62,11 @@ func (m regrained) Start(env sim.Env) sim.Engine { return newEngine(m.model, env
 
 // randomGrain has tiles of fewer than 2^bits VCs.
 func randomGrain(r *rand.Rand, bits int) grain {
-	return grain{tileVCs: 1 << r.IntN(bits), goroutines: 4, staged: r.IntN(3) > 0, quiet: r.IntN(2) > 0, cold: r.IntN(3) > 0, crowded: r.IntN(2) > 0, dense: r.IntN(2) > 0}
+	g := grain{tileVCs: 1 << r.IntN(bits), goroutines: 4, staged: r.IntN(3) > 0, quiet: r.IntN(2) > 0, cold: r.IntN(3) > 0, crowded: r.IntN(2) > 0, dense: r.IntN(2) > 0}
+	if g.sparse = g.quiet && g.tileVCs == 1<<(bits-1); g.sparse {
+		g.goroutines = 1
+	}
+	return g
 }
 
 func envOf(t *testing.T, p *planned, load float64, log func(sim.Record), workers int) sim.Env {
