@@ -10,14 +10,15 @@ import (
 	"dualnet/experiments/table"
 )
 
-// BenchmarkStudy runs 10,000 points on the cheapest networks, at the default precision. It reports the share of all cores'
-// time that passes outside simulation, from reading the config to writing the report. An idle core counts as outside.
+// BenchmarkStudy runs 10,000 points on the cheapest networks, at the default precision or cut short. It reports the share of
+// all cores' time that passes outside simulation, from reading the config to writing the report. Idle time is outside.
 func BenchmarkStudy(b *testing.B) {
 	const tenLoads = "load: {from: 0.01, to: 0.1, step: 0.01}"
-	for _, network := range []struct{ name, keys string }{
-		{"dual16", "topology: dual, p: 2, stages: 2"},
-		{"dual64", "topology: dual, p: 2, stages: 3"},
-		{"omega16", "topology: omega, ports: 16, radix: 4"},
+	for _, network := range []struct{ name, keys, run string }{
+		{"dual16", "topology: dual, p: 2, stages: 2", ""},
+		{"dual64", "topology: dual, p: 2, stages: 3", ""},
+		{"omega16", "topology: omega, ports: 16, radix: 4", ""},
+		{"short", "topology: omega, ports: 64, radix: 4", "\nrun: {warmup_ticks: 1000, measure_ticks: 5000}"},
 	} {
 		for _, shape := range []struct{ name, config string }{
 			{"loads", "networks: [{%s, send_ticks: {from: 1, to: 10}}]\nload: {from: 0.0001, to: 0.1, step: 0.0001}"},
@@ -25,7 +26,7 @@ func BenchmarkStudy(b *testing.B) {
 			{"seeds", "networks: [{%s}]\nseed: {from: 1, to: 10000}\nload: 0.1"},
 			{"traffics", "networks: [{%s, send_ticks: [0, 1, 2, 3]}]\ntraffic: {pattern: hotspot, hot_fraction: {from: 0.0001, to: 0.025, step: 0.0001}}\n" + tenLoads},
 		} {
-			b.Run(network.name+"/"+shape.name, func(b *testing.B) { benchmarkStudy(b, fmt.Sprintf(shape.config, network.keys)) })
+			b.Run(network.name+"/"+shape.name, func(b *testing.B) { benchmarkStudy(b, fmt.Sprintf(shape.config, network.keys)+network.run) })
 		}
 	}
 }
