@@ -141,14 +141,23 @@ func Write(ctx context.Context, dir string, s *study.Study, options Options) (Wr
 	for _, f := range files {
 		written.Files = append(written.Files, f.name)
 	}
-	return written, writeAll(ctx, dir, files, len(s.Curves))
+	return written, writeAll(ctx, dir, files, renderersFor(s, len(files)))
 }
 
-func writeAll(ctx context.Context, dir string, files []file, curves int) error {
-	const filesWorthACore, curvesWorthACore = 30, 100 // since each core's renderer takes time and memory to start
+// renderersFor returns how many are worth the time and memory that each takes to start.
+func renderersFor(s *study.Study, files int) int {
+	const filesEach, pointsEach = 30, 1000
+	points := 0
+	for i := range s.Curves {
+		points += len(s.Curves[i].Points)
+	}
+	return min(runtime.GOMAXPROCS(0), files, 1+files/filesEach+points/pointsEach)
+}
+
+func writeAll(ctx context.Context, dir string, files []file, renderers int) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), 1+len(files)/filesWorthACore+min(1, curves/curvesWorthACore)) {
+	for range renderers {
 		group.Go(func() error {
 			var renderer figure.Renderer
 			for i := taken.Add(1) - 1; i < int64(len(files)); i = taken.Add(1) - 1 {
