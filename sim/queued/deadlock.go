@@ -8,30 +8,35 @@ func (e *engine) Deadlock() []sim.Wait {
 		return nil
 	}
 	// Each queue waits for at most one other, so a walk that meets its own mark has found a cycle.
-	marks := make([]int32, len(e.queues))
+	marks, awaited := make([]int32, len(e.queues)), e.awaited()
 	for start := range int32(len(marks)) {
 		at := start
 		for at != none && marks[at] == 0 {
 			marks[at] = start + 1
-			at = e.awaited(at)
+			at = awaited[at]
 		}
 		if at != none && marks[at] == start+1 {
-			return e.cycleFrom(at)
+			return e.cycleFrom(at, awaited)
 		}
 	}
 	return nil
 }
 
-// awaited returns the queue that must send more before this one's front can move, or none.
-func (e *engine) awaited(at int32) int32 {
-	d := e.queues[at].leaving
-	if d == nil || !d.needsRoom {
-		return none
+// awaited returns for each queue the one that must send more before its front can move, or none.
+func (e *engine) awaited() []int32 {
+	left, awaited := make([]int64, len(e.queues)), make([]int32, len(e.queues))
+	for at := range e.queues {
+		left[at] = e.queues[at].left()
 	}
-	if space, needed := e.space(d, e.queues[d.to].left()); space >= needed {
-		return none
+	for at := range e.queues {
+		awaited[at] = none
+		if d := e.queues[at].leaving; d != nil && d.needsRoom {
+			if space, needed := e.space(d, left[d.to]); space < needed {
+				awaited[at] = d.to
+			}
+		}
 	}
-	return d.to
+	return awaited
 }
 
 // left returns the flits that have left a bounded queue.
@@ -47,10 +52,10 @@ func (q *queue) left() int64 {
 }
 
 // cycleFrom lists the packets at the fronts of a cycle of queues, each where its head waits.
-func (e *engine) cycleFrom(start int32) []sim.Wait {
+func (e *engine) cycleFrom(start int32, awaited []int32) []sim.Wait {
 	var cycle []sim.Wait
 	for at := start; ; {
-		p, onward := e.queues[at].front, e.awaited(at)
+		p, onward := e.queues[at].front, awaited[at]
 		if q := &e.queues[onward]; q.front != e.queues[at].leaving.onward {
 			node := e.fabric.Channels[q.channel].Node
 			wait := sim.Wait{
