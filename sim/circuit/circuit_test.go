@@ -61,6 +61,31 @@ func TestABlockedProbeReleasesItsChannelsAndTriesAgain(t *testing.T) {
 	}
 }
 
+func TestASecondProbeHasNoBetterChanceThanAFirst(t *testing.T) {
+	// Of two probes at tick 0 the loser starts again at once, just as a third port does.
+	const runs = 400
+	for router := range 2 {
+		won := 0
+		for seed := range uint64(runs) {
+			test := newRig(t, "crossbar ports=3 link_ticks=0 router_ticks=%d retry.backoff=none", router)
+			test.Seed = seed
+			records, _ := test.Play([]traffic.Packet{{Flits: 1}, {Src: 1, Flits: 1}, {Created: 1 + int64(router), Src: 2, Flits: 1}})
+			if records[1].Packet.Src == 2 {
+				won++
+			}
+		}
+		rig.Near(t, fmt.Sprint("wins of the third port, with router_ticks ", router), float64(won), runs/2, 0.2)
+	}
+}
+
+func TestAResendCountsFromItsStart(t *testing.T) {
+	// The second probe is blocked at tick 3 and home at 4. It waits for its 10 flits' time.
+	_, history := newRig(t, "crossbar ports=2 retry.backoff=fixed").PlayEachTick([]traffic.Packet{{Flits: 8}, {Created: 1, Src: 1, Flits: 10}})
+	if before, after := history[14].Resends, history[15].Resends; before != 0 || after != 1 {
+		t.Errorf("%d resends before tick 14 and %d after it, want 0 and 1", before, after)
+	}
+}
+
 func TestAPermutationRunsAtTheRateOfItsCircuits(t *testing.T) {
 	// A port is busy for the probe, the acknowledgement and the data.
 	rig.Near(t, "Omega", newRig(t, "omega ports=16 traffic.pattern=identity").Measure(1, 20_000).Accepted, 8.0/(4+2*5+8), 0.005)

@@ -20,6 +20,7 @@ type call struct {
 	attempts    int32       // this one included
 	path        []hold      // what the probe has reserved
 	sentAt      int64       // when the port has sent its last packet; a script may wake it before that
+	resentAt    int64       // the start of the last probe that probeAt has sent ahead
 	step        fabric.Step // the only one from its node, if foreseen
 	foreseen    bool
 	busy        bool // the port has an event to come
@@ -54,6 +55,7 @@ type engine struct {
 	agenda fabric.Agenda[int32]
 	stream random.Stream
 	now    int64
+	until  int64 // the first tick not yet simulated
 
 	calls []call // by port
 	// free is the tick at which each slot falls free. In a network of period T a channel has T
@@ -64,7 +66,7 @@ type engine struct {
 	starving []int32
 	claimed  int32
 
-	foresees bool  // a probe's first step leads to a router, and does not depend on when it is taken
+	foresees bool  // a probe's first step takes it to a router in a later tick, and does not depend on when it is taken
 	cold     bool  // the network is too large for the cache
 	fetched  int64 // keeps the compiler from dropping the reads of fetch
 
@@ -81,7 +83,8 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		agenda: fabric.NewAgenda[int32](), stream: random.New(env.Seed, "probes"),
 		calls: make([]call, f.Sources), free: memory.Allocate[int64](len(f.Channels) * int(m.Timing.Period)), claimed: none,
 	}
-	e.foresees = f.Network.Faults == nil && !slices.ContainsFunc(f.Channels[f.RouterChannels():], func(c fabric.Channel) bool { return c.ToSink })
+	e.foresees = f.Network.Faults == nil && m.Timing.Link+m.Timing.Router > 0 &&
+		!slices.ContainsFunc(f.Channels[f.RouterChannels():], func(c fabric.Channel) bool { return c.ToSink })
 	const cached = 1 << 16 // slots
 	e.cold = len(e.free) > cached || e.guide.Tabulated()
 	if env.CountChannels {
@@ -96,6 +99,7 @@ func (e *engine) Advance(until int64) error {
 		wake := e.ports.NextWake()
 		now := e.agenda.Next(wake)
 		if now >= until {
+			e.until = until
 			return nil
 		}
 		e.now = now
@@ -338,7 +342,7 @@ func (e *engine) probeAt(port int32, tick int64) {
 		return
 	}
 	now := e.now
-	e.now = tick
+	e.now, e.calls[port].resentAt = tick, tick
 	e.act(port)
 	e.now = now
 }
@@ -378,5 +382,11 @@ func (e *engine) InFlight() int64 {
 
 // Counters implements sim.Engine.
 func (e *engine) Counters() sim.Counters {
-	return fabric.Report(e.counters, sim.Loss{Cause: "blocked", Count: e.blocked}, sim.Loss{Cause: "bit-error", Count: e.bitErrors})
+	counters := e.counters
+	for port := range e.calls {
+		if at := e.calls[port].resentAt; at > 0 && at >= e.until {
+			counters.Resends--
+		}
+	}
+	return fabric.Report(counters, sim.Loss{Cause: "blocked", Count: e.blocked}, sim.Loss{Cause: "bit-error", Count: e.bitErrors})
 }
