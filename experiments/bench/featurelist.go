@@ -170,7 +170,7 @@ func queueKinds() []feature {
 		on("output mesh", mesh+", queues: output", third()),
 		on("output clos", clos+", queues: output", flat(0.5)),
 		on("output, bounded", omega4+", queues: output, buffer_flits: 8", flat(0.4)),
-		on("combining", omega4+", combining: true", flat(0.2)).under("packet_flits: 4, pattern: hotspot, hot_fraction: 0.01"),
+		on("combining", omega4+", combining: true", overSide(1.6)).under("packet_flits: 4, pattern: hotspot, hot_fraction: 0.01"),
 		on("multicast, unicasts", mesh, overSide(0.3)).under(multicast + "unicasts"),
 		on("multicast, tree", omega4, flat(0.05)).under(multicast + "tree"),
 		on("multicast, path", mesh, overSide(0.2)).under(multicast + "path"),
