@@ -188,13 +188,15 @@ func (t *tile) route() {
 		t.prefetchTables()
 	}
 	scattered := t.cold && !t.dense
-	if steering := t.steering(); steering != nil {
+	switch steering := t.steering(); {
+	case steering != nil:
 		t.steer(steering)
-	} else if scattered && t.undecided == nil {
+	case !scattered:
+	case t.undecided == nil:
 		t.asking = t.aimAll(t.asking)
-	} else if scattered && !t.guide.Fanned() {
+	case !t.guide.Fanned():
 		t.lookAhead()
-	} else if scattered && t.whole {
+	case t.whole:
 		t.prefetchFans(t.asking)
 	}
 	if scattered {
