@@ -25,7 +25,7 @@ type Station struct {
 }
 
 // Wake returns the sources that wake by tick now, in a slice that the next call reuses.
-// Call it before Ready and Take in each tick simulated; ticks may be skipped.
+// Call it before Ready and Take in each tick simulated, unless NextWake is later; ticks may be skipped.
 func (s *Station) Wake(now int64) []int32 {
 	if s.terminals.feedback != nil {
 		s.feedBack(now)

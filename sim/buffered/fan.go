@@ -55,8 +55,7 @@ func (t *tile) watchFan(id inID, need int32) vigil {
 func (t *tile) settleInFan(id inID, s *survey) {
 	p, tie := t.front(id), 0
 	if len(s.best) > 1 {
-		stream := draws(t.seed, p.rank, t.now).After(s.wasted)
-		tie = fabric.Tie(&stream, len(s.best))
+		tie = fabric.Tie(draws(t.seed, p.rank, t.now).After(s.wasted), len(s.best))
 	}
 	t.settle(t.ins.at(id), s.best[tie])
 	p.nextState, p.need = 0, s.need

@@ -155,6 +155,7 @@ func TestMistakesNameTheLine(t *testing.T) {
 		"tick,src,dst,id,deps\n0,0,1,a\n0,0,1,a\n":    `f.csv:3: id "a" is already taken`,
 		strings.Repeat("0,0,1,8\r\n\r", 90_000) + "0,0,1,8,7 90000\n0,x":            `f.csv:180001: depends on "90000"`,
 		strings.Repeat("1,0,1,8\n", 1<<15) + "0,0,1,8,x\n":                          "f.csv:32769: tick 0 comes after tick 1",
+		"tick,src,dst,id,deps\n1,0,1,p1\n1,0,1,p01\n1,0,1,p,p0\n0,0,1,p1":           `f.csv:4: depends on "p0"`,
 		"tick,src,dst,id,deps\n1,0,1,p1\n1,0,1,p2\n1,0,1,p01\n1,0,1,p,p0\n0,0,1,p1": `f.csv:5: depends on "p0"`,
 		strings.Repeat("0,0,1,8\n", 50_000) + "0,x,1":                               `f.csv:50001: src "x" is not a number`,
 	} {

@@ -26,8 +26,8 @@ func (g *Guide) Select(node int32, trip Trip, stream *random.Stream, load func(*
 	return g.Choose(steps, stream, load)
 }
 
-// WideFan is the fewest outputs among which to draw is quicker than to look at each.
-const WideFan = 16
+// wideFan is the fewest outputs among which to draw is quicker than to look at each.
+const wideFan = 16
 
 // Draw is Select by way of a fan, or else returns nil, and Choose must decide. In a wide fan it does
 // not look at each step. It draws until it finds one with no load, which Choose would prefer and
@@ -36,9 +36,9 @@ func (g *Guide) Draw(fan topology.Fan, stream *random.Stream, load func(*Step) i
 	switch {
 	case fan.Count == 1:
 		return &g.spread(fan)[0]
-	case fan.Count < WideFan && g.Traits.Selection == topology.Adaptive:
+	case fan.Count < wideFan && g.Traits.Selection == topology.Adaptive:
 		return g.Choose(g.spread(fan), stream, load)
-	case fan.Count < WideFan:
+	case fan.Count < wideFan:
 		return nil
 	}
 	for step, tries := &g.only[0], fan.Count/2; tries > 0; tries-- {
@@ -73,11 +73,10 @@ func (g *Guide) Choose(steps []Step, stream *random.Stream, load func(*Step) int
 	return &steps[best]
 }
 
-// Tie returns which of n equal steps Choose takes, and moves the stream on as Choose does.
+// Tie returns which of n equal steps Choose would take with a stream.
 // The last draw that is 0 decides, so few of them need be made.
-func Tie(stream *random.Stream, n int) int {
-	start := *stream
-	for *stream = start.After(n - 1); n > 1 && start.After(n-1).Last(n) != 0; {
+func Tie(stream random.Stream, n int) int {
+	for n > 1 && stream.After(n-1).Last(n) != 0 {
 		n--
 	}
 	return n - 1

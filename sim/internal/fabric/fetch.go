@@ -8,7 +8,7 @@ import "dualnet/topology"
 func (g *Guide) Likely(node int32, trip Trip) []Step {
 	switch {
 	case g.fanning != nil:
-		if fan := g.Fan(node, trip); fan.Count >= WideFan {
+		if fan := g.Fan(node, trip); fan.Count >= wideFan {
 			return nil
 		}
 	case g.escaping != nil:

@@ -46,7 +46,7 @@ func NewPorts(f *Fabric, timing Timing, station *sim.Station) *Ports {
 	return p
 }
 
-// Wake returns the ports that wake by tick now. Call it first in each tick.
+// Wake returns the ports that wake by tick now. Call it first in each tick, unless NextWake is later.
 func (p *Ports) Wake(now int64) []int32 {
 	for _, node := range p.station.Wake(now) {
 		if p.nodes != nil {
