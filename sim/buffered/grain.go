@@ -51,8 +51,8 @@ func (m *model) grainAt(load float64, workers int) grain {
 	g.cold = vcs+2*flits >= coldVCs // a packet takes about as much memory as a VC
 	g.crowded = g.cold && flits >= crowdFlits
 	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
-	// A cold tile needs long lists to prefetch, and a dense one long runs of memory.
-	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))/float64(1+hot.One(g.dense && vcs >= remoteVCs)))
+	// A cold tile needs long lists to prefetch, and one that comes from main memory longer still.
+	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))/float64(1+hot.One(vcs >= remoteVCs)))
 	if g.goroutines > 1 {
 		tiles = max(tiles, float64(workerTiles*g.goroutines))
 	}

@@ -139,11 +139,12 @@ func (l *line) touchLast() int32 {
 
 // prefetchSources reads the sources that take packets, and their first VCs.
 func (t *tile) prefetchSources(sources list) {
-	sum := touch(t.ins, sources) + touch(t.lines, sources)
+	sum := touch(t.ins, sources) + touch(t.lines, sources) + touch(t.inTurns, sources)
 	for _, source := range sources {
-		out := t.firstVC(uint32(t.fabric.RouterChannels() + t.port(source)))
+		channel := uint32(t.fabric.RouterChannels() + t.port(source))
+		out := t.firstVC(channel)
 		if sum += t.outs.at(out).credits + int32(t.outs.at(out+outID(min(fewVCs, t.vcs)-1)).holder); t.whole {
-			sum += int32(*t.rampEnds.at(out))
+			sum += int32(*t.rampEnds.at(out) + *t.busyUntil.at(channel))
 		}
 	}
 	t.fetched += sum
@@ -204,7 +205,21 @@ func (t *tile) prefetchWanted(heads list) {
 		}
 	}
 	t.fetched += sum + touch(t.queueOf, channels)
-	t.prefetchOutputs(channels)
+	if t.prefetchOutputs(channels); t.booksim {
+		t.prefetchTurns(heads)
+	}
+}
+
+// prefetchTurns reads the round-robin positions that BookSim's allocators need for some heads.
+func (t *tile) prefetchTurns(heads list) {
+	sum := touch(t.inTurns, heads)
+	for _, id := range heads {
+		vc := t.ins.at(id)
+		if sum += int32(t.arbiters[inputSide].at(vc.input()).next); vc.phase == settled {
+			sum += int32(*t.outTurns.at(vc.out))
+		}
+	}
+	t.fetched += sum
 }
 
 // prefetchActive reads what the switch needs.
@@ -215,6 +230,9 @@ func (t *tile) prefetchActive() {
 		sum, *t.late.at(i) = sum+t.outs.at(vc.out).credits+int32(t.outs.at(vc.out).holder), vc.channel()
 		if vc.upPost >= byHand {
 			sum += t.outs.at(vc.up).credits
+		}
+		if t.booksim {
+			sum += int32(t.arbiters[inputSide].at(vc.input()).next)
 		}
 	}
 	if t.fetched += sum; t.Period > 1 {
