@@ -40,7 +40,7 @@ func (t *tile) collectBids() {
 			}
 			need = t.need(id)
 		}
-		out := t.nextFree(vc, *t.inTurns.at(id), need)
+		out := t.nextFree(vc, need)
 		if out == none {
 			t.wait(id)
 			continue
@@ -53,9 +53,9 @@ func (t *tile) collectBids() {
 	}
 }
 
-// nextFree returns the first VC from a position on that a head could be granted, or none.
-func (t *tile) nextFree(vc *inVC, next outID, need int32) outID {
-	first, n := vc.out, outID(vc.choices)
+// nextFree returns the first VC in a head's turn that it could be granted, or none.
+func (t *tile) nextFree(vc *inVC, need int32) outID {
+	first, next, n := vc.out, vc.turn, outID(vc.choices)
 	i := (next - first) & -outID(hot.One(next-first < n))
 	for range n {
 		if t.outs.at(first + i).grantable(need) {
@@ -70,7 +70,7 @@ func (o *outVC) grantable(need int32) bool { return ^int32(o.holder)|(o.credits-
 
 // bid has a VC prefer the head whose turn is sooner. It keeps the head's number, from 1.
 func (t *tile) bid(id inID, out outID) {
-	if best, next := t.bestBid(out), *t.outTurns.at(out); *best == 0 || id-next < inID(*best-1)-next {
+	if best, next := t.bestBid(out), *t.outs.at(out).turn(); *best == 0 || id-next < inID(*best-1)-next {
 		*best = int32(id + 1)
 	}
 }
@@ -130,8 +130,9 @@ func (t *tile) grantInputFirst(bidders list) list {
 		vc := t.ins.at(id)
 		out := vc.chosen()
 		if t.won(id, out) {
-			*t.inTurns.at(id), *t.outTurns.at(out) = out+1, id+1
-			vc.hold(id, out, t.outs.at(out))
+			o := t.outs.at(out)
+			vc.turn, *o.turn() = out+1, id+1
+			vc.hold(id, out, o)
 			*bidders.at(n) = id
 			n++
 		} else {
@@ -160,7 +161,7 @@ func (t *tile) grantOutputFirst(bidders, winners list) list {
 				continue
 			}
 			if iteration == 0 {
-				*t.inTurns.at(id), *t.outTurns.at(out) = out+1, id+1
+				t.ins.at(id).turn, *t.outs.at(out).turn() = out+1, id+1
 			}
 			t.ins.at(id).hold(id, out, t.outs.at(out))
 			winners.add(id)
@@ -173,9 +174,9 @@ func (t *tile) grantOutputFirst(bidders, winners list) list {
 
 // accept returns the next in a head's turn of the VCs that chose it, or none.
 func (t *tile) accept(id inID) outID {
-	vc, next, best := t.ins.at(id), *t.inTurns.at(id), outID(none)
+	vc, best := t.ins.at(id), outID(none)
 	for out := vc.out; out < vc.out+outID(vc.choices); out++ {
-		if t.won(id, out) && (best == none || out-next < best-next) {
+		if t.won(id, out) && (best == none || out-vc.turn < best-vc.turn) {
 			best = out
 		}
 	}

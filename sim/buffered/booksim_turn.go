@@ -38,7 +38,7 @@ func (t *tile) wakeInTurn(v vacancy) (wanted bool) {
 	if t.vcAllocator.iterations > 1 { // the first in turn may each accept another VC
 		lacking = int(t.vcs)
 	}
-	for i, unseen := q.waiters.from(*t.outTurns.at(v.vc)), len(q.waiters); unseen > 0 && lacking > 0; unseen-- {
+	for i, unseen := q.waiters.from(*t.outs.at(v.vc).turn()), len(q.waiters); unseen > 0 && lacking > 0; unseen-- {
 		w := &q.waiters[i%len(q.waiters)]
 		if i++; w.awake {
 			passed++
@@ -46,7 +46,7 @@ func (t *tile) wakeInTurn(v vacancy) (wanted bool) {
 		}
 		vc := t.ins.at(w.vc)
 		asks := v.vc-vc.out < outID(vc.choices)
-		if wanted = wanted || asks; asks && (t.vcAllocator.outputFirst || t.nextFree(vc, *t.inTurns.at(w.vc), t.least) == v.vc) {
+		if wanted = wanted || asks; asks && (t.vcAllocator.outputFirst || t.nextFree(vc, t.least) == v.vc) {
 			t.asking.add(w.vc)
 			w.awake, lacking = true, lacking-1
 		}

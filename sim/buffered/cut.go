@@ -38,8 +38,7 @@ func (l *layout) cut(g grain) {
 			tile, l.tileStarts, l.tileStages = tile+1, append(l.tileStarts, id), append(l.tileStages, stage)
 		}
 		l.tileOf[node] = tile
-		inputs, vcs := l.shape(int32(node))
-		id += inID(inputs * vcs)
+		id = l.firstIn(int32(node + 1))
 	}
 	l.tileStarts, l.tileBits = append(l.tileStarts, id), uint(bits.Len32(uint32(tile)))
 }

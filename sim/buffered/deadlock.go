@@ -143,7 +143,7 @@ func (e *engine) cycle(start inID, waits map[inID][]wait) (packets []sim.Wait) {
 
 // stuckAt returns the front packet of a stuck buffer, or nil if that is at the front of the next one too.
 func (e *engine) stuckAt(id, next inID, arriving map[inID]*packet) *packet {
-	switch last := e.lines[next].last; {
+	switch last := e.ins[next].last; {
 	case e.ins[id].phase != flowing:
 		return e.front(id)
 	case arriving[next] != nil:

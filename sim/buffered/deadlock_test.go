@@ -65,7 +65,7 @@ func TestDeadlockIsReportedIfAndOnlyIfItLasts(t *testing.T) {
 		order, waits := e.waits()
 		release(order, waits)
 		front := func(id inID) (state [2]uint64) {
-			if state[0] = uint64(e.ins[id].left); e.ins[id].phase != flowing && e.lines[id].last != nil {
+			if state[0] = uint64(e.ins[id].left); e.ins[id].phase != flowing && e.ins[id].last != nil {
 				state[1] = e.front(id).rank
 			}
 			return state

@@ -32,14 +32,16 @@ type worker struct {
 	ports        *fabric.Ports // nil if every packet goes from one port in one lane
 	// wheel holds the events that this worker has posted, at tick << tileBits | tile. The worker
 	// that steps the tile empties a slot, in a window in which no other can post to it.
-	wheel  table[int, slot]
-	ahead  []*slot // the wheel twice over, so that a post needs no wrapping
-	spares fabric.Pool[packet]
-	woken  int64   // the first tick for which the station has not been asked who wakes
-	due    int64   // no event on its wheel lies beyond this tick
-	alarm  int64   // the first far timer or detour of the tiles that it has stepped in this round
-	taken  []int32 // the ports that take packets in a tick
-	shared scratch
+	wheel   table[int, slot]
+	ahead   []*slot // the wheel twice over, so that a post needs no wrapping
+	spares  fabric.Pool[packet]
+	woken   int64    // the first tick for which the station has not been asked who wakes
+	due     int64    // no event on its wheel lies beyond this tick
+	alarm   int64    // the first far timer or detour of the tiles that it has stepped in this round
+	taken   []int32  // the ports that take packets in a tick
+	marked  []uint32 // for marks
+	fetched int32    // keeps prefetching from being optimised away
+	shared  scratch
 
 	untaken atomic.Int32 // of its loose tiles in this turn, if positive
 }
@@ -203,11 +205,15 @@ func (e *engine) wakeSources(w *worker, first, last int64) {
 		return
 	}
 	early := w.taken[:0] // in a quiet window, to take all their packets now is quicker than one by one
-	for _, port := range w.station.Wake(last) {
+	woken := w.station.Wake(last)
+	if e.cold {
+		w.fetched += touch(e.ins[e.firstSource:], woken)
+	}
+	for _, port := range woken {
 		if last > first {
 			now = max(first, w.station.Peek(port).Created+e.send)
 		}
-		if source := e.firstSource + inID(port); *e.freeAt.at(source) <= now {
+		if source := e.firstSource + inID(port); e.ins.at(source).freeAt <= now {
 			s := w.wheel.at((int(now)<<(e.tileBits&63) | int(tileOf[port])) & (len(w.wheel) - 1))
 			s.timers[call], w.due = append(s.timers[call], source), max(w.due, now)
 			if last > first {
@@ -250,10 +256,11 @@ func (e *engine) InFlight() (packets int64) {
 
 // packets yields every packet in a buffer or on a link. Its loop must not end early.
 func (e *engine) packets(yield func(*packet) bool) {
-	for _, l := range e.lines {
-		for p := l.last; p != nil; {
+	for id := range e.ins {
+		last := e.ins[id].last
+		for p := last; p != nil; {
 			yield(p)
-			if p = p.next; p == l.last {
+			if p = p.next; p == last {
 				break
 			}
 		}

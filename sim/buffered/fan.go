@@ -168,7 +168,7 @@ func (t *tile) callCrowd(c *crowd) bool {
 	}
 	for _, channel := range s.best {
 		link := t.firstVC(channel)
-		prize := t.bidFor(channel, link+outID(t.roomiest(channel, link, uint8(t.vcs)).index()))
+		prize := t.bidFor(link, link+outID(t.roomiest(channel, link, uint8(t.vcs)).index()))
 		for len(c.waiters) > 0 && !t.claimed(prize, c.waiters[0].rank) {
 			id := c.pop().vc
 			t.settleInFan(id, s)

@@ -70,14 +70,14 @@ func (t *tile) sendHeads(heads list) {
 		t.prefetchCounts(heads)
 	}
 	for _, id := range heads {
-		l, o := t.lines.at(id), t.outs.at(t.ins.at(id).out)
-		p := l.front()
+		vc := t.ins.at(id)
+		p, o := vc.front(), t.outs.at(vc.out)
 		p.hops++
 		if t.sent != nil {
-			t.sent[t.ins.at(id).channel()] += int64(p.Flits)
+			t.sent[vc.channel()] += int64(p.Flits)
 		}
 		if o.down != none {
-			t.forward(l.dequeue(), o, 0)
+			t.forward(vc.dequeue(), o, 0)
 		}
 	}
 }
@@ -88,19 +88,19 @@ func (t *tile) sendTails(tails list) {
 		t.prefetchBehind(tails)
 	}
 	for _, id := range tails {
-		vc, l := t.ins.at(id), t.lines.at(id)
+		vc := t.ins.at(id)
 		o := t.outs.at(vc.out)
 		o.holder, o.alarm, vc.status = none, 0, ordinary
-		if *t.queueOf.at(vc.channel()) != 0 || t.awaited != nil && *t.awaited.at(vc.channel()) {
+		if t.outs.at(vc.first).queued || t.awaited != nil && *t.awaited.at(vc.channel()) {
 			t.offer(vc.channel(), vc.out)
 		}
 		if o.down == none {
-			t.deliver(l.dequeue(), o, t.now)
+			t.deliver(vc.dequeue(), o, t.now)
 		}
 		switch vc.phase = empty; {
 		case vc.isSource():
 			t.recall(id, t.now+t.Period)
-		case l.last != nil:
+		case vc.last != nil:
 			vc.phase = unrouted
 			s := *t.slots.at(t.nextHeadPost)
 			s.timers[ask] = append(s.timers[ask], id)

@@ -39,7 +39,7 @@ func (t *tile) placeBids(heads list) {
 		}
 		if vc.choice = most.index(); most.room() < need {
 			t.wait(id)
-		} else if best := t.bidFor(vc.channel(), vc.chosen()); *best >= 0 {
+		} else if best := t.bidFor(vc.first, vc.chosen()); *best >= 0 {
 			*best = ^int32(len(t.bidders))
 			t.bidders.add(id)
 		} else {
@@ -72,9 +72,9 @@ func (t *tile) bestBid(out outID) *int32 { return &t.bestBids[out-t.own.outs.fir
 // bidFor returns where the best bid for a VC is noted, as the complement of its place among the bidders.
 // A wormhole VC keeps it in its alarm, which the grant would clear anyway. A whole packet needs the
 // channel too, so it bids for that, at its first VC.
-func (t *tile) bidFor(channel uint32, out outID) *int32 {
+func (t *tile) bidFor(first, out outID) *int32 {
 	if t.whole {
-		return t.bestBid(t.firstVC(channel))
+		return t.bestBid(first)
 	}
 	return &t.outs[out].alarm // checked likewise
 }
@@ -84,7 +84,7 @@ func (t *tile) outbid(place int32, id inID) {
 	if best := t.bidders.at(int(place)); t.front(id).rank < t.front(*best).rank {
 		id, *best = *best, id
 	}
-	if *t.queueOf.at(t.ins.at(id).channel()) == 0 || !t.standInLine(id) {
+	if !t.outs.at(t.ins.at(id).first).queued || !t.standInLine(id) {
 		t.asking.add(id)
 	}
 }

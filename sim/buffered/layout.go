@@ -16,29 +16,20 @@ type layout struct {
 	rules
 	fabric *fabric.Fabric
 
-	// By input VC: vcs for each input of a router, and then one for each source.
+	// By input VC: vcs for each input of a router, and then one for each source. See firstIn.
 	ins         table[inID, inVC]
-	lines       table[inID, line]
-	freeAt      table[inID, int64] // when a source or a whole packet may follow the last, or a paced flit
 	wholeAt     table[inID, int64] // store-and-forward: the tick from which the tail of its last packet could leave
-	inTurns     table[inID, outID] // BookSim: the round-robin position among output VCs
 	firstSource inID
-	homes       table[uint32, home] // by input; only BookSim's router tells a node's inputs apart
 
 	// By output VC.
-	outs     table[outID, outVC]
-	outTurns table[outID, inID] // BookSim: the round-robin position among the heads that bid for it
-	// Where packets move whole, a packet's credits are counted when the first arrives, and the
-	// others follow one a period. A ramp ends at the tick of the last.
-	rampEnds table[outID, int64]
-	tails    table[outID, int64] // the tick after the last whole packet's tail leaves; nil if the period is 1
-	lags     []int32             // the ticks in its post that its latest flit lost in the switch; nil if none can
+	outs  table[outID, outVC]
+	tails table[outID, int64] // the tick after the last whole packet's tail leaves; nil if the period is 1
+	lags  []int32             // the ticks in its post that its latest flit lost in the switch; nil if none can
 
 	// By channel. The VCs of all its branches share it, and branches that all lead to sinks share one set.
 	firstVCs  table[uint32, outID]  // with one more at the end; nil if each has one set
 	channelAt []uint32              // by set of VCs, its channel; nil likewise
 	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1; or 0, or sourceWaits
-	outlets   table[uint32, outlet] // nil unless an ideal wormhole router can use them
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
 	awaited   table[uint32, bool]   // an undecided head may be waiting for it
 	sent      table[uint32, int64]  // the flits of the packets whose heads have passed; nil unless they are to be counted
@@ -54,6 +45,8 @@ type layout struct {
 
 	// alike is true if heads that wait for one link all ask for the same, so that the oldest will get it.
 	alike bool
+	// outlets is true if the switch is an ideal wormhole router's, and can use them.
+	outlets bool
 	// shared is true if some links share a set of VCs.
 	shared bool
 	// byAge is true if each VC goes to the oldest head that bids for it, as in an ideal wormhole router.
@@ -99,7 +92,6 @@ func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 		l.steered, l.sinks = make([]uint16, int(f.Routers)*sinks), int32(sinks)
 	}
 	l.addTimes()
-	l.lines = memory.Allocate[line](len(l.ins)) // last, since each collection from now on must scan it
 	return l
 }
 
@@ -115,9 +107,6 @@ func (l *layout) addTimes() {
 	if l.whole || l.Period > 1 || l.crossing > 1 {
 		l.busyUntil = memory.Allocate[int64](len(f.Channels))
 	}
-	if l.whole {
-		l.rampEnds = memory.Allocate[int64](len(l.outs))
-	}
 	if l.store {
 		l.wholeAt = memory.Allocate[int64](len(l.ins))
 	}
@@ -128,35 +117,32 @@ func (l *layout) addTimes() {
 
 func (l *layout) addInputs() {
 	f := l.fabric
-	l.firstSource = inID(f.FirstInput[f.Routers] * l.vcs)
-	total := int(l.firstSource) + int(f.Sources)
-	l.ins, l.freeAt = memory.Allocate[inVC](total), memory.Allocate[int64](total)
-	homes := f.Routers
-	if l.booksim {
-		homes = f.FirstInput[f.Routers]
-	}
-	l.homes = memory.Allocate[home](int(homes + f.Sources))[:0]
-	id := 0
-	for node := range f.Routers + f.Sources {
-		inputs, vcs := l.shape(node)
-		for input := range inputs {
-			if input == 0 || l.booksim {
-				l.homes = append(l.homes, home{node, uint32(f.FirstChannel[node])})
-			}
-			for range vcs {
-				l.ins[id].ends[inputSide], l.ins[id].up = uint32(len(l.homes)-1), none
-				id++
-			}
+	l.firstSource = l.firstIn(f.Routers)
+	l.ins = memory.Allocate[inVC](int(l.firstSource) + int(f.Sources))
+	for router := range f.Routers {
+		first := l.firstIn(router)
+		for i := range l.firstIn(router+1) - first {
+			l.place(first+i, router, min(f.FirstInput[router]+int32(i)/l.vcs, f.FirstInput[router+1]-1))
 		}
+	}
+	for source := range f.Sources {
+		l.place(l.firstSource+inID(source), f.Routers+source, f.FirstInput[f.Routers]+source)
 	}
 }
 
-// shape returns a node's inputs, and the VCs of each.
-func (l *layout) shape(node int32) (inputs, vcs int32) {
-	if f := l.fabric; node < f.Routers {
-		return f.FirstInput[node+1] - f.FirstInput[node], l.vcs
-	}
-	return 1, 1
+func (l *layout) place(id inID, node, input int32) {
+	vc := &l.ins[id]
+	vc.ends[inputSide], vc.up, vc.node, vc.firstChannel = uint32(input), none, node, uint32(l.fabric.FirstChannel[node])
+}
+
+// skewRouters is the routers after which one input VC is left unused. Light traffic keeps to each
+// input's first VC, and those would otherwise share a few sets of the cache.
+const skewRouters = 4
+
+// firstIn returns a node's first input VC.
+func (l *layout) firstIn(node int32) inID {
+	routers := min(node, l.fabric.Routers)
+	return inID(l.fabric.FirstInput[routers]*l.vcs + routers/skewRouters + node - routers)
 }
 
 // addOutputs returns the most VCs that one has.
@@ -188,20 +174,16 @@ func (l *layout) addSwitches(widest int32) {
 	switch {
 	case l.whole:
 	case l.booksim:
-		inputs := memory.Allocate[arbiter](len(l.homes))
-		for input := range inputs {
-			inputs[input].nextVC = uint8(input * int(l.vcs))
+		inputs := memory.Allocate[arbiter](int(l.fabric.FirstInput[l.fabric.Routers] + l.fabric.Sources))
+		for id := range slices.Backward(l.ins) {
+			inputs[l.ins[id].input()].nextVC = uint8(id)
 		}
 		l.arbiters[inputSide] = inputs
-		l.inTurns, l.outTurns = memory.Allocate[outID](len(l.ins)), memory.Allocate[inID](len(l.outs))
 		fallthrough
 	case l.Period > 1 || widest > outletVCs:
 		l.arbiters[outputSide] = memory.Allocate[arbiter](channels)
 	default:
-		l.outlets = memory.Allocate[outlet](channels)
-		for channel := range l.outlets {
-			l.outlets[channel].first = l.firstVC(uint32(channel))
-		}
+		l.outlets = true
 	}
 }
 
@@ -216,7 +198,7 @@ func (l *layout) connect(channel uint32) {
 			o.post = l.post(flit, int(l.tileOf[c.Node]))
 			l.careful = l.careful || l.booksim && (l.least > 0 || int64(l.buffer) < flit+credit)
 		case link.Router >= 0:
-			o.down, o.post = inID((f.FirstInput[link.Router]+link.Input)*l.vcs), l.post(flit, int(l.tileOf[link.Router]))
+			o.down, o.post = l.firstIn(link.Router)+inID(link.Input*l.vcs), l.post(flit, int(l.tileOf[link.Router]))
 			if upPost = l.post(credit, int(l.tileOf[c.Node])); credit == 1 && l.tileOf[c.Node] == l.tileOf[link.Router] && !l.whole {
 				upPost |= byHand
 			}
@@ -256,7 +238,7 @@ func (l *layout) channelOf(out outID) uint32 {
 	return l.channelAt[uint32(out)/uint32(l.vcs)]
 }
 
-func (l *layout) node(id inID) int32 { return l.homes.at(l.ins.at(id).input()).node }
+func (l *layout) node(id inID) int32 { return l.ins.at(id).node }
 
 // atPort reports whether a packet leaves a source or goes to a sink, where a channel carries one flit a period.
 func (l *layout) atPort(vc *inVC, out outID) bool {
@@ -266,7 +248,7 @@ func (l *layout) atPort(vc *inVC, out outID) bool {
 // port returns a source's number.
 func (l *layout) port(source inID) int32 { return int32(source - l.firstSource) }
 
-func (l *layout) front(id inID) *packet { return l.lines.at(id).front() }
+func (l *layout) front(id inID) *packet { return l.ins.at(id).front() }
 
 // link returns the first VC of a step's link.
 func (l *layout) link(step *fabric.Step) outID {

@@ -135,7 +135,7 @@ func (m *model) bytes() float64 {
 	}
 	sources, vcs := float64(m.network.Wiring.Size().Sources), float64(m.vcs)
 	inputs, links := float64(m.census.Inputs)+sources, float64(m.census.Links)
-	const inBytes, endBytes = unsafe.Sizeof(inVC{}) + unsafe.Sizeof(line{}) + 16, unsafe.Sizeof(arbiter{}) + 8 // with times and places in lists
+	const inBytes, endBytes = unsafe.Sizeof(inVC{}) + 16, unsafe.Sizeof(arbiter{}) + 8 // with times and places in lists
 	state := vcs*(inputs*float64(inBytes)+links*float64(unsafe.Sizeof(outVC{})+8)) + (inputs+float64(m.census.Channels))*float64(endBytes)
 	depth := min(usualDepth, math.Ceil(float64(m.buffer)/m.Periods(max(1, m.profile.MeanPacket))))
 	wheel := 2 * float64(m.reach) * float64(unsafe.Sizeof(slot{}))

@@ -10,9 +10,13 @@ import (
 // loops only read what the next ones will need. They are so short that the processor has many
 // of their misses under way at once, where the loops that do the work would wait for each in turn.
 
+const (
+	cacheLine = 64 // bytes
+	vcsInLine = int32(cacheLine / unsafe.Sizeof(outVC{}))
+)
+
 // sweep reads every cache line of a slice.
 func sweep[T any](values []T) (sum int32) {
-	const cacheLine = 64
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(values[0]))
 	for i := 0; i < len(bytes); i += cacheLine {
 		sum += int32(bytes[i])
@@ -31,16 +35,13 @@ func sweepPart[I ~uint32, T any](values table[I, T], part span[I]) int32 {
 // prefetchTile reads all of a tile. In order, a line costs a third of what it does at random.
 func (t *tile) prefetchTile() {
 	own := &t.own
-	t.fetched += sweepPart(t.ins, own.ins) + sweepPart(t.lines, own.ins) + sweepPart(t.inTurns, own.ins) +
-		sweepPart(t.outs, own.outs) + sweepPart(t.outTurns, own.outs) + sweepPart(t.rampEnds, own.outs) +
-		sweepPart(t.homes, own.inputs) + sweepPart(t.arbiters[inputSide], own.inputs) +
-		sweepPart(t.queueOf, own.channels) + sweepPart(t.outlets, own.channels) + sweepPart(t.busyUntil, own.channels) +
-		sweepPart(t.arbiters[outputSide], own.channels)
+	t.fetched += sweepPart(t.ins, own.ins) + sweepPart(t.outs, own.outs) + sweepPart(t.queueOf, own.channels) + sweepPart(t.busyUntil, own.channels) +
+		sweepPart(t.arbiters[inputSide], own.inputs) + sweepPart(t.arbiters[outputSide], own.channels)
 	for _, q := range t.queues {
 		t.fetched += int32(q.waiters[:1][0].vc) // its waiters may have outgrown its room
 	}
 	if t.whole {
-		t.fetched += sweepPart(t.freeAt, own.ins) + sweepPart(t.wholeAt, own.ins) + sweepPart(t.tails, own.outs) + sweepPart(t.sent, own.channels)
+		t.fetched += sweepPart(t.wholeAt, own.ins) + sweepPart(t.tails, own.outs) + sweepPart(t.sent, own.channels)
 	}
 	if t.jammed() {
 		t.fetched += sweepPart(t.fabric.Channels, own.channels) + sweepPart(t.awaited, own.channels)
@@ -53,13 +54,30 @@ func (t *tile) prefetchTile() {
 // jammed reports whether so many undecided heads sleep that a new one will probably join them.
 func (t *tile) jammed() bool { return t.choosers > t.own.nodes.size() }
 
-// touch reads some elements of a table that may be nil.
-func touch[I ~uint32, T any](values table[I, T], indices []I) (sum int32) {
+// touch reads some elements of a table that may be nil. Each further instruction in its loop
+// would leave room for fewer misses, so callers list the indices first.
+//
+//go:noinline
+func touch[I ~uint32, J ~uint32 | ~int32, T any](values table[I, T], indices []J) (sum int32) {
 	if values == nil {
 		return 0
 	}
 	for _, i := range indices {
-		sum += int32(*(*byte)(unsafe.Pointer(values.at(i))))
+		sum += int32(*(*byte)(unsafe.Pointer(values.at(I(i)))))
+	}
+	return sum
+}
+
+// marks returns two lists of n indices, for touch. The next call reuses them.
+func (w *worker) marks(n int) (a, b []uint32) {
+	w.marked = hot.Resized(w.marked, 2*n)
+	return w.marked[:n], w.marked[n:][:n]
+}
+
+//go:noinline
+func touchPackets(heads []head) (sum int32) {
+	for i := range heads {
+		sum += heads[i].packet.Flits
 	}
 	return sum
 }
@@ -67,33 +85,23 @@ func touch[I ~uint32, T any](values table[I, T], indices []I) (sum int32) {
 // prefetchArrivals reads the packets that arrive, and what the events come to. If the whole tile
 // has been read, that leaves the packets in front of them.
 func (t *tile) prefetchArrivals(s *slot) {
-	sum := sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads)
-	for _, h := range s.heads {
-		sum += h.packet.Flits
-	}
-	if t.fetched += sum; t.dense {
+	t.fetched += sweep(s.flits) + sweep(s.credits) + sweep(s.refunds) + sweep(s.heads) + touchPackets(s.heads)
+	if t.dense {
 		for _, h := range s.heads {
-			t.fetched += t.lines.at(h.vc).touchLast()
+			t.fetched += t.ins.at(h.vc).touchLast()
 		}
 		return
 	}
-	for _, h := range s.heads {
-		sum += t.ins.at(h.vc).flits + int32(hot.One(t.lines.at(h.vc).last == nil))
+	vcs, _ := t.marks(len(s.heads))
+	for i := range vcs {
+		vcs[i] = uint32(s.heads[i].vc)
 	}
-	if t.whole || t.Period > 1 {
-		for _, h := range s.heads {
-			sum += int32(*t.freeAt.at(h.vc))
-		}
+	t.fetched += touch(t.ins, vcs) + touch(t.wholeAt, vcs)
+	vcs, _ = t.marks(len(s.refunds))
+	for i := range vcs {
+		vcs[i] = uint32(s.refunds[i].vc)
 	}
-	if t.store {
-		for _, h := range s.heads {
-			sum += int32(t.wholeAt[h.vc])
-		}
-	}
-	for _, r := range s.refunds {
-		sum += t.outs.at(r.vc).credits + int32(*t.rampEnds.at(r.vc))
-	}
-	if t.fetched += sum; t.crowded {
+	if t.fetched += touch(t.outs, vcs); t.crowded {
 		t.fetched += touch(t.ins, s.flits) + touch(t.outs, s.credits)
 	}
 }
@@ -102,7 +110,7 @@ func (t *tile) prefetchArrivals(s *slot) {
 func (t *tile) prefetchFronts(ids list) {
 	var sum int32
 	for _, id := range ids {
-		sum += t.front(id).Flits + t.node(id)
+		sum += t.front(id).Flits
 	}
 	t.fetched += sum
 }
@@ -118,14 +126,11 @@ func (t *tile) prefetchCounts(heads list) {
 	}
 }
 
-// prefetchBehind reads the queues at some tails' outputs, and the packets that they leave in their buffers.
+// prefetchBehind reads the packets that some tails leave in their buffers.
 func (t *tile) prefetchBehind(tails list) {
-	sum := touch(t.lines, tails)
+	var sum int32
 	for _, id := range tails {
-		sum += int32(*t.queueOf.at(t.ins.at(id).channel()))
-	}
-	for _, id := range tails {
-		sum += t.lines.at(id).touchLast()
+		sum += t.ins.at(id).touchLast()
 	}
 	t.fetched += sum
 }
@@ -139,15 +144,14 @@ func (l *line) touchLast() int32 {
 
 // prefetchSources reads the sources that take packets, and their first VCs.
 func (t *tile) prefetchSources(sources list) {
-	sum := touch(t.ins, sources) + touch(t.lines, sources) + touch(t.inTurns, sources)
-	for _, source := range sources {
-		channel := uint32(t.fabric.RouterChannels() + t.port(source))
-		out := t.firstVC(channel)
-		if sum += t.outs.at(out).credits + int32(t.outs.at(out+outID(min(fewVCs, t.vcs)-1)).holder); t.whole {
-			sum += int32(*t.rampEnds.at(out) + *t.busyUntil.at(channel))
-		}
+	outs, channels := t.marks(len(sources))
+	for i, source := range sources {
+		channels[i] = uint32(t.fabric.RouterChannels() + t.port(source))
+		outs[i] = uint32(t.firstVC(channels[i]))
 	}
-	t.fetched += sum
+	if t.fetched += touch(t.ins, sources) + touch(t.outs, outs); t.whole {
+		t.fetched += touch(t.busyUntil, channels)
+	}
 }
 
 // prefetchEntrances reads some ports' sources, their first VCs, and the buffers that those lead to.
@@ -156,7 +160,7 @@ func (t *tile) prefetchEntrances(ports []int32) {
 	for _, port := range ports {
 		sum += t.ins.at(t.firstSource + inID(port)).flits
 		if down := t.outs.at(t.firstVC(uint32(t.fabric.RouterChannels() + port))).down; down != none {
-			sum += t.ins.at(down).flits + int32(hot.One(t.lines.at(down).last == nil))
+			sum += t.ins.at(down).flits
 		}
 	}
 	t.fetched += sum
@@ -183,66 +187,51 @@ func (t *tile) prefetchFans(heads list) {
 	}
 	var sum int32
 	for _, channel := range channels {
-		sum += t.outs.at(t.firstVC(channel)).credits + int32(*t.rampEnds.at(t.firstVC(channel)))
+		sum += t.outs.at(t.firstVC(channel)).credits
 	}
-	t.fetched += sum + touch(t.queueOf, channels)
+	t.fetched += sum
 	t.prefetchOutputs(channels)
 }
 
-// prefetchWanted reads the VCs that heads ask for, and their outputs.
+// prefetchWanted reads what some heads need to bid.
 func (t *tile) prefetchWanted(heads list) {
-	var sum int32
-	channels := t.late[:0]
+	ins, n := t.ins, 0
 	for _, id := range heads {
-		if vc := t.ins.at(id); vc.phase == settled {
-			sum += t.outs.at(vc.out).credits + int32(t.outs.at(vc.out+outID(min(fewVCs, vc.choices)-1)).holder) // from end to end
-			if !t.byAge {
-				sum += *t.bestBid(vc.out)
-			}
-			if channels.add(vc.channel()); t.whole {
-				sum += int32(*t.rampEnds.at(vc.out))
-			}
-		}
+		*t.heads.at(n) = id
+		n += hot.One(ins.at(id).phase == settled)
 	}
-	t.fetched += sum + touch(t.queueOf, channels)
-	if t.prefetchOutputs(channels); t.booksim {
-		t.prefetchTurns(heads)
+	t.prefetchSwitch(t.heads[:n])
+	if !t.byAge {
+		bids, _ := t.marks(n)
+		for i, id := range t.heads[:n] {
+			bids[i] = uint32(ins.at(id).out - t.own.outs.first)
+		}
+		t.fetched += touch(table[outID, int32](t.bestBids), bids)
 	}
 }
 
-// prefetchTurns reads the round-robin positions that BookSim's allocators need for some heads.
-func (t *tile) prefetchTurns(heads list) {
-	sum := touch(t.inTurns, heads)
-	for _, id := range heads {
-		vc := t.ins.at(id)
-		if sum += int32(t.arbiters[inputSide].at(vc.input()).next); vc.phase == settled {
-			sum += int32(*t.outTurns.at(vc.out))
-		}
+// prefetchSwitch reads the VCs that some buffers hold or ask for, and both ends of their way through the switch.
+func (t *tile) prefetchSwitch(ids list) {
+	ins := t.ins
+	outs, ends := t.marks(len(ids))
+	for i, id := range ids {
+		outs[i], ends[i] = uint32(ins.at(id).out), ins.at(id).channel()
 	}
-	t.fetched += sum
-}
-
-// prefetchActive reads what the switch needs.
-func (t *tile) prefetchActive() {
-	var sum int32
-	for i, id := range t.active {
-		vc := t.ins.at(id)
-		sum, *t.late.at(i) = sum+t.outs.at(vc.out).credits+int32(t.outs.at(vc.out).holder), vc.channel()
-		if vc.upPost >= byHand {
-			sum += t.outs.at(vc.up).credits
-		}
-		if t.booksim {
-			sum += int32(t.arbiters[inputSide].at(vc.input()).next)
-		}
+	t.fetched += touch(t.outs, outs)
+	t.prefetchOutputs(ends)
+	if t.vcs <= vcsInLine && !t.booksim {
+		return
 	}
-	if t.fetched += sum; t.Period > 1 {
-		t.fetched += touch(t.freeAt, t.active)
+	for i, id := range ids {
+		outs[i], ends[i] = uint32(ins.at(id).first), ins.at(id).input()
 	}
-	t.prefetchOutputs(t.late[:len(t.active)])
+	if t.fetched += touch(t.arbiters[inputSide], ends); t.vcs > vcsInLine {
+		t.fetched += touch(t.outs, outs)
+	}
 }
 
 func (t *tile) prefetchOutputs(channels []uint32) {
-	t.fetched += touch(t.outlets, channels) + touch(t.arbiters[outputSide], channels)
+	t.fetched += touch(t.arbiters[outputSide], channels)
 	if t.whole {
 		t.fetched += touch(t.busyUntil, channels) + touch(t.sent, channels)
 	}
@@ -265,7 +254,7 @@ func (t *tile) prefetchOldest(queue waiters) {
 			w.fetched, heads = true, append(heads, w.vc)
 		}
 	}
-	t.fetched += touch(t.ins, heads) + touch(t.lines, heads)
+	t.fetched += touch(t.ins, heads)
 	t.prefetchFronts(heads)
 	if len(t.others) > 0 || t.ports != nil { // the sources may be another worker's, or not the station's
 		return
@@ -278,8 +267,7 @@ func (t *tile) prefetchOldest(queue waiters) {
 		}
 	}
 	t.prefetchSources(sources)
-	t.fetched += touch(t.freeAt, sources)
 	for _, source := range sources {
-		t.fetched += t.lines.at(source).touchLast()
+		t.fetched += t.ins.at(source).touchLast()
 	}
 }

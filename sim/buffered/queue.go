@@ -22,11 +22,12 @@ const sourceWaits = math.MaxUint32
 func (t *tile) queue(channel uint32) *queue {
 	if t.queueOf[channel] == 0 {
 		if last := len(t.spareQueues) - 1; last >= 0 {
-			t.queueOf[channel], t.spareQueues = t.spareQueues[last], t.spareQueues[:last]
+			t.setQueue(channel, t.spareQueues[last])
+			t.spareQueues = t.spareQueues[:last]
 		} else {
 			q := new(queue)
 			q.waiters, t.queues = q.room[:0], append(t.queues, q)
-			t.queueOf[channel] = uint32(len(t.queues))
+			t.setQueue(channel, uint32(len(t.queues)))
 		}
 	}
 	return t.queues[t.queueOf[channel]-1]
@@ -34,7 +35,12 @@ func (t *tile) queue(channel uint32) *queue {
 
 func (t *tile) closeQueue(channel uint32) {
 	t.spareQueues = append(t.spareQueues, t.queueOf[channel])
-	t.queueOf[channel] = 0
+	t.setQueue(channel, 0)
+}
+
+// setQueue also tells the channel's first VC, so that packets which meet no queue need not look for one.
+func (t *tile) setQueue(channel, place uint32) {
+	*t.queueOf.at(channel), t.outs.at(t.firstVC(channel)).queued = place, place != 0
 }
 
 // inOrder reports whether the oldest head that waits for an output is sure to be served first,
@@ -53,7 +59,7 @@ func (t *tile) wait(id inID) {
 		return
 	}
 	if vc.isSource() {
-		*t.queueOf.at(vc.channel()) = sourceWaits
+		t.setQueue(vc.channel(), sourceWaits)
 		return
 	}
 	switch q, rank := t.queue(vc.channel()), t.front(id).rank; {
@@ -149,7 +155,7 @@ func (t *tile) wake(channel uint32, out outID) {
 
 func (t *tile) wakeSource(channel uint32) {
 	t.asking.add(t.firstSource + inID(int32(channel)-t.fabric.RouterChannels()))
-	t.queueOf[channel] = 0
+	t.setQueue(channel, 0)
 }
 
 func (t *tile) wakeOldest(channel uint32) {

@@ -28,8 +28,7 @@ func (t *tile) steer(steering topology.Steering) {
 		if vc.phase != unrouted {
 			continue
 		}
-		p, at := t.front(id), t.homes.at(vc.input())
-		node, channel := at.node, at.firstChannel
+		p, node, channel := vc.front(), vc.node, vc.firstChannel
 		switch vc.left = p.Flits; {
 		case vc.isSource():
 		case t.steered == nil:
@@ -47,7 +46,8 @@ func (t *tile) steer(steering topology.Steering) {
 
 // settle has a head ask for any VC on the first branch of a channel.
 func (t *tile) settle(vc *inVC, channel uint32) {
-	vc.out, vc.ends[outputSide], vc.choices, vc.phase = t.firstVC(channel), channel, uint8(t.vcs), settled
+	vc.first = t.firstVC(channel)
+	vc.out, vc.ends[outputSide], vc.choices, vc.phase = vc.first, channel, uint8(t.vcs), settled
 }
 
 // prefetchTables reads what the routing will for the heads that have not settled.
@@ -121,7 +121,7 @@ func (t *tile) aim(id inID) bool {
 		vc.phase = flexible
 		return true
 	}
-	p, node := t.front(id), t.node(id)
+	p, node := vc.front(), vc.node
 	vc.left = p.Flits
 	switch {
 	case t.guide.Fanned():
@@ -203,7 +203,7 @@ func shareOut(vcs, classes int) []vcClass {
 
 func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
 	vc.out, vc.choices = t.permitted(step)
-	vc.ends[outputSide], vc.phase, p.nextState = uint32(step.Channel), next, step.State
+	vc.ends[outputSide], vc.first, vc.phase, p.nextState = uint32(step.Channel), t.firstVC(uint32(step.Channel)), next, step.State
 }
 
 // lightest returns the first step with the least product of queue and weight.

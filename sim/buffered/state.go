@@ -2,6 +2,7 @@ package buffered
 
 import (
 	"math"
+	"unsafe"
 
 	"dualnet/sim/internal/fabric"
 	"dualnet/traffic"
@@ -82,10 +83,12 @@ const (
 	outputSide
 )
 
-// inVC is the buffer of one virtual channel at a router's input, as flits see it. A source is one too.
+// inVC is the buffer of one virtual channel at a router's input. A source is one too.
+// It fills one cache line, and two outVC fill another, since a large network fetches each from memory.
 type inVC struct {
 	out    outID     // the VC that the front packet holds, or the first that it asks for
-	ends   [2]uint32 // by side: its own input, and the channel of out
+	first  outID     // the first VC of that channel
+	ends   [2]uint32 // by side: its own input, and that channel
 	up     outID     // the sender's end; none at a source
 	upPost uint32    // where credits go
 	flits  int32     // in the buffer, of all its packets
@@ -95,18 +98,19 @@ type inVC struct {
 	phase   phase
 	choices uint8 // the number of VCs, from out on, that the head asks for
 	choice  uint8 // the one of them that it bids for
+	turn    outID // BookSim: the round-robin position among output VCs
+
+	line
+	freeAt int64 // when a source or a whole packet may follow the last, or a paced flit
+
+	node         int32
+	firstChannel uint32 // of its node
 }
 
 func (vc *inVC) isSource() bool  { return vc.up == none }
 func (vc *inVC) input() uint32   { return vc.ends[inputSide] }
 func (vc *inVC) channel() uint32 { return vc.ends[outputSide] }
 func (vc *inVC) chosen() outID   { return vc.out + outID(vc.choice) }
-
-// home is the node that an input belongs to.
-type home struct {
-	node         int32
-	firstChannel uint32
-}
 
 // line is the packets in an input VC. One stays there until its head leaves for another router, or its tail for a sink.
 type line struct {
@@ -140,7 +144,23 @@ type outVC struct {
 	down    inID   // none at a sink
 	post    uint32 // where flits go; for a sink, it names the sender's tile
 	holder  inID
+
+	// A channel's first VC keeps these for all.
+	queued bool  // its queueOf is not 0
+	next   uint8 // an outlet's round-robin position, counted from this VC
+
+	word int64 // each kind of router has one use for it: rampEnd, turn or ready
 }
+
+// rampEnd serves packets that move whole. A packet's credits are counted when the first arrives,
+// and the others follow one a period. A ramp ends at the tick of the last.
+func (o *outVC) rampEnd() *int64 { return &o.word }
+
+// turn is BookSim's round-robin position among the heads that bid for the VC.
+func (o *outVC) turn() *inID { return (*inID)(unsafe.Pointer(&o.word)) }
+
+// ready has a bit for each VC of an outlet whose holder can send.
+func (o *outVC) ready() *uint64 { return (*uint64)(unsafe.Pointer(&o.word)) }
 
 // negative is hot.One(n < 0), and quicker still.
 func negative(n int32) int { return int(uint32(n) >> 31) }

@@ -38,7 +38,7 @@ func (t *tile) callSources(s *slot) {
 func (t *tile) takePackets(sources []inID) {
 	ports := t.taken[:0]
 	for _, source := range sources {
-		if t.lines.at(source).last == nil { // else it was loaded as it woke
+		if t.ins.at(source).last == nil { // else it was loaded as it woke
 			ports = append(ports, t.port(source))
 		}
 	}
@@ -57,7 +57,7 @@ func (w *worker) load(l *layout, ports []int32) {
 	for _, port := range ports {
 		p := w.spares.Get()
 		p.Packet = heads[port]
-		l.lines.at(l.firstSource + inID(port)).enqueue(p)
+		l.ins.at(l.firstSource + inID(port)).enqueue(p)
 	}
 	w.station.TakeAll(ports)
 }
@@ -70,7 +70,7 @@ func (t *tile) takeParts(s *slot) {
 		if part, ok := t.ports.Take(t.port(source), t.now); ok {
 			p := t.spares.Get()
 			p.Src, p.Dst, p.Flits, p.parcel = part.Trip.Src, part.Trip.Dst, part.Flits, part.Parcel
-			t.lines.at(source).enqueue(p)
+			t.ins.at(source).enqueue(p)
 			t.admit(source, shuffle)
 			s.timers[call][n] = source
 			n++
@@ -85,12 +85,13 @@ func (t *tile) takeParts(s *slot) {
 // rouse has a source that has woken take its packet at a tick, or when it has sent the last.
 func (t *tile) rouse(port int32, tick int64) {
 	source := t.firstSource + inID(port)
-	t.setTimer(max(tick, t.freeAt[source]), source, call)
+	t.setTimer(max(tick, t.ins[source].freeAt), source, call)
 }
 
 // admit readies the new packet in a source's buffer.
 func (t *tile) admit(source inID, shuffle uint64) {
-	vc, p := t.ins.at(source), t.lines.at(source).last
+	vc := t.ins.at(source)
+	p := vc.last
 	p.rank, p.state, p.nextState, p.hops = shuffledRank(p.Src, t.now, shuffle), 0, 0, 0
 	vc.flits, vc.left, vc.phase = p.Flits, p.Flits, unrouted
 }
@@ -118,7 +119,7 @@ func (t *tile) age(p *packet) int64 {
 
 // start has a source's head take a VC, or else wait. It has its channel to itself, so there is no contest.
 func (t *tile) start(source inID) {
-	vc, l := t.ins.at(source), t.lines.at(source)
+	vc := t.ins.at(source)
 	if vc.phase != settled && !t.aim(source) {
 		return
 	}
@@ -127,7 +128,7 @@ func (t *tile) start(source inID) {
 		t.wait(source)
 		return
 	}
-	p, o := l.last, t.outs.at(out)
+	p, o := vc.last, t.outs.at(out)
 	if t.age(p) > 0 {
 		p.rank = rank(p.Src, t.now)
 	}
@@ -142,30 +143,30 @@ func (t *tile) start(source inID) {
 	// With the credits at hand, the flits would follow the head one a period. They cannot
 	// leave the next buffer any faster, so to count them in with the head changes nothing.
 	// Nor does it if they must wait for credits and still keep up. The source then owes those.
-	l.last = nil
+	vc.last = nil
 	t.forward(p, o, p.Flits)
 	freeAt := t.now + t.tail(p.Flits) + t.Period
 	if o.credits -= p.Flits; o.credits >= 0 {
 		t.recall(source, freeAt)
 		return
 	}
-	vc.phase, *t.freeAt.at(source), o.holder, o.alarm = empty, freeAt, source, 0
+	vc.phase, vc.freeAt, o.holder, o.alarm = empty, freeAt, source, 0
 }
 
 // repaid frees a source that has got the credit for its tail.
 func (t *tile) repaid(o *outVC) {
 	source := o.holder
 	o.holder = none
-	t.recall(source, max(*t.freeAt.at(source), t.now+t.Period))
+	t.recall(source, max(t.ins.at(source).freeAt, t.now+t.Period))
 }
 
 // pickAtSource returns the VC that a source takes, or none.
 func (t *tile) pickAtSource(source inID) outID {
 	vc, need := t.ins.at(source), t.need(source)
 	if t.booksim {
-		out := t.nextFree(vc, *t.inTurns.at(source), need)
+		out := t.nextFree(vc, need)
 		if out != none {
-			*t.inTurns.at(source) = out + 1
+			vc.turn = out + 1
 		}
 		return out
 	}
@@ -189,7 +190,8 @@ func (t *tile) startHindered(source inID, out outID) {
 
 // recall arranges for a source to take its next packet, no sooner than at a tick.
 func (t *tile) recall(source inID, freeAt int64) {
-	t.ins.at(source).phase, *t.freeAt.at(source) = empty, freeAt
+	vc := t.ins.at(source)
+	vc.phase, vc.freeAt = empty, freeAt
 	// The station has been asked for all sources that wake in this window, so it cannot wake this one in time.
 	port, horizon := t.port(source), max(freeAt, t.woken-1)
 	if t.ports != nil {
@@ -218,8 +220,8 @@ func (t *tile) deliver(p *packet, o *outVC, tail int64) {
 
 // drop gives up a front packet that faults have left no route. Its flits leave the buffer as they come.
 func (t *tile) drop(id inID) {
-	vc, l := &t.ins[id], &t.lines[id]
-	p := l.dequeue()
+	vc := &t.ins[id]
+	p := vc.dequeue()
 	if attempts := int32(hot.One(!vc.isSource())); p.parcel != nil {
 		t.ports.Drop(p.parcel, sim.Unreachable, t.now+1, attempts)
 	} else {
@@ -233,7 +235,7 @@ func (t *tile) drop(id inID) {
 		t.refund(vc)
 		t.vacate(id, t.now+t.tail(vc.left)+1)
 	default:
-		vc.phase, t.freeAt[id] = draining, t.now
+		vc.phase, vc.freeAt = draining, t.now
 		t.draining = append(t.draining, id)
 	}
 }
@@ -243,10 +245,10 @@ func (t *tile) drain() {
 	kept := t.draining[:0]
 	for _, id := range t.draining {
 		vc := &t.ins[id]
-		if vc.flits > 0 && t.freeAt[id] <= t.now {
+		if vc.flits > 0 && vc.freeAt <= t.now {
 			vc.flits--
 			vc.left--
-			t.freeAt[id] = t.now + t.Period
+			vc.freeAt = t.now + t.Period
 			s := *t.slots.at(vc.upPost &^ byHand)
 			s.credits = append(s.credits, vc.up)
 		}

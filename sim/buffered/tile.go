@@ -59,15 +59,14 @@ type tile struct {
 	nextHeadPost uint32 // where a head behind a tail that leaves asks for a VC
 	guide        *fabric.Guide
 	seed         random.Stream
-	fetched      int32 // keeps prefetching from being optimised away
 
 	now      int64
 	slots    view[*slot] // of its worker's wheel, by post
 	span     int64       // ticks on the wheel
 	detourAt int64
 
-	active   list               // VCs that hold an output VC, and have a flit and a credit
-	busy     table[int, uint32] // the outlets that have a VC ready
+	active   list              // VCs that hold an output VC, and have a flit and a credit
+	busy     table[int, outID] // the first VCs of the outlets that have a VC ready
 	draining []inID
 	seats    uint64 // given so far in contests for the switch
 
@@ -95,8 +94,8 @@ func newTile(e *engine, w *worker, id int, seed random.Stream) *tile {
 	}
 	if room := t.own.ins.size() + 1; !e.whole {
 		t.active = make(list, 0, room)
-		if e.outlets != nil {
-			t.busy = make([]uint32, 0, room)
+		if e.outlets {
+			t.busy = make([]outID, 0, room)
 		}
 	}
 	if e.undecided != nil {
@@ -155,7 +154,7 @@ func (t *tile) act() {
 		t.route()
 	}
 	if t.crowded && !t.dense {
-		t.prefetchActive()
+		t.prefetchSwitch(t.active)
 	}
 	if t.booksim {
 		t.stepBookSim()
@@ -253,7 +252,7 @@ func (t *tile) receiveHeads(heads []head) {
 		atFront := hot.One(vc.phase == empty)
 		vc.phase += phase(atFront)
 		n += atFront
-		t.lines.at(h.vc).enqueue(h.packet)
+		vc.enqueue(h.packet)
 	}
 	if t.asking = t.asking[:n]; t.routing > 0 {
 		s := *t.slots.at(t.post(t.routing, t.id))

@@ -6,7 +6,7 @@ package buffered
 
 // room returns the credits of a VC that have arrived.
 func (t *tile) room(out outID) int32 {
-	pending := max(0, t.rampEnds[out]-t.now)
+	pending := max(0, *t.outs[out].rampEnd()-t.now)
 	if t.Period > 1 {
 		pending = (pending + t.Period - 1) / t.Period
 	}
@@ -34,8 +34,9 @@ func (t *tile) roomiestWhole(channel uint32, first outID, n uint8) (most roomy) 
 // roomiestNow is roomiestWhole for a free channel with a period of 1.
 func (t *tile) roomiestNow(first outID, n uint8) (most roomy) {
 	for i := range outID(n) {
-		pending := *t.rampEnds.at(first + i) - t.now
-		most = most.or(roominess(t.outs.at(first+i).credits-int32(pending&^(pending>>63)), i))
+		o := t.outs.at(first + i)
+		pending := *o.rampEnd() - t.now
+		most = most.or(roominess(o.credits-int32(pending&^(pending>>63)), i))
 	}
 	return most
 }
@@ -53,7 +54,8 @@ func (t *tile) tickTaken(channel uint32) bool {
 func (t *tile) watchWhole(channel uint32, first outID, n uint8, need int32) outlook {
 	view := outlook{first: never}
 	for out := first; out < first+outID(n); out++ {
-		o, rampEnd := t.outs.at(out), *t.rampEnds.at(out)
+		o := t.outs.at(out)
+		rampEnd := *o.rampEnd()
 		at := rampEnd + 1 // more credits can come only after those under way
 		if o.credits >= need {
 			at, view.sure = rampEnd-int64(o.credits-need)*t.Period, true
@@ -73,9 +75,9 @@ func (t *tile) watchWhole(channel uint32, first outID, n uint8, need int32) outl
 func (t *tile) sendWhole(winners list) {
 	for _, id := range winners {
 		vc := t.ins.at(id)
-		p, o, channel := t.lines.at(id).dequeue(), t.outs.at(vc.chosen()), vc.channel()
+		p, o, channel := vc.dequeue(), t.outs.at(vc.chosen()), vc.channel()
 		tail := t.now + t.tail(vc.left)
-		*t.bestBid(t.firstVC(channel)) = 0
+		*t.bestBid(vc.first) = 0
 		*t.busyUntil.at(channel) = tail + t.Period
 		if t.tails != nil {
 			if t.tails[vc.chosen()] = tail + 1; !t.atPort(vc, vc.chosen()) {
@@ -92,7 +94,7 @@ func (t *tile) sendWhole(winners list) {
 			o.credits -= vc.left
 			t.forward(p, o, 0)
 		}
-		if *t.queueOf.at(channel) != 0 {
+		if t.outs.at(vc.first).queued {
 			t.relay(channel)
 		}
 		if vc.isSource() {
@@ -106,7 +108,8 @@ func (t *tile) sendWhole(winners list) {
 
 // vacate moves on to a buffer's next packet, which may ask for a VC from a tick on.
 func (t *tile) vacate(id inID, tick int64) {
-	if t.ins.at(id).phase, *t.freeAt.at(id) = empty, tick; t.lines.at(id).last != nil {
+	vc := t.ins.at(id)
+	if vc.phase, vc.freeAt = empty, tick; vc.last != nil {
 		t.advance(id)
 	}
 }
@@ -119,9 +122,10 @@ func (t *tile) refund(vc *inVC) {
 
 // advance has the packet at the front of a buffer ask for a VC, as soon as the last has left and it may go.
 func (t *tile) advance(id inID) {
-	t.ins.at(id).phase = unrouted
-	at := max(t.now, *t.freeAt.at(id))
-	if l := t.lines.at(id); t.store && l.front() == l.last {
+	vc := t.ins.at(id)
+	vc.phase = unrouted
+	at := max(t.now, vc.freeAt)
+	if t.store && vc.front() == vc.last {
 		at = max(at, t.wholeAt[id])
 	}
 	t.setTimer(at, id, ask)
@@ -131,7 +135,7 @@ func (t *tile) receiveRefunds(refunds []refund) {
 	for _, r := range refunds {
 		o := t.outs.at(r.vc)
 		o.credits += r.flits
-		*t.rampEnds.at(r.vc) = t.now + t.tail(r.flits)
+		*o.rampEnd() = t.now + t.tail(r.flits)
 		if o.alarm != 0 {
 			t.credited(r.vc)
 		}
@@ -143,10 +147,10 @@ func (t *tile) receiveWhole(heads []head) {
 		if t.store {
 			t.wholeAt[h.vc] = t.now + t.tail(h.packet.Flits)
 		}
-		t.lines.at(h.vc).enqueue(h.packet)
-		switch vc := t.ins.at(h.vc); {
+		vc := t.ins.at(h.vc)
+		switch vc.enqueue(h.packet); {
 		case vc.phase != empty:
-		case t.store || *t.freeAt.at(h.vc) > t.now:
+		case t.store || vc.freeAt > t.now:
 			t.advance(h.vc)
 		default:
 			vc.phase = unrouted
