@@ -41,7 +41,7 @@ func tables() []table {
 	return []table{
 		{"peers", "BookSim's router, on one core", (*bench).againstBookSim},
 		{"cut-through", "Cut-through, on one core", (*bench).againstCNSim},
-		{"scaling", "The cost of a flit-hop by size: radix-4 Omega at load 0.3, on one core", (*bench).scaling},
+		{"scaling", "Million flit-hops a CPU second by size, and the cost of one at the largest: radix-4 Omega, on one core", (*bench).scaling},
 		{"cores", "One run of 16,384 ports, by wall time", (*bench).cores},
 		{"dual", "The dual engine, on one core, and on all by wall time", (*bench).dual},
 		{"features", "Each feature against the plain wormhole mesh, on one core", (*bench).features},

@@ -44,31 +44,36 @@ func (b *bench) measure(ctx context.Context, p point, flitHops float64) (sample,
 	return b.runDualnet(ctx, "own.yaml", p.config(ticks), 1)
 }
 
-func omega(ports int, switching string) point {
-	return point{network: fmt.Sprintf("topology: omega, ports: %d, radix: 4, switching: %s", ports, switching), load: 0.3}
+func omega(ports int, router string, load float64) point {
+	return point{network: fmt.Sprintf("topology: omega, ports: %d, radix: 4, %s", ports, router), load: load}
 }
 
+// scaling has loads at which the engine fetches single lines of memory, whole tiles, and either.
 func (b *bench) scaling(ctx context.Context) error {
-	b.heading("Ports", "M flit-hops/s", "MB", "Cost")
-	for _, switching := range []string{"wormhole", "cut-through"} {
-		if b.skips(switching) {
+	sizes := []int{1024, 4096, 16384, 65536}
+	b.heading("Router", "Load", "1,024 ports", "4,096", "16,384", "65,536", "Cost", "MB")
+	for _, router := range []string{"switching: wormhole", "switching: cut-through", "router: booksim"} {
+		if b.skips(router) {
 			continue
 		}
-		first := 0.0
-		for ports := 1024; ports <= 65536; ports *= 4 {
-			s, err := b.measure(ctx, omega(ports, switching), 100e6)
-			if err != nil {
-				return err
+		for _, load := range []float64{0.02, 0.1, 0.3} {
+			cells, runs := []string{router, fmt.Sprint(load)}, make([]sample, len(sizes))
+			for i, ports := range sizes {
+				var err error
+				if runs[i], err = b.measure(ctx, omega(ports, router, load), 100e6); err != nil {
+					return err
+				}
+				cells = append(cells, figure(runs[i].rate()))
 			}
-			first = cmp.Or(first, s.rate())
-			b.row(fmt.Sprintf("%d, %s", ports, switching), figure(s.rate()), figure(s.peakMB), ratio(first/s.rate()))
+			largest := runs[len(runs)-1]
+			b.row(append(cells, ratio(runs[0].rate()/largest.rate()), figure(largest.peakMB))...)
 		}
 	}
 	return nil
 }
 
 func (b *bench) cores(ctx context.Context) error {
-	p := omega(16384, "wormhole")
+	p := omega(16384, "switching: wormhole", 0.3)
 	ticks, err := b.sized(ctx, p, 200e6)
 	if err != nil {
 		return err
