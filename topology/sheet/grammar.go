@@ -3,6 +3,8 @@ package sheet
 import (
 	"math"
 	"slices"
+
+	"dualnet/topology/hot"
 )
 
 // Kind is what the cells of a [Field] hold.
@@ -26,13 +28,18 @@ type Field struct {
 	// Counts promises that names which begin with a letter and differ only in a last number,
 	// as p9 and p10 do, differ by as much as that. Most are then read without Word.
 	Counts bool
+	// Wordy says that few names are numbers. It is then quicker to give them all to Word.
+	Wordy bool
 }
 
 // state is a place in a row.
 type state struct {
 	after [2]choice // by whether nothing or something was read
 	to    *gathered
+	base  uint64 // 10, or 0 where even digits are read as a word
 }
+
+func stateFor(to *gathered) *state { return &state{to: to, base: 10 * uint64(hot.One(!to.Wordy))} }
 
 // choice is where each byte leads; nowhere if the row is then not plain.
 type choice [256]*state
@@ -57,7 +64,7 @@ func (p *Part) Plain(fields []Field) *Plain {
 	if p.runsOn != absent {
 		width = p.places[p.runsOn] + 1
 	}
-	q.first = &state{to: skipped}
+	q.first = stateFor(skipped)
 	if width > mostCells {
 		return q
 	}
@@ -65,7 +72,7 @@ func (p *Part) Plain(fields []Field) *Plain {
 	for place := range cells {
 		column := slices.Index(p.places, place)
 		if column < 0 || fields[column].Kind == Anything {
-			cells[place] = &state{to: skipped}
+			cells[place] = stateFor(skipped)
 			continue
 		}
 		c := &q.columns[column]
@@ -75,7 +82,7 @@ func (p *Part) Plain(fields []Field) *Plain {
 		case List:
 			q.list = c
 		}
-		cells[place] = &state{to: c}
+		cells[place] = stateFor(c)
 	}
 	q.first = cells[0]
 	p.link(cells)
@@ -106,7 +113,7 @@ func (e exits) open(c *choice) {
 // link joins the states in which the cells begin, from the last on.
 func (p *Part) link(cells []*state) {
 	trail := cells[len(cells)-1]
-	out := exits{string(p.row.separator), trail, &state{to: trail.to}, cells[0]}
+	out := exits{string(p.row.separator), trail, stateFor(trail.to), cells[0]}
 	if out.separator == " " {
 		out.separator = " \t"
 	}
@@ -126,7 +133,7 @@ func (p *Part) link(cells []*state) {
 
 // linkCell adds the states of a cell to the one in which it begins.
 func (s *state) linkCell(out exits, runsOn bool) {
-	quoted, inList, ended := &state{to: s.to}, &state{to: s.to}, &state{to: s.to}
+	quoted, inList, ended := stateFor(s.to), stateFor(s.to), stateFor(s.to)
 	within := out // from a cell without quotes
 	if runsOn {
 		within.cell = inList

@@ -49,7 +49,7 @@ func (q *Plain) run(text []byte) int {
 	for s, i := q.first, 0; ; i++ {
 		var number int64
 		start := i
-		number, i = readDigits(text, i)
+		number, i = readDigits(text, i, s.base)
 		c := *hot.At(text, i)
 		next := s.after[1][c]
 		switch {
@@ -76,8 +76,8 @@ func (q *Plain) run(text []byte) int {
 }
 
 // readDigits returns the number that begins at some place, and where it ends.
-func readDigits(text []byte, i int) (number int64, end int) {
-	for digit := uint64(*hot.At(text, i)) - '0'; digit <= 9; digit = uint64(*hot.At(text, i)) - '0' {
+func readDigits(text []byte, i int, base uint64) (number int64, end int) {
+	for digit := uint64(*hot.At(text, i)) - '0'; digit < base; digit = uint64(*hot.At(text, i)) - '0' {
 		number, i = 10*number+int64(digit), i+1
 	}
 	return number, i
@@ -133,7 +133,7 @@ func (s *stem) read(text []byte, start int) (value int64, end int, ok bool) {
 		}
 	}
 	start += len(s.text)
-	number, end := readDigits(text, start)
+	number, end := readDigits(text, start, 10)
 	return s.base + number, end, uint(end-start-1) < mostDigits && *hot.At(text, start) != '0'
 }
 

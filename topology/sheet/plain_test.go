@@ -22,7 +22,7 @@ func nameOf(word []byte) (int64, bool) {
 }
 
 // readMixed returns each row's number, name and list, and counts the rows that were taken as plain.
-func readMixed(text string, quick bool) (rows string, plainRows int) {
+func readMixed(text string, quick, wordy bool) (rows string, plainRows int) {
 	const number, name, blank, list = 0, 1, 2, 3
 	r, err := sheet.New("f.csv", strings.NewReader(text), sheet.Layout{Columns: []sheet.Column{
 		{Name: "number"}, {Name: "name", Text: true}, {Name: "blank", Optional: true}, {Name: "list", Optional: true, List: true},
@@ -31,7 +31,7 @@ func readMixed(text string, quick bool) (rows string, plainRows int) {
 	if err != nil || !r.Cut(&p) {
 		return fmt.Sprint(err), 0
 	}
-	plain := p.Plain([]sheet.Field{{Kind: sheet.Number, Low: 1, High: 99}, {Kind: sheet.Name, Word: nameOf, Counts: true}, {Kind: sheet.Nothing}, {Kind: sheet.List, Word: nameOf, Counts: true}})
+	plain := p.Plain([]sheet.Field{{Kind: sheet.Number, Low: 1, High: 99}, {Kind: sheet.Name, Word: nameOf, Counts: !wordy, Wordy: wordy}, {Kind: sheet.Nothing}, {Kind: sheet.List, Word: nameOf, Counts: !wordy, Wordy: wordy}})
 	for p.Next() {
 		var items []int64
 		for item := range p.Items(list) {
@@ -76,8 +76,8 @@ func TestPlainRowsReadAsAnyOthers(t *testing.T) {
 			}
 			text += end
 		}
-		got, taken := readMixed(text, true)
-		if want, _ := readMixed(text, false); got != want {
+		got, taken := readMixed(text, true, draw.IntN(3) == 0)
+		if want, _ := readMixed(text, false, false); got != want {
 			t.Fatalf("%q:\n%s\nwant\n%s", text, got, want)
 		}
 		plainRows += taken

@@ -65,9 +65,9 @@ func openCSV(path string, ports traffic.Ports, defaultFlits int, dependencies bo
 		return nil, err
 	}
 	d := &csvDecoder{table: table, cut: make(chan *csvPart, parts), spent: make(chan *csvPart, parts)}
-	d.csvFormat = csvFormat{ports: ports, defaultFlits: defaultFlits, dependencies: dependencies && table.Declares(needsColumn)}
+	d.csvFormat = csvFormat{ports: ports, defaultFlits: defaultFlits, dependencies: dependencies && table.Declares(needsColumn), naming: newNaming()}
 	if d.named = d.dependencies && table.Declares(idColumn); d.named {
-		d.naming = namingFor(firstIDs(path))
+		d.naming.fit(firstIDs(path))
 	}
 	d.defaulted = table.Next() && !table.Has(flitsColumn)
 	d.part = &csvPart{csvFormat: d.csvFormat}

@@ -19,11 +19,12 @@ type ids struct {
 	touched uint32 // keeps expect from being optimised away
 }
 
+const fewIDs = 128
+
 // take gives the next rows their ids, up to the first that is taken, and returns how many were free. It turns
 // the ids in those rows' lists into rows, a few rows at a time, so that recent ids are still in the cache.
 func (s *ids) take(ids []int64, l *needLists) (n int) {
-	const few = 128
-	for some := range slices.Chunk(ids, few) {
+	for some := range slices.Chunk(ids, fewIDs) {
 		firstRow := s.count
 		free := s.addAll(some)
 		s.resolve(l.ends[n:][:free+1], l.needs, firstRow)
@@ -70,16 +71,22 @@ func (s *ids) add(id int64) bool {
 // expect is called before each of some ids is sought. Now and then it brings the slots of the
 // next few into the cache, all at once and so for much less than one by one.
 func (s *ids) expect(ids []int64, next int) {
-	const few = 64
-	if next%few == 0 && s.table != nil {
-		s.touch(ids[next:min(next+few, len(ids))])
+	if next%fewIDs == 0 && s.table != nil {
+		s.touch(ids[next:min(next+fewIDs, len(ids))])
 	}
 }
 
+// touch hashes first, since the shorter its last loop, the more misses are under way.
 func (s *ids) touch(ids []int64) {
-	for _, id := range ids {
-		s.touched += s.table[random.Mix(uint64(id))&uint64(len(s.table)-1)]
+	var room [fewIDs]uint32
+	table, slots, sum := s.table, room[:len(ids)], uint32(0)
+	for i, id := range ids {
+		slots[i] = uint32(random.Mix(uint64(id))) & uint32(len(table)-1)
 	}
+	for _, slot := range slots {
+		sum += *hot.At(table, slot)
+	}
+	s.touched += sum
 }
 
 func (s *ids) rehash() {
@@ -107,8 +114,8 @@ func (s *ids) enter(id int64, row int32) bool {
 // slot returns the table's entry for an id, or the empty one where it belongs, and the id's mark.
 func (s *ids) slot(id int64) (*uint32, uint32) {
 	hash, low := random.Mix(uint64(id)), uint32(len(s.table)-1)
-	for i, mark := uint32(hash), uint32(hash>>32)&^low; ; i++ {
-		slot := &s.table[i&low]
+	for tries, mark := uint32(0), uint32(hash>>32)&^low; ; tries++ {
+		slot := hot.At(s.table, (uint32(hash)^tries)&low) // which keeps to one line of the cache, until that is full
 		if *slot == 0 || *slot&^low == mark && *s.listed.at(int32(*slot&low - 1)) == id {
 			return slot, mark
 		}

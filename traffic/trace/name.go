@@ -1,8 +1,9 @@
 package trace
 
 import (
-	"github.com/cespare/xxhash/v2"
+	"hash/maphash"
 
+	"dualnet/topology/hot"
 	"dualnet/topology/sheet"
 )
 
@@ -13,18 +14,23 @@ type naming struct {
 	// Names that differ only in a last number, as p9 and p10 do, differ by as much as that.
 	// Those that rise then need no hash table, but any others take longer to read.
 	counts bool
+	wordy  bool // they do not count, and are no numbers either
+	seed   maphash.Seed
 }
 
-// namingFor goes by a file's first two ids.
-func namingFor(first, second []byte) naming {
+func newNaming() naming { return naming{seed: maphash.MakeSeed()} }
+
+// fit goes by a file's first two ids.
+func (n *naming) fit(first, second []byte) {
 	const near = 1 << 40
-	counting := naming{counts: true}
-	gap := counting.id(second) - counting.id(first)
-	return naming{counts: gap > 0 && gap < near}
+	n.counts = true
+	gap := n.id(second) - n.id(first)
+	n.counts = gap > 0 && gap < near
+	n.wordy = !n.counts && min(n.id(first), n.id(second)) < 0
 }
 
 // need returns the id that an item of a list names, unless it stands for none.
-func (n naming) need(item []byte) (int64, bool) {
+func (n *naming) need(item []byte) (int64, bool) {
 	if string(item) == "-" || string(item) == "-1" {
 		return 0, false
 	}
@@ -32,12 +38,16 @@ func (n naming) need(item []byte) (int64, bool) {
 }
 
 // id returns a whole number as it is, and any other name as a negative hash.
-func (n naming) id(text []byte) int64 {
+func (n *naming) id(text []byte) int64 {
 	if !n.counts {
+		const letters = 0x4040404040404040 // one test for eight bytes, since digits and letters are hard to predict
+		if len(text) >= word && hot.Load(text, 0)&letters != 0 {
+			return n.hash(text)
+		}
 		if whole, ok := sheet.Whole(text); ok {
 			return whole
 		}
-		return hashOf(text)
+		return n.hash(text)
 	}
 	start, number := lastNumber(text)
 	if start == 0 || text[start-1] == '.' {
@@ -51,10 +61,10 @@ func (n naming) id(text []byte) int64 {
 	if start == len(text) { // nor is p p0
 		number = -1
 	}
-	return number + hashOf(text[:start])
+	return number + n.hash(text[:start])
 }
 
-func hashOf(text []byte) int64 { return -aboveAll - int64(xxhash.Sum64(text)>>2) }
+func (n *naming) hash(text []byte) int64 { return -aboveAll - int64(maphash.Bytes(n.seed, text)>>2) }
 
 // lastNumber returns the place and the value of up to 18 digits at the end of text.
 func lastNumber(text []byte) (start int, number int64) {

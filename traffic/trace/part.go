@@ -70,7 +70,7 @@ func (p *csvPart) readRow() bool {
 }
 
 // fields says what plain rows hold.
-func (f csvFormat) fields() []sheet.Field {
+func (f *csvFormat) fields() []sheet.Field {
 	fields := []sheet.Field{
 		tickColumn:  {Kind: sheet.Number, High: MaxTick},
 		srcColumn:   {Kind: sheet.Number, High: int64(f.ports.Sources - 1)},
@@ -82,10 +82,10 @@ func (f csvFormat) fields() []sheet.Field {
 		fields[flitsColumn].Kind = sheet.Nothing
 	}
 	if f.dependencies {
-		fields[needsColumn] = sheet.Field{Kind: sheet.List, Word: f.naming.need, Counts: f.naming.counts}
+		fields[needsColumn] = sheet.Field{Kind: sheet.List, Word: f.naming.need, Counts: f.naming.counts, Wordy: f.naming.wordy}
 	}
 	if f.named {
-		fields[idColumn] = sheet.Field{Kind: sheet.Name, Word: f.naming.need, Counts: f.naming.counts}
+		fields[idColumn] = sheet.Field{Kind: sheet.Name, Word: f.naming.need, Counts: f.naming.counts, Wordy: f.naming.wordy}
 	}
 	return fields
 }
