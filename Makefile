@@ -8,7 +8,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 MODEL = $(shell go run ./experiments/internal/generate model)
 STAMP = -X dualnet/experiments/runner.modelSource=$(MODEL)
 
-.PHONY: run test build install dist docs lint bench
+.PHONY: run test build install dist docs lint bench profile
 
 ## run: compare a dual network with the classics, into results/dual-vs-classic
 run: build
@@ -47,3 +47,7 @@ lint:
 ## bench: the speed workloads, beside the peers that BOOKSIM and CNSIM name
 bench:
 	go run ./experiments/bench $(ARGS)
+
+## profile: renew the CPU profile that guides the compiler, after a change to an engine
+profile:
+	go run -trimpath ./experiments/bench -profile cmd/dualnet/default.pgo

@@ -6,7 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/google/pprof/profile"
 
 	"dualnet/experiments"
 	"dualnet/experiments/booksim"
@@ -83,5 +86,27 @@ Internal Hops: 4   Parallel Hops: 1   Serial Hops: 0   Other Hops: 0"; exec slee
 	b.booksim = stand(t, "echo Simulation unstable")
 	if _, err := b.runBookSim(t.Context(), "", 64, 100); err == nil {
 		t.Error("a run without results was timed")
+	}
+}
+
+func TestProfileSamplesTheEngines(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "default.pgo")
+	if err := run(t.Context(), []string{"-profile", path, "-only", "^(mesh8_0.25|plain)$", "-work", "0.2"}, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	saved, err := profile.ParseData(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text := saved.String(); !strings.Contains(text, "dualnet/sim/buffered") || strings.Contains(text, program) {
+		t.Errorf("want the engine's functions, and no path of this program, in\n%s", text)
 	}
 }

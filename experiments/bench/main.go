@@ -4,6 +4,8 @@
 // programs that $BOOKSIM and $CNSIM name. Each run is a process of its own, timed whole.
 //
 //	go run ./experiments/bench [-tables peers,cut-through|all] [-only REGEXP] [-ports N] [-repeat N] [-work X]
+//
+// With -profile FILE it times nothing, and writes a CPU profile of the workloads.
 package main
 
 import (
@@ -75,6 +77,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.IntVar(&b.repeat, "repeat", 1, "take the fastest of so many runs")
 	flags.Float64Var(&b.work, "work", 1, "multiply the length of every run by this; BookSim's are never shortened")
 	flags.StringVar(&b.dualnet, "dualnet", "", "time this `program` instead of building one")
+	profilePath := flags.String("profile", "", "time nothing, and write a CPU profile of the workloads to this `file`")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -95,6 +98,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }()
+	if *profilePath != "" {
+		return b.record(ctx, *profilePath)
+	}
 	if err := b.build(ctx); err != nil {
 		return err
 	}

@@ -49,6 +49,11 @@ sim_type = throughput; warmup_periods = 1; max_samples = 2; sample_period = %d; 
 `, w.topology, w.k, w.n, routing, w.load, period)
 }
 
+// cutThrough is a mesh workload as CNSim models it.
+func (w workload) cutThrough() point {
+	return point{network: fmt.Sprintf("topology: mesh, dims: %dx%[1]d, switching: cut-through, vcs: 2, buffer_flits: 8", w.k), load: w.load}
+}
+
 func (w workload) cnsimConfig(cycles int) string {
 	return fmt.Sprintf(`[Network]
 topology = SingleChipMesh
@@ -93,8 +98,7 @@ func (b *bench) againstCNSim(ctx context.Context) error {
 	}
 	return b.compare("CNSim", "CNSIM", b.cnsim, meshes,
 		func(w workload) (sample, error) {
-			p := point{network: fmt.Sprintf("topology: mesh, dims: %dx%[1]d, switching: cut-through, vcs: 2, buffer_flits: 8", w.k), load: w.load}
-			return b.runDualnet(ctx, "own.yaml", p.config(b.ticks(w.cnsimCycles*3/2)), 1)
+			return b.runDualnet(ctx, "own.yaml", w.cutThrough().config(b.ticks(w.cnsimCycles*3/2)), 1)
 		},
 		func(w workload) (sample, error) {
 			cycles := b.ticks(w.cnsimCycles)

@@ -48,15 +48,21 @@ func omega(ports int, router string, load float64) point {
 	return point{network: fmt.Sprintf("topology: omega, ports: %d, radix: 4, %s", ports, router), load: load}
 }
 
-// scaling has loads at which the engine fetches single lines of memory, whole tiles, and either.
+func scaledRouters() []string {
+	return []string{"switching: wormhole", "switching: cut-through", "router: booksim"}
+}
+
+// scaledLoads are those at which the engine fetches single lines of memory, either, and whole tiles.
+func scaledLoads() []float64 { return []float64{0.02, 0.1, 0.3} }
+
 func (b *bench) scaling(ctx context.Context) error {
 	sizes := []int{1024, 4096, 16384, 65536}
 	b.heading("Router", "Load", "1,024 ports", "4,096", "16,384", "65,536", "Cost", "MB")
-	for _, router := range []string{"switching: wormhole", "switching: cut-through", "router: booksim"} {
+	for _, router := range scaledRouters() {
 		if b.skips(router) {
 			continue
 		}
-		for _, load := range []float64{0.02, 0.1, 0.3} {
+		for _, load := range scaledLoads() {
 			cells, runs := []string{router, fmt.Sprint(load)}, make([]sample, len(sizes))
 			for i, ports := range sizes {
 				var err error
@@ -91,27 +97,37 @@ func (b *bench) cores(ctx context.Context) error {
 	return nil
 }
 
-// dual runs cascades near saturation with 16-flit packets.
-func (b *bench) dual(ctx context.Context) error {
-	b.heading("Network", "M attempts/s", "MB", "All cores")
-	for _, c := range []struct {
-		name, keys string
-		load       float64
-		ticks      int
-	}{
+// cascade is a dual network near saturation, with 16-flit packets.
+type cascade struct {
+	name, keys string
+	load       float64
+	ticks      int
+}
+
+func cascades() []cascade {
+	return []cascade{
 		{"K2 4096 slotted", "p: 8, stages: 2, slotted: true", 0.068, 4_000_000},
 		{"K2 4096 unslotted", "p: 8, stages: 2, slotted: false", 0.05, 4_000_000},
 		{"K8 65536 slotted", "p: 2, stages: 8, slotted: true", 0.05, 120_000},
-	} {
+	}
+}
+
+func (c cascade) point() point {
+	return point{network: "topology: dual, " + c.keys, traffic: "packet_flits: 16", load: c.load}
+}
+
+func (b *bench) dual(ctx context.Context) error {
+	b.heading("Network", "M attempts/s", "MB", "All cores")
+	for _, c := range cascades() {
 		if b.skips(c.name) {
 			continue
 		}
-		p := point{network: "topology: dual, " + c.keys, traffic: "packet_flits: 16", load: c.load}
-		s, err := b.runDualnet(ctx, "own.yaml", p.config(b.ticks(c.ticks)), 1)
+		config := c.point().config(b.ticks(c.ticks))
+		s, err := b.runDualnet(ctx, "own.yaml", config, 1)
 		if err != nil {
 			return err
 		}
-		shared, err := b.runDualnet(ctx, "own.yaml", p.config(b.ticks(c.ticks)), runtime.GOMAXPROCS(0))
+		shared, err := b.runDualnet(ctx, "own.yaml", config, runtime.GOMAXPROCS(0))
 		if err != nil {
 			return err
 		}

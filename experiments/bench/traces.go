@@ -12,6 +12,8 @@ import (
 // Every trace has uniform traffic between so many ports, in packets of one length.
 const tracePorts, traceFlits = 64, 4
 
+const tracedDual = "topology: dual, p: 2, stages: 3"
+
 // traces times each shape of trace against synthetic traffic of as many packets.
 func (b *bench) traces(ctx context.Context) error {
 	fmt.Fprint(b.out, "Seconds by the clock on all cores, and of CPU time on one. Synthetic traffic has the load that the trace reached.\n"+
@@ -22,7 +24,7 @@ func (b *bench) traces(ctx context.Context) error {
 		saved := false
 		for _, network := range []struct{ name, keys string }{
 			{"Omega", "topology: omega, ports: 64, radix: 4, switching: wormhole"},
-			{"dual", "topology: dual, p: 2, stages: 3"},
+			{"dual", tracedDual},
 		} {
 			name := network.name + ", " + shape.name
 			if b.skips(name) {
