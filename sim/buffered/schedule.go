@@ -44,14 +44,21 @@ func (l *layout) bestSchedule(mayRunAhead, quiet bool) schedule {
 // turnOf returns 0 for a tile that goes first in a round, and 1 for one that goes second.
 func (l *layout) turnOf(tile int) int32 { return l.tileStages[tile] % 2 }
 
-// deal returns each tile's worker, so that in each turn they have about the same work.
+// deal returns each tile's worker. In each turn a worker has an even share of the routers and of the
+// sources. A share is consecutive, so that few packets pass from one core's cache to another's.
 func (l *layout) deal(workers int) []int {
-	owners, work := make([]int, len(l.tileStages)), [2][]int{make([]int, workers), make([]int, workers)}
+	var total, dealt [2][2]int // input VCs, by turn and then routers or sources
+	part := func(counts *[2][2]int, tile int) *int {
+		return &counts[l.turnOf(tile)][hot.One(l.share(tile).ins.first >= l.firstSource)]
+	}
+	owners := make([]int, len(l.tileStages))
 	for tile := range owners {
-		const sourceWork = 2 // in VCs
-		own, loads := l.share(tile).ins, work[l.turnOf(tile)]
-		owners[tile] = slices.Index(loads, slices.Min(loads))
-		loads[owners[tile]] += own.size() * (1 + (sourceWork-1)*hot.One(own.first >= l.firstSource))
+		*part(&total, tile) += l.share(tile).ins.size()
+	}
+	for tile := range owners {
+		before, size := part(&dealt, tile), l.share(tile).ins.size()
+		owners[tile] = (*before + size/2) * workers / (*part(&total, tile) + 1)
+		*before += size
 	}
 	return owners
 }
