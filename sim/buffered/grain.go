@@ -50,7 +50,7 @@ func (m *model) grainAt(load float64, workers int) grain {
 	g := grain{goroutines: max(1, min(workers, int(flits/workerFlits))), staged: size.Layered || vcs >= coldVCs}
 	g.cold = vcs+2*flits >= coldVCs // a packet takes about as much memory as a VC
 	g.crowded = g.cold && flits >= crowdFlits
-	g.dense = g.cold && vcs < m.denseVCs()*flits
+	g.dense = g.cold && vcs < m.denseVCs(vcs >= remoteVCs)*flits
 	// A cold tile needs long lists to prefetch, and one that comes from main memory longer still.
 	tiles := max(1, flits/tileFlits/float64(1+hot.One(g.cold))/float64(1+hot.One(vcs >= remoteVCs)))
 	if g.goroutines > 1 {
@@ -62,9 +62,12 @@ func (m *model) grainAt(load float64, workers int) grain {
 
 // denseVCs returns the most VCs, for each flit in a tick, at which a tile is best read whole.
 // That grows with the ticks of a visit, and whole packets touch less of a tile the longer they are.
-func (m *model) denseVCs() float64 {
-	const perTick = 5
-	vcs := float64(perTick * (2 + hot.One(m.booksim) + hot.One(m.network.Wiring.Size().Layered)))
+func (m *model) denseVCs(remote bool) float64 {
+	perTick := 2.25
+	if remote {
+		perTick = 4
+	}
+	vcs := perTick * float64(2+hot.One(m.booksim)+hot.One(m.network.Wiring.Size().Layered))
 	if m.whole {
 		return vcs / max(1, m.profile.MeanPacket/2)
 	}
