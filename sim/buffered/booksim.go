@@ -88,7 +88,7 @@ func (t *tile) won(id inID, out outID) bool {
 // grantVCs allocates VCs to the bidders. The winners may ask for the switch when the stage is over.
 func (t *tile) grantVCs() {
 	var winners list
-	if t.vcAllocator.outputFirst {
+	if t.vcAllocator.outputFirst && len(t.bidders) > 1 {
 		alone, rivals := t.setApart(t.bidders)
 		winners = t.grantOutputFirst(rivals, t.grantInputFirst(alone))
 	} else {

@@ -26,6 +26,9 @@ func (t *tile) newSeats(n int) uint64 {
 // contest keeps one of the rivals for each arbiter on a side. The first to come to an arbiter
 // takes a seat there, and a later one takes that seat if its turn is sooner. The losers join the active list.
 func (t *tile) contest(rivals list, side int) list {
+	if len(rivals) < 2 {
+		return rivals
+	}
 	first := t.newSeats(len(rivals))
 	late := t.seat(rivals, side, first)
 	if late > 0 {
