@@ -13,7 +13,7 @@ import (
 const fetchAhead = 64 // events, or routers
 
 // cached is so many queues, or channels, that they leave the cache.
-const cached = 1 << 13
+const cached = 1 << 15
 
 func (e *engine) cold() bool { return e.fetcher.always || len(e.queues) >= cached }
 
