@@ -137,6 +137,7 @@ func (l *layout) place(id inID, node, input int32) {
 
 // skewRouters is the routers after which one input VC is left unused. Light traffic keeps to each
 // input's first VC, and those would otherwise share a few sets of the cache.
+// An unused VC has no sender, like a source, but no event ever names it.
 const skewRouters = 4
 
 // firstIn returns a node's first input VC.

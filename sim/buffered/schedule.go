@@ -44,8 +44,8 @@ func (l *layout) bestSchedule(mayRunAhead, quiet bool) schedule {
 // turnOf returns 0 for a tile that goes first in a round, and 1 for one that goes second.
 func (l *layout) turnOf(tile int) int32 { return l.tileStages[tile] % 2 }
 
-// deal returns each tile's worker. In each turn a worker has an even share of the routers and of the
-// sources. A share is consecutive, so that few packets pass from one core's cache to another's.
+// deal returns each tile's worker. In each turn a worker has a like share of the routers' tiles and of the
+// sources'. A share is consecutive, so that few packets pass from one core's cache to another's.
 func (l *layout) deal(workers int) []int {
 	var total, dealt [2][2]int // input VCs, by turn and then routers or sources
 	part := func(counts *[2][2]int, tile int) *int {
