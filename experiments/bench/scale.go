@@ -3,7 +3,8 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -39,10 +40,8 @@ func (s scale) spell(network, dir string) (string, error) {
 		if !strings.Contains(network, word) {
 			continue
 		}
-		var rows bytes.Buffer
-		write(&rows)
 		path := filepath.Join(dir, fmt.Sprintf("%s%d.csv", strings.ToLower(word), s.ports()))
-		if err := os.WriteFile(path, rows.Bytes(), 0o666); err != nil {
+		if err := stream(path, write); err != nil {
 			return "", err
 		}
 		network = strings.ReplaceAll(network, word, filepath.Base(path))
@@ -51,6 +50,17 @@ func (s scale) spell(network, dir string) (string, error) {
 		"SIDE", strconv.Itoa(s.side), "PORTS", strconv.Itoa(s.ports()), "HALF", strconv.Itoa(s.ports()/2), "GROUPS", strconv.Itoa(s.ports()/16),
 		"CUBOID", s.cuboid, "DRAGONFLY", s.dragonfly, "DUAL", s.dual, "CYCLES", strconv.Itoa(s.cycles),
 	).Replace(network), nil
+}
+
+// stream writes a file without holding it, since a child's peak memory counts from that of this process.
+func stream(path string, write func(io.Writer)) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(file) // whose Flush reports errors
+	write(w)
+	return errors.Join(w.Flush(), file.Close())
 }
 
 // randomGraph writes a ring with two random chords from each node, which has a mean degree of 6.
