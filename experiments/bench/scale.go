@@ -3,11 +3,8 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -41,7 +38,7 @@ func (s scale) spell(network, dir string) (string, error) {
 			continue
 		}
 		path := filepath.Join(dir, fmt.Sprintf("%s%d.csv", strings.ToLower(word), s.ports()))
-		if err := stream(path, write); err != nil {
+		if err := stream(path, false, write); err != nil {
 			return "", err
 		}
 		network = strings.ReplaceAll(network, word, filepath.Base(path))
@@ -50,17 +47,6 @@ func (s scale) spell(network, dir string) (string, error) {
 		"SIDE", strconv.Itoa(s.side), "PORTS", strconv.Itoa(s.ports()), "HALF", strconv.Itoa(s.ports()/2), "GROUPS", strconv.Itoa(s.ports()/16),
 		"CUBOID", s.cuboid, "DRAGONFLY", s.dragonfly, "DUAL", s.dual, "CYCLES", strconv.Itoa(s.cycles),
 	).Replace(network), nil
-}
-
-// stream writes a file without holding it, since a child's peak memory counts from that of this process.
-func stream(path string, write func(io.Writer)) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	w := bufio.NewWriter(file) // whose Flush reports errors
-	write(w)
-	return errors.Join(w.Flush(), file.Close())
 }
 
 // randomGraph writes a ring with two random chords from each node, which has a mean degree of 6.

@@ -52,7 +52,7 @@ func scaledRouters() []string {
 	return []string{"switching: wormhole", "switching: cut-through", "router: booksim"}
 }
 
-// scaledLoads are those at which the engine fetches single lines of memory, either, and whole tiles.
+// scaledLoads run from light to heavy, since the load decides how the engine fetches its memory.
 func scaledLoads() []float64 { return []float64{0.02, 0.1, 0.3} }
 
 func (b *bench) scaling(ctx context.Context) error {

@@ -3,15 +3,11 @@
 package main
 
 import (
-	"bufio"
-	"compress/gzip"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 
@@ -88,22 +84,11 @@ func (s traceShape) rows(packets int) iter.Seq2[int, traceRow] {
 }
 
 func (s traceShape) save(path string, packets int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out, closeOut := io.Writer(file), func() error { return nil }
-	if s.gzipped {
-		zipped := gzip.NewWriter(file)
-		out, closeOut = zipped, zipped.Close
-	}
-	w := bufio.NewWriter(out) // whose Flush reports errors
+	write := s.writeCSV
 	if s.netrace {
-		s.writeNetrace(w, packets)
-	} else {
-		s.writeCSV(w, packets)
+		write = s.writeNetrace
 	}
-	return errors.Join(w.Flush(), closeOut(), file.Sync(), file.Close())
+	return stream(path, s.gzipped, func(w io.Writer) { write(w, packets) })
 }
 
 func (s traceShape) writeCSV(w io.Writer, packets int) {
