@@ -169,6 +169,16 @@ func keepBare(sources []int32, heads []traffic.Packet) []int32 {
 	return sources[:kept]
 }
 
+// keepSupplied keeps the sources that have a head. The others then wait for a packet.
+func keepSupplied(sources []int32, heads []traffic.Packet, asleep []bool) []int32 {
+	kept := 0
+	for _, src := range sources {
+		lacks := heads[uint32(src)].Created == traffic.Never
+		*hot.At(sources, kept), kept, *hot.At(asleep, uint32(src)) = src, kept+hot.One(!lacks), lacks
+	}
+	return sources[:kept]
+}
+
 // rouse keeps the sources that wait for a packet, which then no longer do.
 func rouse(sources []int32, asleep []bool) []int32 {
 	kept := 0

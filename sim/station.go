@@ -86,35 +86,36 @@ func (s *Station) TakeAll(sources []int32) {
 
 // Sleep puts an awake source to sleep until its next packet may start, and at least until the next tick.
 func (s *Station) Sleep(src int32) {
-	if slot, ok := s.wakeSlot(src); ok {
-		s.alarms.Add(slot, src)
+	if created := s.heads[src].Created; created != traffic.Never {
+		s.alarms.Add(s.wakeSlot(created), src)
+	} else if asleep := s.terminals.asleep; asleep != nil {
+		asleep[src] = true
 	}
 }
 
 // SleepAll is Sleep for many sources. It may change the list.
 func (s *Station) SleepAll(sources []int32) {
+	if asleep := s.terminals.asleep; asleep != nil {
+		sources = keepSupplied(sources, s.heads, asleep)
+	}
+	s.setAlarms(sources)
+}
+
+// setAlarms is SleepAll for sources that need not wait for a script.
+func (s *Station) setAlarms(sources []int32) {
 	s.slots = hot.Resized(s.slots, len(sources))
 	slots, count := s.slots, 0
 	for _, src := range sources {
-		if slot, ok := s.wakeSlot(src); ok {
-			*hot.At(slots, count), *hot.At(sources, count) = slot, src
+		if created := s.heads[src].Created; created != traffic.Never {
+			*hot.At(slots, count), *hot.At(sources, count) = s.wakeSlot(created), src
 			count++
 		}
 	}
 	s.alarms.AddEach(slots, sources[:count])
 }
 
-// wakeSlot returns the slot in which a source that falls asleep wakes, unless it has no next packet.
-func (s *Station) wakeSlot(src int32) (_ int64, ok bool) {
-	created := s.heads[src].Created
-	if created == traffic.Never {
-		if asleep := s.terminals.asleep; asleep != nil {
-			asleep[src] = true
-		}
-		return 0, false
-	}
-	return s.slotOf(created + s.send + s.slot - 1), true
-}
+// wakeSlot returns the first slot in which a packet may start.
+func (s *Station) wakeSlot(created int64) int64 { return s.slotOf(created + s.send + s.slot - 1) }
 
 // Deliver reports an arrival, to any station. It may be reported early, as soon as it is
 // certain, and must be reported before Wake is called for the tick of arrival.

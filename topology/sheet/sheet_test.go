@@ -40,11 +40,16 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
+// bzipped is the clean form, as bzip2 packs it.
+const bzipped = "BZh91AY&SY\x05\x70\x14\xdd\x00\x00\x0f\xd9\x80\x00\x10\x40\x04\x7e\x40\x2d\x24\x1d\x00\x20\x00\x31\x4c\x26\x9a\x03\x4c\x42" +
+	"\x20\x07\x92\x03\x21\x98\x17\x4b\xe0\x95\x66\xca\xa4\x44\x93\x51\xeb\x49\x1d\xdc\x12\xf3\x18\xf8\xbb\x92\x29\xc2\x84\x80\x2b\x80\xa6\xe8"
+
 func forms() map[string]string {
 	const clean = "src,dst,flits,via\n0,1,1,\n12,3,8,4 5\n"
 	return map[string]string{
 		"clean":             clean,
 		"gzip":              gzipped(clean),
+		"bzip2":             bzipped,
 		"BOM and CRLF":      "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":                strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16":            "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
@@ -91,6 +96,7 @@ func TestMistakesNameTheLineAndTheCause(t *testing.T) {
 		"0,99999999999999999999\n":        "too large",
 		"PK\x03\x04\x00\x00":              "f.csv: is not a text file",
 		gzipped("0,1\n2,3\n")[:20]:        "f.csv: is damaged or cut short",
+		bzipped[:50]:                      "f.csv: is damaged or cut short",
 		strings.Repeat("1", 5<<20) + "\n": "f.csv:1: the line is longer than 4 MiB",
 	} {
 		if _, err := readFlows(text); !setting.IsBadInput(err) || !strings.Contains(err.Error(), want) {

@@ -73,9 +73,7 @@ func (q *queues) addBatch(b *block, senders []int32) []int32 {
 		p, row := hot.At(q.places[:], place+1), b.ticks.place(place)
 		p.Created, p.Src, p.Dst, p.Flits = b.ticks.in(data, row), int32(b.src.in(data, row)), int32(b.dst.in(data, row)), int32(b.flits.in(data, row))
 		l := hot.At(lists, p.Src)
-		if l.first == 0 && l.late == 0 {
-			*hot.At(senders, n), n = p.Src, n+1
-		}
+		*hot.At(senders, n), n = p.Src, n+hot.One(uint32(l.first)|l.late == 0)
 		p.following, l.first = l.first, uint16(place+1)
 	}
 	q.used = uint16(b.count)
