@@ -128,7 +128,7 @@ func (e *engine) step(now int64) {
 	e.agenda.Begin(now)
 	for woken := e.ports.Wake(now); ; woken = e.ports.Roused() {
 		for batch := range slices.Chunk(woken, fetchAhead) {
-			e.fetchSources(batch)
+			e.fetchWoken(batch)
 			for _, port := range batch {
 				e.serve(e.firstSource + port)
 			}

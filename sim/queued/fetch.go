@@ -65,19 +65,43 @@ func (e *engine) fetch(events []event) {
 	e.fetchRoutes(f.stops)
 }
 
-// fetchSources reads what some ports need to start their next packets.
+// fetchSources reads what some ports need to start their next packets, and notes those that will look ahead.
 func (e *engine) fetchSources(ports []int32) {
-	if !e.cold() {
-		return
-	}
-	sum := e.ports.Touch(ports) + e.packets.Touch(len(ports))
+	f, sum := &e.fetcher, e.ports.Touch(ports)+e.packets.Touch(len(ports))
 	for _, port := range ports {
 		c := e.firstSource + port
 		if sum += e.touchChannel(c) + int64(e.fabric.Links[e.fabric.FirstLink(c)].Input); e.bounded {
 			sum += e.queues[e.channels[c].firstQueue].joined
 		}
 	}
-	e.fetcher.sum += sum
+	f.sum += sum
+	if !e.bounded {
+		return
+	}
+	for _, port := range ports {
+		if trip, ok := e.ports.Upcoming(port, e.now); ok {
+			if steps := e.guide.Steps(e.fabric.Routers+port, trip); len(steps) > 0 {
+				trip.State = steps[0].State
+				e.expect(trip, steps[0].Link)
+			}
+		}
+	}
+}
+
+// expect notes a packet that will look ahead over a link.
+func (e *engine) expect(trip fabric.Trip, over int32) {
+	if link := &e.fabric.Links[over]; link.Router >= 0 {
+		e.fetcher.stops = append(e.fetcher.stops, stop{trip: trip, node: link.Router, input: link.Input})
+	}
+}
+
+// fetchWoken reads what some ports need that have just woken.
+func (e *engine) fetchWoken(ports []int32) {
+	if e.cold() {
+		e.fetcher.stops = e.fetcher.stops[:0]
+		e.fetchSources(ports)
+		e.fetchRoutes(e.fetcher.stops)
+	}
 }
 
 // fetchBounded reads the queues that some events offer, and notes the front packets that will look ahead.
@@ -117,10 +141,7 @@ func (e *engine) fetchBounded(events []event) {
 	}
 	for _, at := range f.queues {
 		if q := &e.queues[at]; q.front != nil && q.leaving == nil {
-			if link := &e.fabric.Links[q.front.link]; link.Router >= 0 {
-				trip := fabric.Trip{Src: q.front.trip.Src, Dst: q.front.trip.Dst, State: q.front.state}
-				f.stops = append(f.stops, stop{trip: trip, node: link.Router, input: link.Input})
-			}
+			e.expect(fabric.Trip{Src: q.front.trip.Src, Dst: q.front.trip.Dst, State: q.front.state}, q.front.link)
 		}
 	}
 }
@@ -242,6 +263,7 @@ func (e *engine) fetchPairs(pairs []pair) {
 	for _, p := range pairs {
 		r := &s.routers[e.channels[p.channel].node]
 		sum += int64(*s.requestWord(r, p.input, p.channel-r.firstOutput)) + int64(s.outputs[p.channel].requests+s.inputs[r.firstInput+p.input].requests)
+		sum += int64(s.sets[r.firstSet]) + s.inputSlots.free[int64(r.firstInput+p.input)*e.outputs.period]
 	}
 	e.fetcher.sum += sum
 }

@@ -46,8 +46,8 @@ type match struct{ input, output int32 }
 
 func newISLIP(f *fabric.Fabric, iterations func(ports int32) int) islip {
 	a := islip{
-		routers: make([]crossbar, f.Routers), inputs: make([]inputArbiter, f.FirstInput[f.Routers]),
-		outputs: make([]outputArbiter, f.RouterChannels()),
+		routers: make([]crossbar, f.Routers), inputs: memory.Allocate[inputArbiter](int(f.FirstInput[f.Routers])),
+		outputs: memory.Allocate[outputArbiter](int(f.RouterChannels())),
 	}
 	var words int32
 	for i := range a.routers {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology/memory"
 )
 
 // slots keeps the tick at which each channel falls free. In a network of period T a packet uses
@@ -17,7 +18,7 @@ type slots struct {
 }
 
 func newSlots(channels int, period int64) slots {
-	return slots{period, make([]int64, int64(channels)*period), make([]bool, channels), make([]int64, 64)}
+	return slots{period, memory.Allocate[int64](channels * int(period)), make([]bool, channels), make([]int64, 64)}
 }
 
 func channelSlots(f *fabric.Fabric, period int64) slots {

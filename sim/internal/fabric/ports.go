@@ -99,6 +99,14 @@ func (p *Ports) Touch(ports []int32) int64 {
 	return sum
 }
 
+// Upcoming guesses the trip that Take would return, and reports false if it cannot, or if that is a multicast.
+func (p *Ports) Upcoming(port int32, now int64) (Trip, bool) {
+	if heads := p.station.Heads(); p.nodes == nil && int(port) < len(heads) && heads[port].Created <= now {
+		return Trip{Src: port, Dst: heads[port].Dst}, heads[port].Dst != traffic.Several
+	}
+	return Trip{}, false
+}
+
 // Take returns a port's next part. If it has none, the port is asleep until Wake or Roused names it.
 func (p *Ports) Take(port int32, now int64) (Part, bool) {
 	switch {
