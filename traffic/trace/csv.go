@@ -31,19 +31,33 @@ func csvLayout() sheet.Layout {
 // CSV checks a whole trace of tick,src,dst,flits rows, in order of tick. If it gives no lengths, packets have
 // defaultFlits. Its errors are of type *setting.Error.
 func CSV(path string, ports traffic.Ports, defaultFlits int, dependencies bool) (*Plan, error) {
-	p := newPlan("trace", path, ports)
-	p.open = func() (decoder, error) { return openCSV(path, ports, defaultFlits, dependencies) }
-	first, err := openCSV(path, ports, defaultFlits, dependencies)
-	if err != nil {
-		return nil, err
+	return checkCSV(path, csvFormat{ports: ports, defaultFlits: defaultFlits, dependencies: dependencies, naming: newNaming()})
+}
+
+// checkCSV believes a name to be taken only if it still is with another seed, since two names can have one hash.
+func checkCSV(path string, format csvFormat) (*Plan, error) {
+	p, clashed, err := surveyCSV(path, format)
+	if clashed {
+		format.naming = newNaming()
+		p, _, err = surveyCSV(path, format)
 	}
+	return p, err
+}
+
+// surveyCSV also reports whether its error is that of two equal hashes.
+func surveyCSV(path string, format csvFormat) (p *Plan, clashed bool, err error) {
+	first, err := openCSV(path, format)
+	if err != nil {
+		return nil, false, err
+	}
+	p = newPlan("trace", path, format.ports)
+	p.open, p.defaultLength = func() (decoder, error) { return openCSV(path, format) }, first.defaulted
 	whole := p.parse(first)
 	defer whole.close()
 	if err := p.survey(whole, MaxPackets+batchRows); err != nil {
-		return nil, err
+		return nil, first.clashed, err
 	}
-	p.defaultLength = first.defaulted
-	return p, nil
+	return p, false, nil
 }
 
 // csvDecoder has parts of a file parsed on all cores, and checks in order what relates a row to earlier ones.
@@ -56,16 +70,17 @@ type csvDecoder struct {
 	checked    int64 // rows
 	tick       int64 // of the last of those
 	ids        ids
+	clashed    bool // two names had one hash
 }
 
-func openCSV(path string, ports traffic.Ports, defaultFlits int, dependencies bool) (*csvDecoder, error) {
+func openCSV(path string, format csvFormat) (*csvDecoder, error) {
 	const parts = 6
 	table, err := sheet.Open(path, csvLayout())
 	if err != nil {
 		return nil, err
 	}
-	d := &csvDecoder{table: table, cut: make(chan *csvPart, parts), spent: make(chan *csvPart, parts)}
-	d.csvFormat = csvFormat{ports: ports, defaultFlits: defaultFlits, dependencies: dependencies && table.Declares(needsColumn), naming: newNaming()}
+	d := &csvDecoder{csvFormat: format, table: table, cut: make(chan *csvPart, parts), spent: make(chan *csvPart, parts)}
+	d.dependencies = d.dependencies && table.Declares(needsColumn)
 	if d.named = d.dependencies && table.Declares(idColumn); d.named {
 		d.naming.fit(firstIDs(path))
 	}
@@ -139,6 +154,7 @@ func (d *csvDecoder) check(p *csvPart) error {
 	d.checkTicks(p)
 	if d.named {
 		if free := d.ids.take(p.ids[:p.count()], &p.lists); free < p.count() {
+			d.clashed = p.ids[free] < 0
 			p.blame(free).Failf("id %.40q is already taken; give each packet its own", p.text.Text(idColumn))
 		}
 	}

@@ -16,9 +16,10 @@ type naming struct {
 	counts bool
 	wordy  bool // they do not count, and are no numbers either
 	seed   maphash.Seed
+	kept   uint64 // the bits of a hash
 }
 
-func newNaming() naming { return naming{seed: maphash.MakeSeed()} }
+func newNaming() naming { return naming{seed: maphash.MakeSeed(), kept: 1<<62 - 1} }
 
 // fit goes by a file's first two ids.
 func (n *naming) fit(first, second []byte) {
@@ -64,7 +65,9 @@ func (n *naming) id(text []byte) int64 {
 	return number + n.hash(text[:start])
 }
 
-func (n *naming) hash(text []byte) int64 { return -aboveAll - int64(maphash.Bytes(n.seed, text)>>2) }
+func (n *naming) hash(text []byte) int64 {
+	return -aboveAll - int64(maphash.Bytes(n.seed, text)&n.kept)
+}
 
 // lastNumber returns the place and the value of up to 18 digits at the end of text.
 func lastNumber(text []byte) (start int, number int64) {

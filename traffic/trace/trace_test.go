@@ -142,6 +142,16 @@ func TestDependenciesCanBeTurnedOff(t *testing.T) {
 	}
 }
 
+func TestNamesWithOneHashAreToldApart(t *testing.T) {
+	path := testnet.File(t, csvOf(generate(300, 10), func(i int) string { return fmt.Sprintf("%dth", i) }))
+	plan, err := trace.CSV(path, testnet.Square(ports), 8, true)
+	want := replay(t, plan, err, 700)
+	plan, err = trace.UnluckyCSV(path, testnet.Square(ports), 8, true)
+	if got := replay(t, plan, err, 700); !slices.Equal(got, want) {
+		t.Error("the packets' trips differ")
+	}
+}
+
 func TestMistakesNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"tick,src,dst,flits\n":                        "f.csv: has no packets",
