@@ -30,6 +30,9 @@ type Hop struct {
 	Weight uint16
 }
 
+// From returns the link that the hop takes from a node.
+func (h Hop) From(at Node) Link { return Link{From: at, Output: int(h.Output), Branch: int(h.Branch)} }
+
 // AppendHop appends a step on branch 0. It is quicker than to append a whole Hop, whose copy stalls
 // the processor if its parts have only just been written.
 func AppendHop(hops []Hop, output int, class int8, state uint32) []Hop {

@@ -132,22 +132,17 @@ func commonPath(network *topology.Network) (common analysis.Load, ok bool) {
 	if !size.Layered {
 		return common, false
 	}
-	var hops []topology.Hop
+	walker := topology.Walker{Wiring: network.Wiring, Routing: network.Routing, Choose: topology.Evenly(&draw)}
 	for range samples {
-		trip := topology.Trip{Src: draw.IntN(size.Sources), Dst: draw.IntN(size.Sinks)}
 		var path analysis.Load
-		for at := topology.Source(trip.Src); ; path.Routers++ {
-			if hops = network.Routing.Hops(at, trip, hops[:0]); len(hops) == 0 {
-				return common, false
+		arrives := false
+		for _, end := range walker.Walk(topology.Trip{Src: draw.IntN(size.Sources), Dst: draw.IntN(size.Sinks)}) {
+			path.Links += float64(max(1, end.Length))
+			if arrives = end.Router < 0; !arrives {
+				path.Routers++
 			}
-			hop := hops[draw.IntN(len(hops))]
-			end := network.Wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)})
-			if path.Links += float64(max(1, end.Length)); end.Router < 0 {
-				break
-			}
-			at, trip.State = topology.Node(end.Router), hop.State
 		}
-		if ok && path != common {
+		if !arrives || ok && path != common {
 			return common, false
 		}
 		common, ok = path, true

@@ -91,7 +91,7 @@ type pathSearch struct {
 }
 
 func (s *pathSearch) follow(at topology.Node, hop topology.Hop) topology.End {
-	return s.wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)})
+	return s.wiring.Follow(hop.From(at))
 }
 
 // from extends the path to the sink, if it can.

@@ -53,10 +53,8 @@ type routes struct {
 	sum, count   float64
 	sampled      bool
 
-	network *topology.Network
-	stream  random.Stream
-	hops    []topology.Hop
-	steps   int // left
+	walker topology.Walker
+	steps  int // left
 }
 
 func (r *routes) mean() float64 {
@@ -67,11 +65,12 @@ func (r *routes) mean() float64 {
 // then supply the long routes that a sample may miss.
 func surveyRoutes(network *topology.Network) routes {
 	const mostPairs, mostSteps, enough = 1 << 16, 1 << 21, 1 << 12
-	r := routes{fewest: 1, network: network, stream: random.New(1, "routes"), steps: mostSteps}
+	stream := random.New(1, "routes")
+	r := routes{fewest: 1, walker: topology.Walker{Wiring: network.Wiring, Routing: network.FinalRouting(), Choose: topology.Evenly(&stream)}, steps: mostSteps}
 	size, plans := network.Wiring.Size(), max(1, network.Routing.Traits().Plans)
 	if r.sampled = float64(size.Sources)*float64(size.Sinks)*float64(plans) > mostPairs; r.sampled {
 		for r.steps > 0 && r.count < mostPairs {
-			r.walk(r.stream.IntN(size.Sources), r.stream.IntN(size.Sinks), r.stream.IntN(plans))
+			r.walk(stream.IntN(size.Sources), stream.IntN(size.Sinks), stream.IntN(plans))
 		}
 	} else {
 		r.steps *= 16
@@ -95,18 +94,15 @@ func surveyRoutes(network *topology.Network) routes {
 
 // walk follows one route, by any of the permitted steps.
 func (r *routes) walk(src, dst, plan int) {
-	routing, trip := r.network.FinalRouting(), topology.Trip{Src: src, Dst: dst, State: uint32(plan)}
-	for at, passed := topology.Source(src), 0; r.steps > 0; passed++ {
-		r.steps--
-		if r.hops = routing.Hops(at, trip, r.hops[:0]); len(r.hops) == 0 {
-			return
-		}
-		hop := r.hops[r.stream.IntN(len(r.hops))]
-		end := r.network.Wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)})
+	if r.steps--; r.steps < 0 {
+		return
+	}
+	passed := 0
+	for _, end := range r.walker.Walk(topology.Trip{Src: src, Dst: dst, State: uint32(plan)}) {
 		if r.most = max(r.most, passed); end.Router < 0 {
 			r.sum, r.count = r.sum+float64(passed), r.count+1
+		} else if r.steps, passed = r.steps-1, passed+1; r.steps < 0 {
 			return
 		}
-		at, trip.State = topology.Node(end.Router), hop.State
 	}
 }

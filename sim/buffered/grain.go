@@ -88,19 +88,14 @@ func (m *model) flitsInTick(load float64) float64 {
 func (m *model) usualPath() float64 {
 	const paths, longest = 8, 1 << 10
 	size, routers := m.network.Wiring.Size(), 0
-	var hops []topology.Hop
+	walker := topology.Walker{Wiring: m.network.Wiring, Routing: m.network.Routing}
 	for i := range uint64(paths) {
 		trip := topology.Trip{Src: int(random.Mix(2*i+1) % uint64(size.Sources)), Dst: int(random.Mix(2*i+2) % uint64(size.Sinks))}
-		at := topology.Source(trip.Src)
-		for range longest {
-			if hops = m.network.Routing.Hops(at, trip, hops[:0]); len(hops) == 0 {
+		most := routers + longest
+		for _, end := range walker.Walk(trip) {
+			if end.Router < 0 || routers == most {
 				break
 			}
-			end := m.network.Wiring.Follow(topology.Link{From: at, Output: int(hops[0].Output), Branch: int(hops[0].Branch)})
-			if end.Router < 0 {
-				break
-			}
-			at, trip.State = topology.Node(end.Router), hops[0].State
 			routers++
 		}
 	}

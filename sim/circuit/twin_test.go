@@ -92,7 +92,7 @@ func (w *world) hasRightOfWay(i int) bool {
 }
 
 func (t *twin) follow(at topology.Node, hop topology.Hop) topology.End {
-	return t.Wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)})
+	return t.Wiring.Follow(hop.From(at))
 }
 
 func (t *twin) isFree(w *world, i int, hop topology.Hop, now int64) bool {

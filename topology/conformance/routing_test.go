@@ -55,7 +55,7 @@ func (t *tracer) follow(at topology.Node, trip topology.Trip) bool {
 	t.ended[here] = false
 	t.checkChoice(at, trip, hops)
 	for _, hop := range hops {
-		link, shape := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}, t.network.Wiring.Node(at)
+		link, shape := hop.From(at), t.network.Wiring.Node(at)
 		if link.Output < 0 || link.Output >= shape.Outputs || link.Branch < 0 || link.Branch >= shape.Branches {
 			t.Fatalf("%+v at %d: %+v is no link", trip, at, hop)
 		}
@@ -92,7 +92,7 @@ func (t *tracer) checkChoice(at topology.Node, trip topology.Trip, hops []topolo
 			t.Fatalf("%+v at %d has the usual hops %v among %v", trip, at, got, hops)
 		}
 		for _, hop := range hops {
-			arrives := t.network.Wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}).Router == topology.ToSink
+			arrives := t.network.Wiring.Follow(hop.From(at)).Router == topology.ToSink
 			if arrives && (len(hops) > 1 || hop.Class != topology.AnyClass) {
 				t.Fatalf("%+v at %d arrives by one of %v", trip, at, hops)
 			}
@@ -204,7 +204,7 @@ func TestRoutingDoesNotAllocate(t *testing.T) {
 				for dst := range size.Sinks {
 					at, trip := topology.Source(size.Sources-1), topology.Trip{Src: size.Sources - 1, Dst: dst}
 					for hops = routing.Hops(at, trip, hops[:0]); len(hops) > 0; hops = routing.Hops(at, trip, hops[:0]) {
-						end := network.Wiring.Follow(topology.Link{From: at, Output: int(hops[0].Output), Branch: int(hops[0].Branch)})
+						end := network.Wiring.Follow(hops[0].From(at))
 						if at, trip.State = topology.Node(end.Router), hops[0].State; end.Router == topology.ToSink {
 							break
 						}

@@ -154,7 +154,7 @@ func BenchmarkHops(b *testing.B) {
 			at, trip, sent := topology.Source(0), topology.Trip{}, 0
 			for b.Loop() {
 				hops = routing.Hops(at, trip, hops[:0])
-				end := network.Wiring.Follow(topology.Link{From: at, Output: int(hops[0].Output), Branch: int(hops[0].Branch)})
+				end := network.Wiring.Follow(hops[0].From(at))
 				if at, trip.State = topology.Node(end.Router), hops[0].State; end.Router == topology.ToSink {
 					sent++
 					at, trip = topology.Source(sent%ports), topology.Trip{Src: sent % ports, Dst: sent * 7919 / 3 % ports}

@@ -127,7 +127,7 @@ func path(t *testing.T, w topology.Wiring, routing topology.Routing, src, dst in
 		if len(hops) == 0 && links == nil {
 			return nil
 		}
-		link := topology.Link{From: at, Output: int(hops[0].Output), Branch: int(hops[0].Branch)}
+		link := hops[0].From(at)
 		end := w.Follow(link)
 		if links = append(links, link); end.Router == topology.ToSink {
 			if end.Input != dst {

@@ -74,7 +74,7 @@ func (d *damage) follow(at topology.Node, hop *topology.Hop) (router int, open b
 		router = int(o.ends[hop.Output*o.branches+hop.Branch])
 		return router, router != blocked
 	}
-	link := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}
+	link := hop.From(at)
 	end := d.wiring.Follow(link)
 	return end.Router, !d.blocks(link, end)
 }

@@ -111,7 +111,7 @@ func (o *onePath) passes(from topology.End, sink int, s *spot) bool {
 		if len(hops) == 0 || hops[0].Output < 0 || hops[0].Branch < 0 { // the sink does not lie after this router
 			return false
 		}
-		link := topology.Link{From: at, Output: int(hops[0].Output), Branch: int(hops[0].Branch)}
+		link := hops[0].From(at)
 		if at == s.link.From {
 			return !s.isLink || link == s.link
 		}

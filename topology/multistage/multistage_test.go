@@ -28,7 +28,7 @@ func paths(t testing.TB, w topology.Wiring, r topology.Routing, src, dst int) []
 	var walk func(at topology.Node, state uint32, path []topology.Link)
 	walk = func(at topology.Node, state uint32, path []topology.Link) {
 		for _, hop := range r.Hops(at, topology.Trip{Src: src, Dst: dst, State: state}, nil) {
-			link := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}
+			link := hop.From(at)
 			longer := append(slices.Clip(path), link)
 			switch end := w.Follow(link); {
 			case end.Router >= 0:

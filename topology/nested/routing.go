@@ -73,7 +73,7 @@ func (r *routing) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop
 	case int(at) >= r.firstOuter:
 		at -= topology.Node(r.firstOuter)
 		hops = r.across.Hops(at, topology.Trip{Src: home, Dst: goal, State: trip.State}, hops)
-		if r.outer.Follow(linkOf(at, hops[first])).Router == topology.ToSink {
+		if r.outer.Follow(hops[first].From(at)).Router == topology.ToSink {
 			hops[first].State = r.within.begin(0, dst, trip, hops)
 		}
 		return hops
@@ -88,7 +88,7 @@ func (r *routing) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop
 		local.Src = 0
 	}
 	hops = r.within.Hops(topology.Node(router), local, hops)
-	if r.inner.Follow(linkOf(topology.Node(router), hops[first])).Router != topology.ToSink {
+	if r.inner.Follow(hops[first].From(topology.Node(router))).Router != topology.ToSink {
 		for i, end := first, len(hops); i < end; i++ {
 			hops = graph.Confine(hops, i, lowest, graph.Choices(r.traits, classes))
 		}

@@ -35,20 +35,12 @@ func newWiring(outer topology.Wiring, inner *topology.Network) *wiring {
 }
 
 // lastRouter returns the router before sink 0.
-func lastRouter(network *topology.Network) topology.Node {
-	at, trip := topology.Source(0), topology.Trip{}
-	for {
-		hop := network.Routing.Hops(at, trip, nil)[0]
-		end := network.Wiring.Follow(linkOf(at, hop))
-		if end.Router == topology.ToSink {
-			return at
-		}
-		at, trip.State = topology.Node(end.Router), hop.State
+func lastRouter(network *topology.Network) (last topology.Node) {
+	walker := topology.Walker{Wiring: network.Wiring, Routing: network.Routing}
+	for link := range walker.Walk(topology.Trip{}) {
+		last = link.From
 	}
-}
-
-func linkOf(at topology.Node, hop topology.Hop) topology.Link {
-	return topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}
+	return last
 }
 
 // gatewayCrosspoints counts those that the gateway adds to a copy.

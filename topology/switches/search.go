@@ -72,7 +72,7 @@ func (s *search) advance(i int, at topology.End) bool {
 		if before == nil {
 			claims[hop.Output] = demand
 		}
-		if s.advance(i, s.wiring.Follow(flows.LinkOf(topology.Node(at.Router), hop))) {
+		if s.advance(i, s.wiring.Follow(hop.From(topology.Node(at.Router)))) {
 			return true
 		}
 		claims[hop.Output] = before

@@ -30,7 +30,7 @@ func (c *circuits) list(f flows.Flow, most int) bool {
 	var walk func(at topology.Node, state uint32, so path) bool
 	walk = func(at topology.Node, state uint32, so path) bool {
 		for _, hop := range routing.Hops(at, topology.Trip{Src: f.Src, Dst: f.Dst, State: state}, nil) {
-			link, longer := flows.LinkOf(at, hop), so
+			link, longer := hop.From(at), so
 			end := c.network.Wiring.Follow(link)
 			if !at.IsSource() && (end.Router >= 0 || c.network.Wiring.Node(at).Branches > 1) {
 				longer = append(longer, c.id(link))

@@ -48,7 +48,7 @@ func bruteForce(network *topology.Network) verify.Verdict {
 	var walk func(at topology.Node, trip topology.Trip, set uint64)
 	walk = func(at topology.Node, trip topology.Trip, set uint64) {
 		for _, hop := range network.FinalRouting().Hops(at, trip, nil) {
-			link := flows.LinkOf(at, hop)
+			link := hop.From(at)
 			if bits[link] == 0 {
 				bits[link] = 1 << len(bits)
 			}

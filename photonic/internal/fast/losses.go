@@ -23,19 +23,16 @@ func newPortLosses(config *medium.Config, layout *dual.Layout) *portLosses {
 		slices.ContainsFunc(light.Stages, func(s sim.LightStage) bool { return s.Straight != 0 }) {
 		return nil
 	}
-	var hops []topology.Hop
+	walker := topology.Walker{Wiring: layout, Routing: config.Network.Routing}
 	loss := func(src, dst int) (sum int32) {
-		at, input := topology.Source(src), 0
-		for column := -1; column < len(layout.Columns); column++ {
-			hops = config.Network.Routing.Hops(at, topology.Trip{Src: src, Dst: dst}, hops[:0])
-			link := topology.Link{From: at, Output: int(hops[0].Output), Branch: int(hops[0].Branch)}
-			if at.IsSource() {
+		column, input := -1, 0
+		for link, end := range walker.Walk(topology.Trip{Src: src, Dst: dst}) {
+			if link.From.IsSource() {
 				sum = light.Fixed + light.Source[link.Branch]
 			} else {
 				sum += light.Stages[column].Through(input, link.Output, link.Branch, 0)
 			}
-			end := layout.Follow(link)
-			at, input = topology.Node(end.Router), end.Input
+			column, input = column+1, end.Input
 		}
 		return sum
 	}

@@ -95,7 +95,7 @@ func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool)
 	if len(hops) > 1 {
 		hop = g.choose(hops, &t.stream, free)
 	}
-	link := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)}
+	link := hop.From(at)
 	if free != nil && !free(link.Output) {
 		return link, retry.Collision
 	}

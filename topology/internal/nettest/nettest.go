@@ -46,7 +46,7 @@ func Paths(network *topology.Network, trip topology.Trip) (paths [][]int) {
 	var follow func(at topology.Node, trip topology.Trip, passed []int)
 	follow = func(at topology.Node, trip topology.Trip, passed []int) {
 		for _, hop := range network.FinalRouting().Hops(at, trip, nil) {
-			end := network.Wiring.Follow(topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)})
+			end := network.Wiring.Follow(hop.From(at))
 			switch trip.State = hop.State; {
 			case hop.Escape:
 			case end.Router == topology.ToSink:
