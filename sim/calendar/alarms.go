@@ -27,7 +27,7 @@ func NewAlarms(links []uint16, span int) *Alarms {
 	if span > 0 {
 		a.reach = 1 << bits.Len(uint(max(least, span)-1))
 	}
-	a.newest, a.occupied = make([]uint16, max(least, a.reach)), make(marks, max(least, a.reach)/64)
+	a.newest, a.occupied = make([]uint16, max(least, a.reach)), newMarks(int(max(least, a.reach)))
 	return a
 }
 
@@ -42,7 +42,7 @@ func (a *Alarms) Add(tick int64, member int32) {
 	}
 	i := int(tick) & (len(a.newest) - 1)
 	a.older[member], a.newest[i] = a.newest[i], uint16(member+1)
-	a.occupied.add(i)
+	a.occupied.Add(int32(i))
 	a.near++
 }
 
@@ -81,7 +81,7 @@ func (a *Alarms) collectNext(members []int32) []int32 {
 	}
 	slices.Reverse(members[before:])
 	a.newest[i], a.near = 0, a.near-(len(members)-before)
-	a.occupied.remove(i)
+	a.occupied.Remove(int32(i))
 	if a.first, a.next = a.next, a.far.Next(); a.near > 0 {
 		a.next = min(a.next, a.occupied.search(a.first))
 	}

@@ -35,7 +35,7 @@ type farEvent[T any] struct {
 func New[T any](span int) *Calendar[T] {
 	const degree, size = 16, 64
 	return &Calendar[T]{
-		slots: make([][]T, size), span: int64(span), occupied: make(marks, size/64), next: math.MaxInt64, farFirst: math.MaxInt64,
+		slots: make([][]T, size), span: int64(span), occupied: newMarks(size), next: math.MaxInt64, farFirst: math.MaxInt64,
 		far: btree.NewG(degree, func(a, b farEvent[T]) bool {
 			return a.tick < b.tick || a.tick == b.tick && a.sequence < b.sequence
 		}),
@@ -114,7 +114,7 @@ func (c *Calendar[T]) open(tick int64) *[]T {
 	i := int(tick) & (len(c.slots) - 1)
 	slot := &c.slots[i]
 	if len(*slot) == 0 {
-		c.occupied.add(i)
+		c.occupied.Add(int32(i))
 		c.near++
 		if last := len(c.spare) - 1; last >= 0 {
 			*slot, c.spare = c.spare[last], c.spare[:last]
@@ -132,12 +132,12 @@ func (c *Calendar[T]) addFar(tick int64, event T) {
 // widen doubles the wheel. No event is far until it has its whole span.
 func (c *Calendar[T]) widen() {
 	old := c.slots
-	c.slots, c.occupied = make([][]T, 2*len(old)), make(marks, 2*len(c.occupied))
+	c.slots, c.occupied = make([][]T, 2*len(old)), newMarks(2*len(old))
 	for ahead := range len(old) {
 		tick := int(c.first) + ahead
 		if i, slot := tick&(len(c.slots)-1), old[tick&(len(old)-1)]; len(slot) > 0 {
 			c.slots[i] = slot
-			c.occupied.add(i)
+			c.occupied.Add(int32(i))
 		}
 	}
 }
@@ -158,7 +158,7 @@ func (c *Calendar[T]) Take() []T {
 	i := int(c.first) & (len(c.slots) - 1)
 	events := c.slots[i]
 	c.near--
-	c.occupied.remove(i)
+	c.occupied.Remove(int32(i))
 	c.slots[i], c.spare = nil, append(c.spare, events[:0])
 	c.next = c.search()
 	return events

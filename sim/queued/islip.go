@@ -16,7 +16,7 @@ type islip struct {
 	outputs []outputArbiter // by channel
 	// sets has for each router the inputs that have a request, the outputs that have one, and then
 	// for each output the inputs that request it.
-	sets set
+	sets hot.Set
 }
 
 // crossbar is one router. It numbers its ports from 0.
@@ -54,10 +54,10 @@ func newISLIP(f *fabric.Fabric, iterations func(ports int32) int) islip {
 		inputs, outputs := f.FirstInput[i+1]-f.FirstInput[i], f.FirstChannel[i+1]-f.FirstChannel[i]
 		a.routers[i] = crossbar{
 			firstInput: f.FirstInput[i], firstOutput: f.FirstChannel[i], inputs: inputs, outputs: outputs,
-			firstSet: words, firstRequests: words + setWords(inputs) + setWords(outputs),
-			iterations: int32(iterations(max(inputs, outputs))), hintShift: hintShift(setWords(inputs)),
+			firstSet: words, firstRequests: words + hot.SetWords(inputs) + hot.SetWords(outputs),
+			iterations: int32(iterations(max(inputs, outputs))), hintShift: hintShift(hot.SetWords(inputs)),
 		}
-		words = a.routers[i].firstRequests + outputs*setWords(inputs)
+		words = a.routers[i].firstRequests + outputs*hot.SetWords(inputs)
 	}
 	a.sets = memory.Allocate[uint64](int(words))
 	for i := range a.inputs {
@@ -67,19 +67,19 @@ func newISLIP(f *fabric.Fabric, iterations func(ports int32) int) islip {
 }
 
 // active returns the inputs and the outputs that have a request.
-func (a *islip) active(r *crossbar) (inputs, outputs set) {
-	middle := r.firstSet + setWords(r.inputs)
+func (a *islip) active(r *crossbar) (inputs, outputs hot.Set) {
+	middle := r.firstSet + hot.SetWords(r.inputs)
 	return a.sets[r.firstSet:middle], a.sets[middle:r.firstRequests]
 }
 
-func (a *islip) requestsOf(r *crossbar, output int32) set {
-	words := setWords(r.inputs)
+func (a *islip) requestsOf(r *crossbar, output int32) hot.Set {
+	words := hot.SetWords(r.inputs)
 	return a.sets[r.firstRequests+output*words:][:words]
 }
 
 // requestWord returns the word of requestsOf that has an input.
 func (a *islip) requestWord(r *crossbar, input, output int32) *uint64 {
-	return hot.At(a.sets, r.firstRequests+output*setWords(r.inputs)+input>>6)
+	return hot.At(a.sets, r.firstRequests+output*hot.SetWords(r.inputs)+input>>6)
 }
 
 // setRequest says whether an input has a packet for an output.
@@ -93,7 +93,7 @@ func (a *islip) setRequest(r *crossbar, input, output int32, wanted bool) {
 	*word ^= 1 << (input & 63)
 	r.pending += change
 	a.count(&in.requests, change, r.firstSet, input)
-	a.count(&out.requests, change, r.firstSet+setWords(r.inputs), output)
+	a.count(&out.requests, change, r.firstSet+hot.SetWords(r.inputs), output)
 	out.partners ^= input
 
 	run, members := input>>6>>(r.hintShift&31), *word
@@ -114,13 +114,13 @@ func (a *islip) count(requests *int32, change, firstWord, port int32) {
 
 // match appends a matching of the free ports to matches. It uses up both sets, and leaves
 // in freeOutputs only those that a further iteration might match.
-func (a *islip) match(r *crossbar, freeInputs, freeOutputs set, matches []match) []match {
+func (a *islip) match(r *crossbar, freeInputs, freeOutputs hot.Set, matches []match) []match {
 	for iteration := range r.iterations {
 		first := len(matches)
-		for output := range freeOutputs.all {
+		for output := range freeOutputs.All {
 			input := a.grant(r, output, freeInputs)
 			if input == none {
-				freeOutputs.remove(output)
+				freeOutputs.Remove(output)
 				continue
 			}
 			// Outputs come in rising order, so the first at or past the pointer is best, or else the first of all.
@@ -141,23 +141,23 @@ func (a *islip) match(r *crossbar, freeInputs, freeOutputs set, matches []match)
 }
 
 // grant returns the input that an output grants, or none.
-func (a *islip) grant(r *crossbar, output int32, freeInputs set) int32 {
+func (a *islip) grant(r *crossbar, output int32, freeInputs hot.Set) int32 {
 	switch out := hot.At(a.outputs, r.firstOutput+output); {
 	case out.requests != 1:
-		return a.requestsOf(r, output).firstShared(freeInputs, out.pointer, out.hints, r.hintShift)
-	case freeInputs.has(out.partners):
+		return firstShared(a.requestsOf(r, output), freeInputs, out.pointer, out.hints, r.hintShift)
+	case freeInputs.Has(out.partners):
 		return out.partners
 	}
 	return none
 }
 
-func (a *islip) accept(r *crossbar, granted []match, freeInputs, freeOutputs set, firstIteration bool) {
+func (a *islip) accept(r *crossbar, granted []match, freeInputs, freeOutputs hot.Set, firstIteration bool) {
 	for i := range granted {
 		m := &granted[i]
 		in := hot.At(a.inputs, r.firstInput+m.input)
 		m.output, in.grant = in.grant, none
-		freeInputs.remove(m.input)
-		freeOutputs.remove(m.output)
+		freeInputs.Remove(m.input)
+		freeOutputs.Remove(m.output)
 		if firstIteration {
 			a.movePointers(r, *m)
 		}

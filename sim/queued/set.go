@@ -7,36 +7,9 @@ import (
 	"dualnet/topology/hot"
 )
 
-// set holds port numbers, one to a bit.
-type set []uint64
-
-func setWords(ports int32) int32 { return (ports + 63) >> 6 }
-
-func (s set) remove(i int32)   { *hot.At(s, i>>6) &^= 1 << (i & 63) }
-func (s set) has(i int32) bool { return *hot.At(s, i>>6)>>(i&63)&1 != 0 }
-
-// all yields the members in rising order. The one just yielded may be removed.
-func (s set) all(yield func(int32) bool) {
-	for w, word := range s {
-		for ; word != 0; word &= word - 1 {
-			if !yield(int32(w<<6 + bits.TrailingZeros64(word))) {
-				return
-			}
-		}
-	}
-}
-
-// first returns the lowest member, or none.
-func (s set) first() int32 {
-	for i := range s.all {
-		return i
-	}
-	return none
-}
-
 // roll is a set that is emptied in rising order, in time that follows its members.
 type roll struct {
-	members set
+	members hot.Set
 	words   []int32 // of those, that are not 0
 	called  []int32
 }
@@ -45,7 +18,7 @@ func (r *roll) add(i int32) {
 	if r.members[i>>6] == 0 {
 		r.words = append(r.words, i>>6)
 	}
-	r.members[i>>6] |= 1 << (i & 63)
+	r.members.Add(i)
 }
 
 func (r *roll) empty() bool { return len(r.words) == 0 }
@@ -55,7 +28,7 @@ func (r *roll) call() []int32 {
 	slices.Sort(r.words)
 	r.called = r.called[:0]
 	for _, w := range r.words {
-		for i := range r.members[w : w+1].all {
+		for i := range r.members[w : w+1].All {
 			r.called = append(r.called, w<<6+i)
 		}
 		r.members[w] = 0
@@ -71,7 +44,7 @@ type hints uint32
 func hintShift(words int32) uint8 { return uint8(bits.Len32(uint32(max(0, words-1)) >> 5)) }
 
 // firstShared returns the first member of both sets in round-robin order from start, or none.
-func (s set) firstShared(t set, start int32, filled hints, shift uint8) int32 {
+func firstShared(s, t hot.Set, start int32, filled hints, shift uint8) int32 {
 	for range 2 {
 		for ; int(start>>6) < len(s); start = start | 63 + 1 {
 			run := start >> 6 >> (shift & 31)

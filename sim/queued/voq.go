@@ -16,7 +16,7 @@ type switches struct {
 	inputSlots slots // when each input is free
 	stirred    roll  // routers to match in this tick
 
-	freeInputs, freeOutputs set
+	freeInputs, freeOutputs hot.Set
 	matches                 []match // of one router
 	pairs                   []pair  // the matches of a batch of routers
 	matched                 []matched
@@ -34,12 +34,12 @@ type pair struct{ channel, input, queue int32 }
 
 func newSwitches(m *model, f *fabric.Fabric) *switches {
 	s := &switches{islip: newISLIP(f, m.iterations), inputSlots: newSlots(int(f.FirstInput[f.Routers]), m.Timing.Period)}
-	s.stirred.members = make(set, setWords(f.Routers))
+	s.stirred.members = make(hot.Set, hot.SetWords(f.Routers))
 	var widest int32
 	for _, r := range s.routers {
 		widest = max(widest, r.inputs, r.outputs)
 	}
-	s.freeInputs, s.freeOutputs = make(set, setWords(widest)), make(set, setWords(widest))
+	s.freeInputs, s.freeOutputs = make(hot.Set, hot.SetWords(widest)), make(hot.Set, hot.SetWords(widest))
 	return s
 }
 
@@ -141,7 +141,7 @@ func (e *engine) match(router int32) int64 {
 	r := &s.routers[router]
 	inputs, outputs := s.active(r)
 	if r.pending == 1 {
-		m := match{inputs.first(), outputs.first()}
+		m := match{inputs.First(), outputs.First()}
 		if free := max(s.inputSlots.next(r.firstInput+m.input, e.now), e.outputs.next(r.firstOutput+m.output, e.now)); free > e.now {
 			return free
 		}
@@ -152,7 +152,7 @@ func (e *engine) match(router int32) int64 {
 	freeInputs, freeOutputs := s.freeInputs[:len(inputs)], s.freeOutputs[:len(outputs)]
 	next := e.outputs.sift(outputs, r.firstOutput, e.now, freeOutputs)
 	switch {
-	case freeOutputs.first() == none:
+	case freeOutputs.First() == none:
 		return next
 	case r.outputs == 1: // an input is busy only while that is
 		copy(freeInputs, inputs)
@@ -160,7 +160,7 @@ func (e *engine) match(router int32) int64 {
 		next = min(next, s.inputSlots.sift(inputs, r.firstInput, e.now, freeInputs))
 	}
 	s.matches = s.match(r, freeInputs, freeOutputs, s.matches)
-	if freeOutputs.first() != none { // the iterations ran out
+	if freeOutputs.First() != none { // the iterations ran out
 		next = e.now + 1
 	}
 	return next
@@ -168,7 +168,7 @@ func (e *engine) match(router int32) int64 {
 
 // sift sets free to those of the ports, numbered from first, that are free now. It returns the
 // first tick at which another is.
-func (s *slots) sift(ports set, first int32, now int64, free set) int64 {
+func (s *slots) sift(ports hot.Set, first int32, now int64, free hot.Set) int64 {
 	soonest := uint64(traffic.Never - now - 1) // less 1, so that the free ones wrap round and never win
 	for w, word := range ports {
 		times := s.nextOfEach(first+int32(w<<6), word, now)

@@ -2,71 +2,15 @@ package retry
 
 import "dualnet/topology/hot"
 
-// portSet has a bit for each port.
-type portSet []uint64
-
-func (s portSet) has(port int32) bool { return s[port>>6]>>(port&63)&1 != 0 }
-func (s portSet) add(port int32)      { *hot.At(s, uint32(port)>>6) |= 1 << (port & 63) }
-
-// removeIf has no branch, since no processor could predict it.
-func (s portSet) removeIf(port int32, condition bool) {
-	*hot.At(s, uint32(port)>>6) &^= uint64(hot.One(condition)) << (port & 63)
-}
-
-func (s portSet) addAll(ports []int32) {
-	for _, port := range ports {
-		s.add(port)
-	}
-}
-
-func (s portSet) removeAll(ports []int32) {
-	for _, port := range ports {
-		*hot.At(s, uint32(port)>>6) &^= 1 << (port & 63)
-	}
-}
-
-func (s portSet) addWords(words []hot.Word) {
-	for _, w := range words {
-		*s.of(w) |= w.Bits
-	}
-}
-
-func (s portSet) removeWords(words []hot.Word) {
-	for _, w := range words {
-		*s.of(w) &^= w.Bits
-	}
-}
-
-// cancel takes the ports that are both in the set and in some words out of either. It returns the words
-// that are not empty, in the same memory.
-//
-//go:noinline
-func (s portSet) cancel(words []hot.Word) []hot.Word {
-	count := 0
-	for _, w := range words {
-		both := *s.of(w) & w.Bits
-		*s.of(w) ^= both
-		w.Bits ^= both
-		*hot.At(words, count), count = w, count+hot.One(w.Bits != 0)
-	}
-	return words[:count]
-}
-
-// only returns the word that has nothing but a port.
-func only(port int32) hot.Word { return hot.Word{Bits: 1 << (port & 63), First: port &^ 63} }
-
-// of returns the set's bits for the ports of a word.
-func (s portSet) of(w hot.Word) *uint64 { return hot.At(s, uint32(w.First)>>6) }
-
 // board shows what each port could do, and finds those that can start an attempt 64 at a time.
 type board struct {
-	busy   portSet // an attempt is under way; never, if they end with their slot
-	resend portSet // the back-off of a failure is over
-	awake  portSet // in the supply
+	busy   hot.Set // an attempt is under way; never, if they end with their slot
+	resend hot.Set // the back-off of a failure is over
+	awake  hot.Set // in the supply
 	windows
 
 	// touched has a bit for each word of those sets in which a port may have become able to start.
-	touched, every portSet
+	touched, every hot.Set
 	many           int // ports or words for which it is quicker to touch every word
 }
 
@@ -74,11 +18,11 @@ type board struct {
 func newBoard(first, end, window int) board {
 	words := (end + 63) >> 6
 	b := board{
-		busy: make(portSet, words), resend: make(portSet, words), awake: make(portSet, words), windows: newWindows(words, window),
-		touched: make(portSet, words>>6+1), every: make(portSet, words>>6+1), many: (words - first>>6) / 2,
+		busy: make(hot.Set, words), resend: make(hot.Set, words), awake: make(hot.Set, words), windows: newWindows(words, window),
+		touched: make(hot.Set, words>>6+1), every: make(hot.Set, words>>6+1), many: (words - first>>6) / 2,
 	}
 	for word := first >> 6; word < words; word++ {
-		b.every.add(int32(word))
+		b.every.Add(int32(word))
 	}
 	return b
 }
@@ -95,7 +39,7 @@ func (b *board) touchAllFor(count int) bool {
 func (b *board) touch(ports []int32) {
 	if !b.touchAllFor(len(ports)) {
 		for _, port := range ports {
-			b.touched.add(port >> 6)
+			b.touched.Add(port >> 6)
 		}
 	}
 }
@@ -104,7 +48,7 @@ func (b *board) touch(ports []int32) {
 func (b *board) touchWords(words []hot.Word) {
 	if !b.touchAllFor(len(words)) {
 		for _, w := range words {
-			b.touched.add(w.First >> 6)
+			b.touched.Add(w.First >> 6)
 		}
 	}
 }

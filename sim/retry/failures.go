@@ -132,7 +132,7 @@ func (s *Senders) giveUpSpent() {
 			continue
 		}
 		sent := int64(s.attempts[s.lost[n]].Sent(s.timing.Abort))
-		s.acks.Add(s.slotAfter(sent+s.ackPeriods), only(b.port))
+		s.acks.Add(s.slotAfter(sent+s.ackPeriods), hot.Only(b.port))
 		s.abandon(b.place, sim.GivenUp, s.tick+sent*s.timing.Period+s.ackTicks)
 	}
 	s.lost, s.backoffs = s.lost[:kept], s.backoffs[:kept]

@@ -52,7 +52,7 @@ type Senders struct {
 	ports           []int32
 	backoffs, later []backoff
 	dues            []int64
-	losers          portSet // empty between uses
+	losers          hot.Set // empty between uses
 	deliveries      []sim.Delivery
 
 	Totals
@@ -82,7 +82,7 @@ func newSenders(from supply, settings Settings, timing Timing, first, end int) *
 	return &Senders{
 		splitter: parts, firstPort: first, supply: from, heads: from.Heads(), timing: timing, maxAttempts: int32(settings.MaxAttempts),
 		ackTicks: ackTicks, ackPeriods: (ackTicks + timing.Period - 1) / timing.Period, waiting: settings.Backoff.waiting(),
-		board: newBoard(first, end, settings.Window), losers: make(portSet, end>>6+1),
+		board: newBoard(first, end, settings.Window), losers: make(hot.Set, end>>6+1),
 		ready: make([]int32, end), failed: make([]sim.Retried, none+1),
 		ends: calendar.New[hot.Word](span), acks: calendar.New[hot.Word](span), resends: calendar.New[backoff](span),
 		clock: clock{-1, uint64(timing.Slot)}, again: newStarters(end - first), fresh: newStarters(end - first),
@@ -102,12 +102,14 @@ func (s *Senders) next() int64 {
 
 func (s *Senders) collectEvents() {
 	woken := s.supply.Wake(s.tick)
-	s.awake.addAll(woken)
+	for _, port := range woken {
+		s.awake.Add(port)
+	}
 	s.touch(woken)
 
 	for s.ends.Next() <= s.slot {
 		ended := s.ends.Take()
-		s.busy.removeWords(ended)
+		s.busy.RemoveWords(ended)
 		s.touchWords(ended)
 	}
 	for s.acks.Next() <= s.slot {
@@ -129,11 +131,11 @@ func (s *Senders) endBackoffs(over []backoff) {
 			link = &hot.At(failed, *link).Next
 		}
 		f.Next, *link = *link, b.place
-		resend.add(b.port)
+		resend.Add(b.port)
 	}
 	if !s.touchAllFor(len(over)) {
 		for _, b := range over {
-			s.touched.add(b.port >> 6)
+			s.touched.Add(b.port >> 6)
 		}
 	}
 }

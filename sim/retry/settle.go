@@ -38,9 +38,9 @@ func (s *Senders) Settle() {
 func (s *Senders) acknowledge() {
 	losers := s.losers
 	for _, b := range s.backoffs {
-		losers.add(b.port)
+		losers.Add(b.port)
 	}
-	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), losers.cancel(s.words))
+	s.acks.AddAll(s.slotAfter(int64(s.periods)+s.ackPeriods), losers.Cancel(s.words))
 }
 
 // sendConvoys reports the attempts that arrive on time and undimmed, if they can go in convoys. It returns
@@ -89,7 +89,7 @@ func (s *Senders) scheduleEach() {
 	s.dues, s.words = hot.Resized(s.dues, len(s.attempts)), hot.Resized(s.words, len(s.attempts))
 	for n, i := range s.arrived {
 		a := &s.attempts[i]
-		s.dues[n], s.words[n] = s.slotAfter(int64(a.Periods)+s.ackPeriods), only(int32(a.Src))
+		s.dues[n], s.words[n] = s.slotAfter(int64(a.Periods)+s.ackPeriods), hot.Only(int32(a.Src))
 	}
 	s.acks.AddEach(s.dues, s.words[:len(s.arrived)])
 	if s.timing.Slotted {
@@ -97,7 +97,7 @@ func (s *Senders) scheduleEach() {
 	}
 	for i := range s.attempts {
 		a := &s.attempts[i]
-		s.dues[i], s.words[i] = s.slot+int64(a.Sent(s.timing.Abort)), only(int32(a.Src))
+		s.dues[i], s.words[i] = s.slot+int64(a.Sent(s.timing.Abort)), hot.Only(int32(a.Src))
 	}
 	s.ends.AddEach(s.dues, s.words)
 }

@@ -36,7 +36,7 @@ func (s *Senders) occupy() {
 		s.touchWords(s.words)
 		return
 	}
-	s.busy.addWords(s.words)
+	s.busy.AddWords(s.words)
 	if s.periods != Uneven {
 		s.ends.AddAll(s.slot+int64(s.periods), s.words)
 	}
@@ -77,7 +77,7 @@ func (s *Senders) takeFailures(ports []int32) {
 		place := *oldest
 		next := hot.At(failed, uint32(place)).Next
 		*hot.At(places, n), *oldest = place, next
-		resend.removeIf(port, next == none)
+		resend.RemoveIf(port, next == none)
 	}
 }
 
@@ -112,7 +112,7 @@ func (s *Senders) siftParts() {
 	s.splitter.prepare(s.fresh.ports, s.tick)
 	s.fresh.ports = s.sift(s.fresh.ports, s.tick)
 	for i, w := range s.fresh.words {
-		s.fresh.words[i].Bits &= *s.awake.of(w)
+		s.fresh.words[i].Bits &= *s.awake.Of(w)
 	}
 }
 
@@ -129,7 +129,9 @@ func (s *Senders) sift(ports []int32, tick int64) []int32 {
 	s.ports = hot.Resized(s.ports, len(ports))
 	kept := partByCreation(s.heads, s.supply.Latest(tick), ports, s.ports)
 	if asleep := s.ports[:len(ports)-kept]; len(asleep) > 0 {
-		s.awake.removeAll(asleep)
+		for _, port := range asleep {
+			s.awake.Remove(port)
+		}
 		s.supply.SleepAll(asleep)
 	}
 	return ports[:kept]
@@ -154,9 +156,9 @@ func (s *Senders) dropUnreachable(ports []int32) (dropped int) {
 			s.places = hot.Resized(s.places, 1)
 			s.takeFailures(ports[n : n+1])
 			s.abandon(s.places[0], sim.Unreachable, s.tick+1)
-			s.leave([]hot.Word{only(port)})
+			s.leave([]hot.Word{hot.Only(port)})
 		}
-		for ; s.ready[port] == none && s.awake.has(port) && s.open.has(port); dropped++ {
+		for ; s.ready[port] == none && s.awake.Has(port) && s.open.Has(port); dropped++ {
 			if s.splitter != nil {
 				s.splitter.prepare(ports[n:n+1], s.tick)
 			}
