@@ -157,6 +157,27 @@ func TestAnEditRunsOnlyItsNewPoints(t *testing.T) {
 	}
 }
 
+func TestSeedsShareTheLoadsOfTheFirst(t *testing.T) {
+	const config = "{networks: [mesh dims=3x3], traffic: {pattern: random-permutation, packet_flits: 2}, seed: [1, 2, 3], run: {measure_ticks: 500}}"
+	whole, split := experiments.Options{Dir: t.TempDir()}, experiments.Options{Dir: t.TempDir()}
+	study, steps := run(t, parse(t, config), whole)
+	series := study.Groups()[0].Series[0]
+	if bounds := [...]float64{study.Curves[0].LoadBound, study.Curves[1].LoadBound, study.Curves[2].LoadBound}; bounds[0] == bounds[1] && bounds[0] == bounds[2] {
+		t.Fatal("the seeds are too alike to show anything")
+	}
+	if loads := len(study.Curves[0].Points); len(series.Samples) != loads || steps != 3*(1+loads) {
+		t.Errorf("%d steps gave %d loads, of which the first seed has %d", steps, len(series.Samples), loads)
+	}
+
+	r, err := runner.New(parse(t, config), runner.Options{Dir: split.Dir})
+	check(t, err)
+	check(t, r.Simulate(t.Context(), r.Units()[2:])) // as a shard that lacks the first seed
+	if _, rest := run(t, parse(t, config), split); rest != steps*2/3-1 {
+		t.Errorf("%d of %d steps were left", rest, steps)
+	}
+	sameFiles(t, published(t, split.Dir), published(t, whole.Dir))
+}
+
 func TestAFileEditedDuringARunStoresNothing(t *testing.T) {
 	trace, options := filepath.Join(t.TempDir(), "trace.csv"), experiments.Options{Dir: t.TempDir()}
 	check(t, os.WriteFile(trace, []byte("tick,src,dst,flits\n0,0,1,1\n"), 0o666))

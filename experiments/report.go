@@ -49,7 +49,9 @@ func published(dir string, s *Study) bool {
 
 func complete(records *store.Store, manifest *store.Manifest, s *Study) bool {
 	for i := range manifest.Curves {
-		if loads, err := records.Loads(&manifest.Curves[i]); err != nil || loads == nil || len(loads) != len(s.Curves[i].Points) {
+		planned := &manifest.Curves[i]
+		loads, err := records.Loads(planned)
+		if err != nil || loads == nil || len(loads) != len(s.Curves[i].Points) || planned.Loads == nil && !records.HasSearch(planned.Key) {
 			return false
 		}
 	}

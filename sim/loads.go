@@ -7,7 +7,8 @@ import (
 
 // AutoLoads returns the loads, in rising order, that draw a curve with this saturation load: at
 // least nine below it, the last above 90% of it, and one past it if there is room below 1.
-// All have two significant digits, or a third that is 5, so that curves share them.
+// If no load saturates, the last is the most that the sources can offer.
+// The others have two significant digits, or a third that is 5, so that curves share them.
 func AutoLoads(job Job, saturation Saturation) []float64 {
 	const even, evenUpTo, bend, knee, past = 7, 0.8, 0.85, 0.91, 1.1
 	step := roundStep(evenUpTo * saturation.Load / even)
@@ -19,6 +20,8 @@ func AutoLoads(job Job, saturation Saturation) []float64 {
 	// A load barely past saturation would take very long to show it.
 	if last := min(roundLoad(past*saturation.High), 1, job.Traffic.Profile().MaxLoad); last >= margin*saturation.Load {
 		loads = append(loads, last)
+	} else if saturation.High == saturation.Low {
+		loads = append(loads, saturation.Load)
 	}
 	return slices.Compact(loads)
 }

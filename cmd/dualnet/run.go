@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -119,7 +120,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.Log.Info().Str("folder", f.Dir).Msgf("%s to run, %d stored", countUnits(missing), len(units)-len(missing))
+	f.Log.Info().Str("folder", f.Dir).Msgf("%s to run, %d stored", countUnits(missing, units), len(units)-len(missing))
 	if f.dryRun {
 		return r.List(cmd.OutOrStdout(), units)
 	}
@@ -170,7 +171,8 @@ func (f *runFlags) plan(cmd *cobra.Command, args []string) (*runner.Runner, []ru
 	return r, r.Units(), nil
 }
 
-func countUnits(units []runner.Unit) string {
+// countUnits counts some of a study's units, in curves where those have load: auto.
+func countUnits(units, all []runner.Unit) string {
 	curves := 0
 	for _, u := range units {
 		if u.Load == runner.Auto {
@@ -178,6 +180,8 @@ func countUnits(units []runner.Unit) string {
 		}
 	}
 	switch points := len(units) - curves; {
+	case len(units) == 0 && slices.ContainsFunc(all, func(u runner.Unit) bool { return u.Load == runner.Auto }):
+		return plural(0, "curve")
 	case curves == 0:
 		return plural(points, "point")
 	case points == 0:
@@ -200,7 +204,7 @@ func (f *runFlags) finish(cmd *cobra.Command, r *runner.Runner) error {
 		return err
 	}
 	if missing, err := r.Missing(r.Units()); err != nil || len(missing) > 0 {
-		f.Log.Info().Msgf("%s still to come; the command without --shard or --detach collects the results", countUnits(missing))
+		f.Log.Info().Msgf("%s still to come; the command without --shard or --detach collects the results", countUnits(missing, r.Units()))
 		return err
 	}
 	result, err := r.Finish(cmd.Context())

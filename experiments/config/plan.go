@@ -35,7 +35,9 @@ type Curve struct {
 	// the model. It covers the settings that apply, and the content of the files that they name.
 	Identity string
 	// Loads is nil for load: auto, and one zero for a workload without a load.
-	Loads     []float64
+	Loads []float64
+	// Lead is the place among the curves of the first of its replications, whose search chooses the loads for all.
+	Lead      int
 	Job       sim.Job // lacks the load
 	Network   *topology.Network
 	Bytes     int64 // estimated memory of one run
@@ -172,6 +174,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant) error {
 			continue
 		}
 		seen[same] = true
+		lead := len(e.Curves)
 		for _, seed := range out.seeds {
 			network, model, err := v.seeded(seed)
 			if err != nil {
@@ -179,7 +182,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant) error {
 			}
 			about.Seed = seed
 			curve := &Curve{
-				About: about, Identity: identity + strconv.FormatUint(seed, 10), Loads: out.loads,
+				About: about, Identity: identity + strconv.FormatUint(seed, 10), Loads: out.loads, Lead: lead,
 				Network: network, Bytes: v.bytes(), PacketLog: v.run.PacketLog, Merges: merges(v.engine), files: files, meter: v.meter,
 				Job: sim.Job{Model: model, Traffic: v.traffic.Plan, Flow: v.setup.Flow, Seed: seed, Length: v.run.Length, CountChannels: about.Routers != nil},
 			}

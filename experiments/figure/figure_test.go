@@ -67,7 +67,7 @@ func TestLatencyMarksSaturationAndTheComputedValues(t *testing.T) {
 		}
 	}
 	s.Curves[0].Saturation = nil
-	s.Curves[1].Saturation = &sim.Saturation{Load: 1, Low: 1, High: 1}
+	s.Curves[1].Saturation, s.Curves[1].Points = &sim.Saturation{Load: 1, Low: 1, High: 1}, s.Curves[1].Points[:9]
 	traces := find(t, s, "latency").Charts[0].Traces
 	if traces[0].Top != s.Curves[0].Points[9].Result.Accepted || traces[1].Top != 0 {
 		t.Errorf("want the most that was accepted, and no mark where nothing saturates; got %g and %g", traces[0].Top, traces[1].Top)
@@ -85,6 +85,14 @@ func TestADeadlockIsNamedAndEndsTheCurve(t *testing.T) {
 	stuck.Points[3].Load = 1.1 * stuck.Points[2].Load
 	if top := find(t, s, "latency").Charts[0].Traces[1].Top; top != stuck.Points[2].Load {
 		t.Errorf("saturation is marked at %g, past the deadlock", top)
+	}
+}
+
+func TestLostPacketsAreNamed(t *testing.T) {
+	s := studytest.New(2, "uniform")
+	s.Curves[1].Points[4].Result.GivenUp = 250 // beside 1,000 delivered
+	if notes := find(t, s, "latency").Notes; !slices.Contains(notes, "Times leave out lost packets: up to 20.0% for net 0, variant 1.") {
+		t.Errorf("notes: %q", notes)
 	}
 }
 

@@ -126,16 +126,13 @@ func (p *planner) latency() Figure {
 	chart.X.Log, chart.Y.Log = chart.reachesDiffer(), chart.spans(8)
 	return Figure{
 		Kind: "latency" + p.units.time.suffix, Title: "Latency against load", Charts: []Chart{chart}, Legend: p.legend,
-		Notes: append(chart.notes("zero-load latency", "channel-load bound"), p.deadlocks()...),
+		Notes: slices.Concat(chart.notes("zero-load latency", "channel-load bound"), p.deadlocks(), p.lostPackets()),
 	}
 }
 
-// saturatesAt returns the saturation load or, failing that, the most that was accepted; 0 if no load saturated.
+// saturatesAt returns the saturation load or, failing that, the throughput under overload; 0 if no load saturated.
 func saturatesAt(s *study.Series) float64 {
-	if load, ok := s.SaturationLoad(); ok {
-		if s.Saturation.High == s.Saturation.Low && load.CI95 == 0 {
-			return 0
-		}
+	if load, ok := s.SaturationLoad(); ok && slices.ContainsFunc(s.Seeds, func(c *study.Curve) bool { return c.Saturation.High > c.Saturation.Low }) {
 		return load.Mean
 	}
 	if _, saturates := firstLoad(s, sim.Saturated); saturates {
@@ -143,30 +140,6 @@ func saturatesAt(s *study.Series) float64 {
 		return most.Mean
 	}
 	return 0
-}
-
-// firstLoad returns the lowest load at which a point has a status.
-func firstLoad(s *study.Series, status sim.Status) (float64, bool) {
-	for _, sample := range s.Samples {
-		if sample.Has(status) {
-			return sample.Load, true
-		}
-	}
-	return 0, false
-}
-
-// deadlocks says which curves have points missing because they deadlock.
-func (p *planner) deadlocks() (notes []string) {
-	const mostNamed = 3
-	for i := range p.series {
-		if load, ok := firstLoad(&p.series[i], sim.Deadlocked); ok && load > 0 {
-			notes = append(notes, fmt.Sprintf("Deadlock: %s at load %g.", p.series[i].Label, load))
-		}
-	}
-	if len(notes) > mostNamed {
-		return []string{fmt.Sprintf("%d curves deadlock at some loads.", len(notes))}
-	}
-	return notes
 }
 
 func (p *planner) throughput() Figure {
@@ -193,7 +166,7 @@ func (p *planner) completion() Figure {
 	}
 	return Figure{
 		Kind: "completion" + p.units.time.suffix, Title: "Workloads without a load", Legend: p.legend,
-		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)},
+		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)}, Notes: p.lostPackets(),
 	}
 }
 
@@ -222,11 +195,11 @@ func (p *planner) cost() Figure {
 		all := make([]Point, 0, len(p.series))
 		for i := range p.series {
 			s := &p.series[i]
-			throughput, atSaturation := s.Throughput()
+			throughput, basis := s.Throughput()
 			factor := p.units.rate.factor(s.Units)
 			cost := price.Of(s)
 			point := Point{X: cost / float64(s.ActivePorts()), Y: factor * throughput.Mean, Error: factor * throughput.CI95}
-			if !atSaturation && s.Loaded() {
+			if basis != study.Located {
 				point.Ring = "the most accepted; the saturation load was not found"
 			}
 			if (cost > 0 || price.CanBeZero) && point.Y > 0 {
@@ -245,31 +218,6 @@ func (p *planner) cost() Figure {
 	}
 	f.Notes = append(f.Notes, p.devicesNote()...)
 	return f
-}
-
-// devicesNote names the device sets behind the watts, and the curves whose optical budget does not close.
-func (p *planner) devicesNote() (notes []string) {
-	const mostNamed = 6
-	var sets, open []string
-	for _, s := range p.series {
-		devices, closes := s.Devices()
-		if devices != "" && !slices.Contains(sets, devices) {
-			sets = append(sets, devices)
-		}
-		if !closes {
-			open = append(open, s.Label)
-		}
-	}
-	if sets != nil {
-		notes = append(notes, "Devices: "+strings.Join(sets, ", ")+".")
-	}
-	if len(open) > mostNamed {
-		open = append(open[:mostNamed], "…")
-	}
-	if open != nil {
-		notes = append(notes, "The optical budget does not close for: "+strings.Join(open, "; ")+".")
-	}
-	return notes
 }
 
 // paretoFront returns the points that no other beats in both cost, X, and worth, Y.

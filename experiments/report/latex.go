@@ -13,7 +13,7 @@ import (
 
 // What fits a page.
 const (
-	paperColumns = 7  // of the ranking's first
+	paperColumns = 8  // of the ranking's first
 	nameWidth    = 22 // letters
 	paperLines   = 40
 )
@@ -70,10 +70,13 @@ func (r *ranking) writeRow(file *bytes.Buffer, line *row, shown []int) {
 	file.WriteString(latexText(line.Label))
 	for _, i := range shown {
 		file.WriteString(" & ")
-		if line.AtLeast && r.Columns[i].Key == "throughput" && line.Cells[i] != nil {
-			file.WriteString(`$\geq$`)
+		if i == throughput && line.Cells[i] != nil && line.Sign != "" {
+			file.WriteString(latexLetter([]rune(line.Sign)[0]))
 		}
 		file.WriteString(line.Cells[i].text(3))
+		if interval := line.Cells[i].interval(); interval != nil {
+			file.WriteString(`{\scriptsize$\pm$` + interval.text(1) + "}")
+		}
 	}
 	file.WriteString(" \\\\\n")
 }

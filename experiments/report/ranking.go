@@ -27,6 +27,14 @@ type column struct {
 	of      func(*study.Series) study.Estimate
 }
 
+// The places of the first columns. Those before lost have intervals.
+const (
+	completion = iota
+	throughput
+	latency
+	lost
+)
+
 // standings is the ranking of one traffic.
 type standings struct {
 	traffic string
@@ -37,16 +45,16 @@ type row struct {
 	Label  string `json:"label"`
 	Spec   string `json:"spec"`
 	Optics string `json:"optics,omitempty"` // as study.Curve.Optics
-	// AtLeast says that the curve's saturation load was not found, so that its throughput is the most that it accepted.
-	AtLeast bool    `json:"atLeast"`
-	Cells   []*cell `json:"cells"` // by column; nil where there is no value
+	// Sign stands before a throughput whose saturation load was not found.
+	Sign  string  `json:"sign,omitempty"`
+	Cells []*cell `json:"cells"` // by column; nil where there is no value
 }
 
 // cell is a value, and the half-width of its interval.
 type cell [2]float64
 
 func columns() []column {
-	throughput := func(s *study.Series) study.Estimate {
+	delivered := func(s *study.Series) study.Estimate {
 		value, _ := s.Throughput()
 		return value
 	}
@@ -63,8 +71,9 @@ func columns() []column {
 	}
 	list := []column{
 		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, lightest(study.Completion)},
-		{"throughput", "Throughput", "Saturation load, in flits per port per tick", true, throughput},
+		{"throughput", "Throughput", "Flits per port per tick that are delivered at the saturation load", true, delivered},
 		{"latency", "Latency", "Mean ticks at the curve's lowest load", false, lightest(study.MeanLatency)},
+		{"lost", "Lost", "The greatest share of packets that are given up or have no route", false, exact((*study.Series).MostLost)},
 		{"ports", "Ports", "Ports of the network", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
 	}
 	for _, price := range study.Prices() {
@@ -74,19 +83,19 @@ func columns() []column {
 		unit := strings.TrimSuffix(price.Unit, "s")
 		list = append(list, column{"throughput_per_" + unit, "Per " + unit, "Flits a tick of all ports, for each " + unit, true, exact(func(s *study.Series) float64 {
 			if cost := price.Of(s); cost > 0 {
-				return throughput(s).Mean * float64(s.ActivePorts()) / cost
+				return delivered(s).Mean * float64(s.ActivePorts()) / cost
 			}
 			return 0
 		})})
 	}
 	return append(list,
-		column{"gbps_per_port", "Gb/s per port", "Throughput in Gb/s", true, exact(func(s *study.Series) float64 { return throughput(s).Mean * s.Units.Gbps() })},
+		column{"gbps_per_port", "Gb/s per port", "Throughput in Gb/s", true, exact(func(s *study.Series) float64 { return delivered(s).Mean * s.Units.Gbps() })},
 		column{"zero_load_latency", "Zero-load latency", "Computed, in ticks", false, exact(func(s *study.Series) float64 { return s.ZeroLoadLatency })},
 		column{"load_bound", "Load bound", "Computed: the load at which the busiest channel is full", true, exact(func(s *study.Series) float64 { return s.LoadBound })},
 	)
 }
 
-// rank orders each traffic's curves by completion time, then throughput, then latency.
+// rank orders each traffic's curves by completion time, then throughput, then latency. No curve wins on time by losing packets.
 func rank(groups []study.Group) ranking {
 	r := ranking{Columns: columns()}
 	var free []string // the columns in which 0 is a value
@@ -99,8 +108,8 @@ func rank(groups []study.Group) ranking {
 		t := standings{traffic: group.Traffic}
 		for i := range group.Series {
 			s := &group.Series[i]
-			_, atSaturation := s.Throughput()
-			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), AtLeast: s.Loaded() && !atSaturation}
+			_, basis := s.Throughput()
+			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈"}[basis]}
 			for _, c := range r.Columns {
 				var known *cell
 				if value := c.of(s); value.Mean != 0 || slices.Contains(free, c.Key) {
@@ -110,10 +119,23 @@ func rank(groups []study.Group) ranking {
 			}
 			t.Rows = append(t.Rows, line)
 		}
-		slices.SortStableFunc(t.Rows, func(a, b row) int { return cmp.Or(r.compare(a, b, 0), r.compare(a, b, 1), r.compare(a, b, 2)) })
+		slices.SortStableFunc(t.Rows, func(a, b row) int {
+			return cmp.Or(cmp.Compare(a.undone(), b.undone()), r.compare(a, b, completion), r.compare(a, b, throughput), r.compare(a, b, latency))
+		})
 		r.Tables = append(r.Tables, t)
 	}
 	return r
+}
+
+// undone returns the share of a workload that a curve does not deliver, which is all of one that has not ended.
+func (r row) undone() float64 {
+	switch {
+	case r.Cells[completion] == nil:
+		return 1
+	case r.Cells[lost] == nil:
+		return 0
+	}
+	return r.Cells[lost][0]
 }
 
 // compare puts the better value first, and a missing one last.
@@ -132,15 +154,19 @@ func (r *ranking) compare(a, b row, column int) int {
 
 func (r *ranking) csv() []byte {
 	header := []string{"traffic", "rank", "curve", "at_saturation"}
-	for _, c := range r.Columns {
-		header = append(header, c.Key)
+	for i, c := range r.Columns {
+		if header = append(header, c.Key); i < lost {
+			header = append(header, c.Key+"_ci95")
+		}
 	}
 	records := [][]string{append(header, "devices")}
 	for _, t := range r.Tables {
 		for i, line := range t.Rows {
-			record := []string{table.Text(t.traffic), strconv.Itoa(i + 1), table.Text(line.Label), strconv.FormatBool(!line.AtLeast)}
-			for _, value := range line.Cells {
-				record = append(record, value.text(6))
+			record := []string{table.Text(t.traffic), strconv.Itoa(i + 1), table.Text(line.Label), strconv.FormatBool(line.Sign == "")}
+			for i, value := range line.Cells {
+				if record = append(record, value.text(6)); i < lost {
+					record = append(record, value.interval().text(6))
+				}
 			}
 			records = append(records, append(record, table.Text(line.Optics)))
 		}
@@ -148,6 +174,14 @@ func (r *ranking) csv() []byte {
 	var file bytes.Buffer
 	_ = csv.NewWriter(&file).WriteAll(records) // a buffer takes any write
 	return file.Bytes()
+}
+
+// interval returns the half-width as a value, or nil if there is none.
+func (c *cell) interval() *cell {
+	if c == nil || c[1] == 0 {
+		return nil
+	}
+	return &cell{c[1]}
 }
 
 // text writes whole numbers in full, and others to so many digits.

@@ -109,15 +109,34 @@ func TestRanking(t *testing.T) {
 	rows, err := csv.NewReader(bytes.NewReader(r.csv())).ReadAll()
 	check(t, err)
 	cell := func(row int, column string) string { return rows[row][slices.Index(rows[0], column)] }
-	got := []string{cell(1, "traffic"), cell(1, "curve"), cell(2, "crosspoints"), cell(3, "at_saturation"), cell(3, "throughput_per_crosspoint"), cell(3, "watts")}
-	want := []string{"'@uniform", "'" + s.Curves[2].Label, "256", "false", "0.01125", ""} // 16 ports × 0.09 / 128
+	got := []string{cell(1, "traffic"), cell(1, "curve"), cell(2, "crosspoints"), cell(3, "at_saturation"), cell(3, "throughput_per_crosspoint"), cell(3, "watts"), cell(3, "latency_ci95")}
+	want := []string{"'@uniform", "'" + s.Curves[2].Label, "256", "false", "0.01125", "", "0.0986667"} // 16 ports × 0.09 / 128
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	for _, line := range []string{`{=1+1 [a\_b] \textbackslash{}x\{\%\}} & 0.613 & 88.4 & 16 & 512 & 80 \\`, `& $\geq$0.09 &`} {
+	for _, line := range []string{`{=1+1 [a\_b] \textbackslash{}x\{\%\}} & 0.613{\scriptsize$\pm$0.006} & 88.4{\scriptsize$\pm$0.7} & 16 & 512 & 80 \\`, `& $\approx$0.09 &`} {
 		if latex := string(r.latex()); !strings.Contains(latex, line) {
 			t.Errorf("%s\nlacks %s", latex, line)
 		}
+	}
+}
+
+func TestLosingPacketsWinsNoRace(t *testing.T) {
+	finished := func(label string, result sim.Result) study.Curve {
+		return study.Curve{Label: label, Points: []study.Point{{Result: result}}}
+	}
+	s := study.Study{Curves: []study.Curve{
+		finished("stuck", sim.Result{Status: sim.Deadlocked}),
+		finished("broken", sim.Result{Status: sim.OK, Completion: 10, Delivered: 4, Unreachable: 5}),
+		finished("slow", sim.Result{Status: sim.OK, Completion: 30, Delivered: 9}),
+		finished("quick", sim.Result{Status: sim.OK, Completion: 20, Delivered: 9}),
+	}}
+	var order []string
+	for _, line := range rank(s.Groups()).Tables[0].Rows {
+		order = append(order, line.Label)
+	}
+	if !slices.Equal(order, []string{"quick", "slow", "broken", "stuck"}) {
+		t.Errorf("the order is %q", order)
 	}
 }
 

@@ -63,9 +63,13 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 	}
 	manifest := &store.Manifest{Model: model, Name: experiment.Name, Config: experiment.Resolved, Columns: experiment.Columns}
 	manifest.Curves = make([]store.Planned, 0, len(experiment.Curves))
-	for _, curve := range experiment.Curves {
+	for i, curve := range experiment.Curves {
 		key := sha256.Sum256([]byte(model + " " + curve.Identity))
-		manifest.Curves = append(manifest.Curves, store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads})
+		planned := store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads}
+		if curve.Loads == nil && curve.Lead < i {
+			planned.Lead = manifest.Curves[curve.Lead].Key
+		}
+		manifest.Curves = append(manifest.Curves, planned)
 	}
 	return &Runner{Experiment: experiment, Options: options, Store: records, manifest: manifest}, nil
 }

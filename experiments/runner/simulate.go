@@ -32,9 +32,10 @@ const (
 	answering taskKind = iota
 	point
 	search
+	awaiting // no work: the points of a curve whose loads are yet to be chosen
 )
 
-// tasks returns what a unit lacks and can start on. A curve's analysis belongs to its first unit.
+// tasks returns what a unit lacks. A curve's analysis belongs to its first unit.
 func (r *Runner) tasks(u Unit) ([]task, error) {
 	var tasks []task
 	planned := &r.manifest.Curves[u.Curve]
@@ -43,11 +44,14 @@ func (r *Runner) tasks(u Unit) ([]task, error) {
 	}
 	loads := []float64{u.Load}
 	if u.Load == Auto {
+		if !r.Store.HasSearch(u.Key) {
+			tasks = append(tasks, task{u, search, r.weight(u)})
+		}
 		var err error
 		if loads, err = r.Store.Loads(planned); err != nil {
 			return nil, err
 		} else if loads == nil {
-			return append(tasks, task{u, search, r.weight(u)}), nil
+			return append(tasks, task{r.lead(u), search, r.weight(u)}, task{Unit: u, kind: awaiting}), nil
 		}
 	}
 	for _, u.Load = range loads {
@@ -56,6 +60,12 @@ func (r *Runner) tasks(u Unit) ([]task, error) {
 		}
 	}
 	return tasks, nil
+}
+
+// lead returns the unit whose search chooses a unit's loads. A share of the work that lacks it repeats that search.
+func (r *Runner) lead(u Unit) Unit {
+	lead := r.Experiment.Curves[u.Curve].Lead
+	return Unit{lead, Auto, r.manifest.Curves[lead].Key}
 }
 
 // BeginAndSimulate is [Runner.Begin] and [Runner.Simulate] at once, so that no point waits for the disk.
@@ -71,7 +81,7 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer r.paceSimulation(units)()
-	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel}
+	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel, searching: map[string][]Unit{}}
 	for _, u := range units {
 		tasks, err := r.tasks(u)
 		if err != nil {
@@ -97,8 +107,9 @@ type dispatcher struct {
 	cancel  func()
 
 	mu             sync.Mutex
-	failure        error  // the first
-	queue          []task // the next is last
+	failure        error             // the first
+	queue          []task            // the next is last
+	searching      map[string][]Unit // by the key of each search that was queued: the units that await its loads
 	cores, running int
 	memory         int64
 	done, total    int
@@ -111,16 +122,25 @@ type grant struct {
 	bytes int64
 }
 
-// steps is how many points and searches a task stands for.
-func (t task) steps() int {
-	return [...]int{answering: 0, point: 1, search: 1 + config.AutoPoints}[t.kind]
-}
-
+// add queues tasks, but no search twice.
 func (d *dispatcher) add(tasks []task) {
 	for _, t := range tasks {
-		d.total += t.steps()
+		switch t.kind {
+		case awaiting:
+			lead := d.lead(t.Unit).Key
+			d.searching[lead], d.total = append(d.searching[lead], t.Unit), d.total+config.AutoPoints
+			continue
+		case search:
+			if _, queued := d.searching[t.Key]; queued {
+				continue
+			}
+			d.searching[t.Key], d.total = nil, d.total+1
+		case point:
+			d.total++
+		case answering:
+		}
+		d.queue = append(d.queue, t)
 	}
-	d.queue = append(d.queue, tasks...)
 }
 
 func (d *dispatcher) sort() {
@@ -188,15 +208,18 @@ func (d *dispatcher) finish(g grant, err error) error {
 	if err != nil || g.kind == answering {
 		return err
 	}
-	if d.done++; g.kind == search {
-		tasks, err := d.tasks(g.Unit)
+	if d.done++; g.kind != search || len(d.searching[g.Key]) == 0 {
+		return nil
+	}
+	for _, u := range d.searching[g.Key] {
+		tasks, err := d.tasks(u)
 		if err != nil {
 			return err
 		}
 		d.total -= config.AutoPoints
 		d.add(slices.DeleteFunc(tasks, func(t task) bool { return t.kind != point }))
-		d.sort()
 	}
+	d.sort()
 	return nil
 }
 

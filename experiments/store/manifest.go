@@ -35,7 +35,8 @@ type Manifest struct {
 type Planned struct {
 	Key   string      `json:"key"`
 	About study.Curve `json:"about"`
-	Loads []float64   `json:"loads"` // nil if a search chooses them
+	Loads []float64   `json:"loads"`          // nil if a search chooses them
+	Lead  string      `json:"lead,omitempty"` // the key of that search's curve, if it is another
 }
 
 // PutManifest makes a study the folder's current one.
@@ -74,14 +75,18 @@ func (s *Store) Manifest() (*Manifest, error) {
 	return &m, nil
 }
 
-// Loads returns a curve's loads, or nil if its search has not ended.
+// Loads returns a curve's loads, or nil if the search that chooses them has not ended.
 func (s *Store) Loads(curve *Planned) ([]float64, error) {
+	r := reading{Store: s}
+	defer r.end()
+	return r.loads(curve)
+}
+
+func (r *reading) loads(curve *Planned) ([]float64, error) {
 	if curve.Loads != nil {
 		return curve.Loads, nil
 	}
-	r := reading{Store: s}
-	defer r.end()
-	search, _, err := r.search(curve.Key)
+	search, _, err := r.search(cmp.Or(curve.Lead, curve.Key))
 	return search.Loads, err
 }
 
@@ -107,20 +112,15 @@ func (s *Store) Study(m *Manifest) (*study.Study, error) {
 }
 
 func (r *reading) curve(planned *Planned) (study.Curve, error) {
-	curve, loads := planned.About, planned.Loads
+	curve := planned.About
 	answers, _, err := get(r, r.answers, planned.Key+answersSuffix, decodeJSON)
 	if err != nil {
 		return curve, err
 	}
 	curve.ZeroLoadLatency, curve.LoadBound = answers.ZeroLoadLatency, answers.LoadBound
-	if loads == nil {
-		search, found, err := r.search(planned.Key)
-		if !found {
-			return curve, err
-		}
-		if loads = search.Loads; search.Saturation.High > 0 {
-			curve.Saturation = bounded(search.Saturation, curve.LoadBound)
-		}
+	loads, err := r.loads(planned)
+	if err != nil {
+		return curve, err
 	}
 	for _, load := range loads {
 		point, found, err := r.point(planned.Key, load)
@@ -132,8 +132,13 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 	}
 	if planned.Loads != nil {
 		curve.Saturation = bracket(&curve)
+		return curve, nil
 	}
-	return curve, nil
+	search, _, err := r.search(planned.Key)
+	if search.Saturation.High > 0 {
+		curve.Saturation = bounded(search.Saturation, curve.LoadBound)
+	}
+	return curve, err
 }
 
 // bounded cuts a search's estimate and interval off at the computed bound. A bound below a load that

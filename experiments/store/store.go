@@ -23,7 +23,7 @@ import (
 )
 
 // Format is the version of the files that this release writes. It reads this one and all before.
-const Format = 2
+const Format = 3
 
 // Folder is the store's name inside a results folder.
 const Folder = "dualnet-store"
@@ -170,6 +170,9 @@ const searchSuffix, answersSuffix = "/search", "/answers"
 func (r *reading) search(curve string) (Search, bool, error) {
 	return get(r, r.searches, curve+searchSuffix, decodeJSON)
 }
+
+// HasSearch reports whether a curve's search is stored.
+func (s *Store) HasSearch(curve string) bool { return has(s, s.searches, curve+searchSuffix) }
 
 // PutSearch stores a curve's search.
 func (s *Store) PutSearch(curve string, search Search) error {

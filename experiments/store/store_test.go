@@ -91,6 +91,18 @@ func TestStudiesOfEveryFormatOpen(t *testing.T) {
 	}
 }
 
+func TestAReplicationHasItsLeadsLoadsAndItsOwnSaturation(t *testing.T) {
+	records := open(t, "testdata/format3")
+	manifest, err := records.Manifest()
+	check(t, err)
+	got, err := records.Study(manifest)
+	check(t, err)
+	want := study.Curve{Seed: 2, Points: []study.Point{point(0.1, sim.OK)}, Saturation: &sim.Saturation{Load: 0.3, Low: 0.29, High: 0.31}}
+	if !reflect.DeepEqual(got.Curves[1], want) {
+		t.Errorf("got %+v, want %+v", got.Curves[1], want)
+	}
+}
+
 // fill gives everything that is stored of a value a number of its own.
 func fill(v reflect.Value, count *int64) {
 	switch *count++; v.Kind() {
@@ -188,7 +200,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	check(t, open(t, dir).PutAnswers("c", store.Answers{}))
 	path, _ := onlyJournal(t, dir)
-	check(t, os.WriteFile(path, []byte("dualnet journal 3\n"), 0o666))
+	check(t, os.WriteFile(path, []byte("dualnet journal 4\n"), 0o666))
 	if _, err := store.Open(dir); !setting.IsBadInput(err) || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("got %v", err)
 	}

@@ -22,6 +22,8 @@ type Series struct {
 	*Curve           // the first replication, for what all of them share
 	Seeds   []*Curve // every replication
 	Samples []Sample // by rising load
+	// ZeroLoadLatency and LoadBound are the means over the replications; 0 if one is unknown.
+	ZeroLoadLatency, LoadBound float64
 
 	student student
 }
@@ -61,7 +63,10 @@ func (s *Study) Groups() []Group {
 		group.Series[seriesOf[key]].add(curve)
 	}
 	for _, group := range groups {
-		for _, series := range group.Series {
+		for i := range group.Series {
+			series := &group.Series[i]
+			series.ZeroLoadLatency = series.computed(func(c *Curve) float64 { return c.ZeroLoadLatency })
+			series.LoadBound = series.computed(func(c *Curve) float64 { return c.LoadBound })
 			quantiles.learn(len(series.Seeds))
 			for _, sample := range series.Samples {
 				quantiles.learn(len(sample.Points))
@@ -92,54 +97,20 @@ func (s *Series) add(curve *Curve) {
 	}
 }
 
+// computed returns the mean of a figure that a seed can change, as by drawing a permutation or faults.
+func (s *Series) computed(of func(*Curve) float64) float64 {
+	first, excess := of(s.Curve), 0.0 // so that equal figures are not rounded
+	for _, curve := range s.Seeds {
+		if of(curve) == 0 {
+			return 0
+		}
+		excess += of(curve) - first
+	}
+	return first + excess/float64(len(s.Seeds))
+}
+
 // Loaded reports whether the workload has a load, as a trace or a batch has not.
 func (s *Series) Loaded() bool { return len(s.Samples) > 0 && s.Samples[0].Load > 0 }
-
-// SaturationLoad returns the saturation load, if every replication has found one. Loads that
-// are more than twofold apart do not locate it.
-func (s *Series) SaturationLoad() (Estimate, bool) {
-	var found []Estimate
-	for _, curve := range s.Seeds {
-		at := curve.Saturation
-		if at == nil || at.High > 2*at.Low {
-			return Estimate{}, false
-		}
-		found = append(found, Estimate{at.Load, max(at.High-at.Load, at.Load-at.Low)})
-	}
-	merged := s.student.merge(found)
-	merged.CI95 = max(merged.CI95, found[0].CI95) // seeds that agree do not narrow the search's bracket
-	return merged, true
-}
-
-// Throughput returns the saturation load. Where that is unknown, it returns the most that any
-// point accepted below the first deadlock, and false.
-func (s *Series) Throughput() (throughput Estimate, atSaturation bool) {
-	if load, ok := s.SaturationLoad(); ok {
-		return load, true
-	}
-	for _, sample := range s.Samples {
-		if sample.Has(sim.Deadlocked) {
-			break
-		}
-		if accepted, ok := sample.Mean(Accepted); ok && accepted.Mean > throughput.Mean {
-			throughput = accepted
-		}
-	}
-	return throughput, false
-}
-
-// AtThroughput returns the sample whose accepted load is nearest to the series' throughput.
-func (s *Series) AtThroughput() (nearest Sample) {
-	throughput, _ := s.Throughput()
-	least := math.Inf(1)
-	for _, sample := range s.Samples {
-		accepted, ok := sample.Mean(Accepted)
-		if gap := math.Abs(accepted.Mean - throughput.Mean); ok && gap < least {
-			nearest, least = sample, gap
-		}
-	}
-	return nearest
-}
 
 // Busiest returns the sample at the highest load that has a steady state, or else the first.
 func (s *Series) Busiest() Sample {

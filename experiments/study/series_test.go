@@ -37,8 +37,8 @@ func TestReplicationsAreMerged(t *testing.T) {
 	if got := series.Busiest().Load; got != 0.2 {
 		t.Errorf("the busiest steady load is %g", got)
 	}
-	if got, atSaturation := series.Throughput(); atSaturation || math.Abs(got.Mean-0.47) > 1e-9 {
-		t.Errorf("without a saturation load: got %+v, %v", got, atSaturation)
+	if got, basis := series.Throughput(); basis != Overloaded || math.Abs(got.Mean-0.47) > 1e-9 {
+		t.Errorf("without a saturation load: got %+v, %v", got, basis)
 	}
 }
 
@@ -48,10 +48,51 @@ func TestDistantLoadsGiveTheOverloadedPointsThroughputAndPower(t *testing.T) {
 	overloaded := Point{Load: 2, Result: sim.Result{Status: sim.Saturated, Accepted: 0.58, AcceptedCI95: 0.002}, Power: &Power{Watts: 30}}
 	s := Study{Curves: []Curve{{Points: []Point{light, overloaded}, Saturation: &sim.Saturation{Load: 0.58, Low: 0.01, High: 2}}}}
 	series := s.Groups()[0].Series[0]
-	if got, atSaturation := series.Throughput(); atSaturation || got != (Estimate{0.58, 0.002}) {
-		t.Errorf("throughput: got %+v, %v", got, atSaturation)
+	if got, basis := series.Throughput(); basis != Overloaded || got != (Estimate{0.58, 0.002}) {
+		t.Errorf("throughput: got %+v, %v", got, basis)
 	}
 	if got, _ := series.AtThroughput().Mean(Watts); got.Mean != 30 {
 		t.Errorf("that throughput draws 30 W, not %g", got.Mean)
+	}
+}
+
+func TestWhatASeedChangesIsAveraged(t *testing.T) {
+	s := Study{Curves: []Curve{
+		{ZeroLoadLatency: 9, LoadBound: 1, Saturation: &sim.Saturation{Load: 0.6, Low: 0.5, High: 0.6}},
+		{ZeroLoadLatency: 12, Saturation: &sim.Saturation{Load: 0.6, Low: 0.6, High: 0.9}},
+	}}
+	series := s.Groups()[0].Series[0]
+	if series.ZeroLoadLatency != 10.5 || series.LoadBound != 0 {
+		t.Errorf("the zero-load latency is %g, and the bound %g", series.ZeroLoadLatency, series.LoadBound)
+	}
+	if got, _ := series.SaturationLoad(); got.Mean != 0.6 || math.Abs(got.CI95-0.2) > 1e-9 {
+		t.Errorf("the saturation load is %+v", got)
+	}
+}
+
+func TestThroughputIsWhatIsDelivered(t *testing.T) {
+	losing := func(load float64, status sim.Status, percent int64) Point {
+		result := sim.Result{Status: status, Accepted: load * float64(100-percent) / 100, Delivered: 100 - percent, GivenUp: percent - 1, Unreachable: 1}
+		return Point{Load: load, Result: result}
+	}
+	overloaded := Point{Load: 0.9, Result: sim.Result{Status: sim.Saturated, Accepted: 0.33}}
+	for name, c := range map[string]struct {
+		curve Curve
+		want  float64
+		basis Basis
+	}{
+		"loses 30% at saturation": {Curve{
+			Points: []Point{losing(0.1, sim.OK, 5), losing(0.4, sim.OK, 20), losing(0.6, sim.Saturated, 40)}, Saturation: &sim.Saturation{Load: 0.5, Low: 0.4, High: 0.6},
+		}, 0.35, Located},
+		"drops rather than queues": {Curve{Points: []Point{losing(1, sim.OK, 64)}, Saturation: &sim.Saturation{Load: 1, Low: 1, High: 1}}, 0.36, Located},
+		"has slow sources":         {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}}, 0.1, AtLeast},
+		"is full at their limit":   {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}, LoadBound: 0.1}, 0.1, Located},
+		"goes round a full link":   {Curve{Points: []Point{steady(0.1, 30), overloaded}, LoadBound: 0.143}, 0.143, Overloaded},
+		"has outrun its bound":     {Curve{Points: []Point{losing(0.2, sim.OK, 50), overloaded}, LoadBound: 0.143}, 0.33, Overloaded},
+	} {
+		s := Study{Curves: []Curve{c.curve}}
+		if got, basis := s.Groups()[0].Series[0].Throughput(); math.Abs(got.Mean-c.want) > 1e-9 || basis != c.basis {
+			t.Errorf("a curve that %s: got %g on basis %d, want %g on %d", name, got.Mean, basis, c.want, c.basis)
+		}
 	}
 }

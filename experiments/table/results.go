@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"io"
 	"math/big"
 	"slices"
@@ -157,18 +158,18 @@ func measuredColumns() []column[row] {
 }
 
 func curveColumns() []column[row] {
-	saturation := func(name string, of func(*sim.Saturation) float64) column[row] {
+	located := func(name string, of func(*sim.Saturation) float64) column[row] {
 		return optional(name, func(r row) string {
-			if r.Saturation == nil {
+			if r.Saturation == nil || r.SourceLimited() {
 				return ""
 			}
 			return number(of(r.Saturation))
 		})
 	}
 	return []column[row]{
-		saturation("saturation_load", func(s *sim.Saturation) float64 { return s.Load }),
-		saturation("saturation_low", func(s *sim.Saturation) float64 { return s.Low }),
-		saturation("saturation_high", func(s *sim.Saturation) float64 { return s.High }),
+		located("saturation_load", func(s *sim.Saturation) float64 { return s.Load }),
+		optional("saturation_low", func(r row) string { return positive(cmp.Or(r.Saturation, &sim.Saturation{}).Low) }),
+		located("saturation_high", func(s *sim.Saturation) float64 { return s.High }),
 		optional("zero_load_latency", func(r row) string { return positive(r.ZeroLoadLatency) }),
 		optional("load_bound", func(r row) string { return positive(r.LoadBound) }),
 	}

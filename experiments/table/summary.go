@@ -101,23 +101,34 @@ func seriesColumns() []column[study.Series] {
 		}, true},
 		{"saturation load", saturation, true},
 		{"load bound", func(s study.Series) string { return brief(study.Estimate{Mean: s.LoadBound}, s.LoadBound > 0) }, true},
+		{"most lost", func(s study.Series) string { return percent(s.MostLost()) }, true},
 		{"watts", func(s study.Series) string { return brief(s.AtThroughput().Mean(study.Watts)) }, true},
 		{"devices", func(s study.Series) string { return s.Optics() }, true},
 		{"points", func(s study.Series) string { return statuses(s.Samples...) }, false},
 	}
 }
 
-// saturation shows the loads that enclose a curve's saturation load, if they are far apart.
+// saturation shows the loads that enclose a curve's saturation load, if they are far apart and the same for all seeds.
 func saturation(s study.Series) string {
+	if s.SourceLimited() {
+		return "past the sources' " + rounded(s.Saturation.Low, 3)
+	}
 	load, known := s.SaturationLoad()
-	if !known || load.CI95 < load.Mean/10 {
+	differs := func(c *study.Curve) bool {
+		return c.Saturation.Low != s.Saturation.Low || c.Saturation.High != s.Saturation.High
+	}
+	if !known || load.CI95 < load.Mean/10 || slices.ContainsFunc(s.Seeds, differs) {
 		return brief(load, known)
 	}
-	low, high := load.Mean, load.Mean
-	for _, curve := range s.Seeds {
-		low, high = min(low, curve.Saturation.Low), max(high, curve.Saturation.High)
+	return fmt.Sprintf("%s (%s to %s)", rounded(load.Mean, 3), rounded(s.Saturation.Low, 3), rounded(s.Saturation.High, 3))
+}
+
+// percent is empty for 0.
+func percent(share float64) string {
+	if share == 0 {
+		return ""
 	}
-	return fmt.Sprintf("%s (%s to %s)", rounded(load.Mean, 3), rounded(low, 3), rounded(high, 3))
+	return rounded(100*share, 3) + "%"
 }
 
 func sampleColumns() []column[replication] {
@@ -142,6 +153,10 @@ func sampleColumns() []column[replication] {
 		{"attempts", func(r replication) string {
 			attempts, ok := r.Mean(study.Attempts)
 			return brief(attempts, ok && !r.series.Switching.Buffered())
+		}, true},
+		{"lost", func(r replication) string {
+			share, _ := r.Mean(study.Lost)
+			return percent(share.Mean)
 		}, true},
 		{"completion", mean(study.Completion), true},
 		{"watts", mean(study.Watts), true},

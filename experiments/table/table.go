@@ -80,15 +80,17 @@ func writeCSV[Row any](w io.Writer, columns []column[Row], rows []Row) error {
 	return out.Error()
 }
 
-// Text returns words so that a spreadsheet does not take them for a formula.
+// Text returns words so that a spreadsheet takes no part for a formula, even if it splits cells at semicolons or tabs.
 func Text(words string) string {
-	if words == "" || !strings.ContainsRune("=+-@\t\r", rune(words[0])) {
+	if digits, negative := strings.CutPrefix(words, "-"); negative && digits != "" && strings.Trim(digits, "0123456789.") == "" {
 		return words
 	}
-	if strings.Trim(words[1:], "0123456789.") == "" && words[0] == '-' && len(words) > 1 {
-		return words // a negative number
+	for i := len(words) - 1; i >= 0; i-- {
+		if strings.IndexByte("=+-@\t\r", words[i]) >= 0 && (i == 0 || words[i-1] == ';' || words[i-1] == '\t') {
+			words = words[:i] + "'" + words[i:]
+		}
 	}
-	return "'" + words
+	return words
 }
 
 func integer[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }

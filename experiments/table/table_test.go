@@ -83,6 +83,14 @@ func TestCells(t *testing.T) {
 	}
 }
 
+func TestTextBeginsNoFormula(t *testing.T) {
+	for words, want := range map[string]string{"": "", "-1.5": "-1.5", "-": "'-", "a=b; c": "a=b; c", "+a;=2+2\t@b": "'+a;'=2+2\t'@b"} {
+		if got := table.Text(words); got != want {
+			t.Errorf("%q became %q, want %q", words, got, want)
+		}
+	}
+}
+
 func TestLongDetailsWaitToBeAskedFor(t *testing.T) {
 	long := curve(1, 10)
 	long.Points[0].Result.Sources = make([]sim.SourceResult, table.DetailRows+1)

@@ -38,7 +38,7 @@ function showRanking() {
   const cell = (row, {key, i}) => {
     if (!row.cells[i]) return html('td', {}, '–');
     const [value, error] = row.cells[i];
-    const sign = row.atLeast && key === 'throughput' ? '≥ ' : '';
+    const sign = row.sign && key === 'throughput' ? row.sign + ' ' : '';
     return html('td', {}, sign + format(value, 3), error ? html('small', {}, ' ± ' + format(error, 1)) : '');
   };
   const name = row => html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label);

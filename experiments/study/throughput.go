@@ -1,0 +1,132 @@
+package study
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"dualnet/sim"
+)
+
+// SourceLimited reports whether the network carried the most that its sources can offer, without being full.
+// Its Saturation is then only a load that it exceeds.
+func (c *Curve) SourceLimited() bool {
+	const rounding = 1e-6
+	at := c.Saturation
+	return at != nil && at.High == at.Low && math.Abs(cmp.Or(c.LoadBound, 1)-at.Low) > rounding
+}
+
+// SourceLimited reports whether every replication is.
+func (s *Series) SourceLimited() bool {
+	return !slices.ContainsFunc(s.Seeds, func(c *Curve) bool { return !c.SourceLimited() })
+}
+
+// SaturationLoad returns the saturation load, if every replication has found one. Loads that are more than twofold
+// apart do not locate it. Seeds that agree do not make its interval narrower than the loads that enclose it.
+func (s *Series) SaturationLoad() (Estimate, bool) {
+	var found []Estimate
+	var reach float64
+	for _, curve := range s.Seeds {
+		at := curve.Saturation
+		if at == nil || at.High > 2*at.Low || curve.SourceLimited() {
+			return Estimate{}, false
+		}
+		found = append(found, Estimate{Mean: at.Load})
+		reach += max(at.High-at.Load, at.Load-at.Low)
+	}
+	merged := s.student.merge(found)
+	merged.CI95 = max(merged.CI95, reach/float64(len(found)))
+	return merged, true
+}
+
+// Basis says what a throughput stands on.
+type Basis int
+
+// The bases of a throughput.
+const (
+	Located    Basis = iota // the saturation load, or a workload that sets its own pace
+	AtLeast                 // the most that was accepted, where no load saturated
+	Overloaded              // the same where some did, up to the load bound
+)
+
+// Throughput returns what is delivered at the saturation load: that load, less the packets that are lost.
+func (s *Series) Throughput() (Estimate, Basis) {
+	basis := Located
+	load, ok := s.SaturationLoad()
+	switch {
+	case s.SourceLimited():
+		load, basis = Estimate{Mean: s.Saturation.Low}, AtLeast
+	case !ok:
+		return s.mostAccepted()
+	}
+	delivered := 1 - s.lostAt(load.Mean)
+	return Estimate{delivered * load.Mean, delivered * load.CI95}, basis
+}
+
+// mostAccepted looks at the loads below the first deadlock. Past the load bound the sources that avoid
+// the full channel go on to deliver more, which does not count.
+func (s *Series) mostAccepted() (most Estimate, basis Basis) {
+	if s.Loaded() {
+		basis = AtLeast
+	}
+	bound := cmp.Or(s.LoadBound, math.Inf(1))
+	for _, sample := range s.Samples {
+		if sample.Has(sim.Deadlocked) {
+			break
+		}
+		accepted, _ := sample.Mean(Accepted)
+		if sample.Has(sim.Saturated) {
+			if basis = Overloaded; accepted.Mean > bound {
+				accepted = Estimate{Mean: bound}
+			}
+		} else if sample.Load > bound && sample.Has(sim.OK) {
+			bound = math.Inf(1) // it does not hold, since packets are given up
+		}
+		if accepted.Mean > most.Mean {
+			most = accepted
+		}
+	}
+	return most, basis
+}
+
+// lostAt returns the share of packets that are lost at a load, between those of the samples on either side.
+func (s *Series) lostAt(load float64) (share float64) {
+	below := 0.0
+	for _, sample := range s.Samples {
+		lost, ok := sample.Mean(Lost)
+		switch {
+		case !ok:
+		case sample.Load <= load:
+			below, share = sample.Load, lost.Mean
+		case below == 0:
+			return lost.Mean
+		default:
+			return share + (lost.Mean-share)*(load-below)/(sample.Load-below)
+		}
+	}
+	return share
+}
+
+// AtThroughput returns the sample whose accepted load is nearest to the series' throughput.
+func (s *Series) AtThroughput() (nearest Sample) {
+	throughput, _ := s.Throughput()
+	least := math.Inf(1)
+	for _, sample := range s.Samples {
+		accepted, ok := sample.Mean(Accepted)
+		if gap := math.Abs(accepted.Mean - throughput.Mean); ok && gap < least {
+			nearest, least = sample, gap
+		}
+	}
+	return nearest
+}
+
+// MostLost returns the greatest share of its packets that any load loses.
+func (s *Series) MostLost() (share float64) {
+	for _, sample := range s.Samples {
+		if slices.ContainsFunc(sample.Points, func(p *Point) bool { return p.lost() > 0 }) {
+			lost, _ := sample.Mean(Lost)
+			share = max(share, lost.Mean)
+		}
+	}
+	return share
+}
