@@ -111,7 +111,8 @@ const (
 // Ports describes the network that traffic is made for.
 type Ports struct {
 	Sources, Sinks int
-	Radices        []int // of a port's digits, lowest first; nil if the network has no coordinates
+	Radices        []int    // of a port's digits, lowest first; nil if the network has no coordinates
+	Names          []string // of each port's node; nil if the network's nodes have none
 }
 
 // Plan is checked traffic for a given number of ports. It never changes, so that concurrent runs can share it.

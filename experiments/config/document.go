@@ -126,6 +126,8 @@ func (r *reader) syntaxError(text string, err error) error {
 			advice = "indent with spaces, not tabs"
 		case i+1 == line && strings.HasPrefix(start, "```"):
 			advice = "remove the lines of ```"
+		case i+1 < line && i == 0 && strings.TrimSpace(start) != "" && !strings.ContainsAny(start, ":#{[") && !strings.HasPrefix(start, "-"):
+			advice = "if line 1 is a title, put # before it"
 		case i < line && (strings.Contains(start, ":\u00a0") || strings.HasPrefix(start, "\u00a0")):
 			advice = fmt.Sprintf("line %d has a no-break space; type an ordinary one", i+1)
 		}

@@ -146,6 +146,9 @@ func unknownKey(a *assignment, known []string, owner string, groups []Group) err
 			return a.errorf(k, "takes a value, a list, or a range such as {from: 1, to: 8, step: 1}, not a mapping")
 		}
 	}
+	if slices.Contains([]string{"replications", "repeats", "repetitions", "runs", "trials"}, lastWord(key)) {
+		return a.errorf(key, "is not a setting; each seed is a replication, so write seed: {from: 1, to: 5} at the top level")
+	}
 	var members, near []string
 	for _, k := range known {
 		if member, ok := strings.CutPrefix(k, key+"."); ok {

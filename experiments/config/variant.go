@@ -14,6 +14,7 @@ import (
 	"dualnet/sim/queued"
 	"dualnet/topology"
 	"dualnet/topology/catalog"
+	"dualnet/topology/fault"
 	"dualnet/topology/setting"
 	"dualnet/traffic"
 	"dualnet/traffic/workload"
@@ -47,10 +48,11 @@ type origin struct {
 // builtNetwork is shared by the variants that have the same design.
 type builtNetwork struct {
 	*topology.Network
-	spec    string
-	part    part
-	memo    sim.Memo
-	routers []study.RouterRun // nil if its channels are too many to list
+	spec      string
+	part      part
+	memo      sim.Memo
+	routers   []study.RouterRun // nil if its channels are too many to list
+	portNames []string          // as traffic.Ports has them
 }
 
 // builtTraffic is shared by the variants that have the same traffic on the same ports.
@@ -138,7 +140,7 @@ func (p *planner) network(design *catalog.Design, combo combination) (*builtNetw
 	if err != nil {
 		return nil, err
 	}
-	built := &builtNetwork{Network: network, spec: design.String(), part: newPart(fields, design.Ignores), routers: routerRuns(network.Wiring)}
+	built := &builtNetwork{Network: network, spec: design.String(), part: newPart(fields, design.Ignores), routers: routerRuns(network.Wiring), portNames: portNames(network.Wiring)}
 	built.part.values = slices.Insert(built.part.values, 0, resolved{key: "topology", texts: []string{design.Kind.Name}, kind: setting.Text})
 	p.networks[id] = built
 	return built, nil
@@ -164,6 +166,18 @@ func routerRuns(wiring topology.Wiring) (runs []study.RouterRun) {
 	return runs
 }
 
+// portNames returns nil if the nodes are merely numbered, since a number in a user's file is then a port's.
+func portNames(wiring topology.Wiring) (names []string) {
+	named, ok := wiring.(fault.Named)
+	if !ok || !slices.ContainsFunc(named.Names(), func(name string) bool { return strings.Trim(name, "0123456789") != "" }) {
+		return nil
+	}
+	for port := range wiring.Size().Sources {
+		names = append(names, named.Names()[wiring.Follow(topology.Link{From: topology.Source(port)}).Router])
+	}
+	return names
+}
+
 // ports returns the ports that traffic sees.
 func (v *variant) ports() (ports traffic.Ports, err error) {
 	if count := v.network.Cost.Ports; v.network.Wiring.Size().Vast || count.Cmp(big.NewInt(MaxPorts)) > 0 {
@@ -171,11 +185,12 @@ func (v *variant) ports() (ports traffic.Ports, err error) {
 			new(big.Float).SetInt(count), MaxPorts)
 	}
 	ports.Sources, ports.Sinks = v.network.Terminals()
+	ports.Names = v.network.portNames
 	most := max(ports.Sources, ports.Sinks)
 	if active := v.use.ActivePorts; active > most {
 		return ports, setting.Errorf("active_ports", "%d is more than the %d that %s has; write %d or less", active, most, v.name, most)
 	} else if active > 0 && active < most {
-		return traffic.Ports{Sources: min(active, ports.Sources), Sinks: min(active, ports.Sinks)}, nil
+		return traffic.Ports{Sources: min(active, ports.Sources), Sinks: min(active, ports.Sinks), Names: ports.Names[:min(active, len(ports.Names))]}, nil
 	}
 	if grid, ok := v.network.Wiring.(topology.Gridded); ok {
 		ports.Radices = grid.Radices()

@@ -1,7 +1,9 @@
 package direct
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"dualnet/topology/internal/graph"
@@ -57,26 +59,70 @@ func (c *Custom) readEdges() ([]edge, error) {
 	return edges, nil
 }
 
+// readEdgeFile takes a first row such as a,b or u,v for an edge if it can be one, and else for the header.
 func readEdgeFile(path string) ([]edge, error) {
+	plain, headed := readEdgeRows(path, nil, nil), readEdgeRows(path, []string{"a", "u", "node1"}, []string{"b", "v", "node2"})
+	rows := plain
+	if headed.above < plain.first || headed.above == plain.first && !plain.beginsWithEdge() {
+		rows = headed
+	}
+	if rows.err == nil && rows.edges == nil {
+		return nil, setting.LineErrorf(path, 0, "has no edges; write a row such as 0,1 for each")
+	}
+	return rows.edges, rows.err
+}
+
+// edgeRows is a reading of a file, up to its first mistake.
+type edgeRows struct {
+	edges        []edge
+	above, first int // the lines before the rows, and the line of the first
+	err          error
+}
+
+// beginsWithEdge reports whether the first row is sound and, if there are others, joined to one of them.
+func (r *edgeRows) beginsWithEdge() bool {
+	if len(r.edges) < 2 {
+		return len(r.edges) == 1
+	}
+	first := r.edges[0].ends[:]
+	return slices.ContainsFunc(r.edges[1:], func(e edge) bool { return slices.Contains(first, e.ends[0]) || slices.Contains(first, e.ends[1]) })
+}
+
+// readEdgeRows takes further names for the columns of the two ends.
+func readEdgeRows(path string, from, to []string) edgeRows {
 	const mostParallel = 1024
 	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{
-		nodeColumn("from", "src", "source", "a", "u", "node1"), nodeColumn("to", "dst", "dest", "destination", "target", "b", "v", "node2"),
+		nodeColumn("from", append(from, "src", "source")...), nodeColumn("to", append(to, "dst", "dest", "destination", "target")...),
 		{Name: "delay", Aliases: []string{"latency", "length", "weight", "ticks"}, Optional: true},
 		{Name: "count", Aliases: []string{"links"}, Optional: true},
 	}})
-	if err != nil {
-		return nil, err
+	if mistake, ok := errors.AsType[*setting.Error](err); ok {
+		return edgeRows{above: mistake.Line, first: mistake.Line, err: err}
 	}
 	defer r.Close()
-	var edges []edge
-	for links := 0; r.Next(); {
-		e := edge{[2]string{string(r.Text(0)), string(r.Text(1))}, r.IntOr(2, 1, longestDelay, 1), r.IntOr(3, 1, mostParallel, 1), r.Line()}
-		if edges, links = append(edges, e), links+e.count; links > graph.MostLinks/2 {
+	rows := edgeRows{above: r.Line()}
+	more := r.Next()
+	rows.first = r.Line()
+	for links := 0; more; more = r.Next() {
+		e := edge{[2]string{string(r.Text(0)), string(r.Text(1))}, readDelay(r, 2), r.IntOr(3, 1, mostParallel, 1), r.Line()}
+		if links += e.count; links > graph.MostLinks/2 {
 			r.Failf("more than %d edges are too many for routing tables; make the network smaller", graph.MostLinks/2)
 		}
+		if r.Err() == nil {
+			rows.edges = append(rows.edges, e)
+		}
 	}
-	if r.Err() == nil && edges == nil {
-		return nil, setting.LineErrorf(path, 0, "has no edges; write a row such as 0,1 for each")
+	rows.err = r.Err()
+	return rows
+}
+
+// readDelay passes over the {} that NetworkX writes for an edge without data.
+func readDelay(r *sheet.Reader, column int) int {
+	if !r.Has(column) || string(r.Text(column)) == "{}" {
+		return 1
 	}
-	return edges, r.Err()
+	if r.Text(column)[0] == '{' {
+		r.Failf("has the data of an edge in braces; write only its delay, as NetworkX's write_weighted_edgelist does")
+	}
+	return r.Int(column, 1, longestDelay)
 }

@@ -2,6 +2,7 @@ package direct_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"dualnet/topology"
@@ -85,6 +86,22 @@ func TestEdgeFile(t *testing.T) {
 	nettest.Refuses(t, "custom file="+nettest.File(t, "0,1", "1,2", "0,1"), "t.csv:3: the edge from 0 to 1 is on line 1 already")
 }
 
+func TestAFirstRowIsAnEdgeIfItCanBe(t *testing.T) {
+	for rows, want := range map[string]int64{
+		"A,B|B,C|C,D|D,A": 4, "B,C|A,B|C,D": 3, "a,b,3|b,c,1": 2, "node1 node2|node1 node3": 2, "u,v": 1, "0 1 {}|1 2 {}": 2,
+		"u,v|0,1|1,2": 2, "A,B|a,b|b,c": 2, "a,b,delay|a,b,2|b,c,1": 2, ",v,u,count,note|0,x,y,3,|1,y,z,1,": 4, "# u v count|0 1 3": 3,
+	} {
+		if got := nettest.Build(t, "custom file="+nettest.File(t, strings.Split(rows, "|")...)).Cost.Channels.Int64(); got != 2*want {
+			t.Errorf("%s: %d channels, want %d", rows, got, 2*want)
+		}
+	}
+	nettest.Refuses(t, "custom file="+nettest.File(t, "u,v,weight", "0,1,x"), `t.csv:2: delay "x" is not a number`)
+	nettest.Refuses(t, "custom file="+nettest.File(t, "a,b,3", "b,c,x"), `t.csv:2: delay "x" is not a number`)
+	nettest.Refuses(t, "custom file="+nettest.File(t, "x,y", "a,b", "b,c"), "the network is disconnected")
+	nettest.Refuses(t, "custom file="+nettest.File(t, "a,core #1", "b,core #2"), `t.csv:1: "#1" may be a comment or part of a cell`)
+	nettest.Refuses(t, "custom file="+nettest.File(t, "0 1 {'weight': 3}"), "t.csv:1: has the data of an edge in braces")
+}
+
 func TestRoutingTable(t *testing.T) {
 	const ring = "ring ports=3 routing=table routes="
 	clockwise := func(last ...string) string {
@@ -101,7 +118,7 @@ func TestRoutingTable(t *testing.T) {
 
 func TestSourceRoutes(t *testing.T) {
 	const mesh = "mesh dims=3x3 routing=source routes="
-	network := nettest.Build(t, mesh+nettest.File(t, "src,dst,path", "0,1,3 4", "0,2,0 1 2 5 2", "4,5,"))
+	network := nettest.Build(t, mesh+nettest.File(t, "src,dst,path", "0,1,3-4", "0,2,0 1->2 -> 5 2", "4,5,"))
 	for dst, want := range map[int]string{1: "[[0 3 4 1]]", 2: "[[0 1 2 5 2]]", 4: "[[0 1 4]]"} {
 		if got := fmt.Sprint(nettest.Paths(network, topology.Trip{Dst: dst})); got != want {
 			t.Errorf("got %s, want %s", got, want)

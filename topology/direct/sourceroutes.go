@@ -1,8 +1,10 @@
 package direct
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"dualnet/topology"
 	"dualnet/topology/internal/graph"
@@ -69,8 +71,14 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 		r.Failf("%s is on line %d already; keep one", about(), earlier.line)
 	}
 	routers := []int32{pair[0]}
-	for name := range r.Items(2) {
-		routers = append(routers, names.read(r, name, about))
+	for item := range r.Items(2) {
+		if router, known := names.find(string(item)); known {
+			routers = append(routers, router)
+			continue
+		}
+		for name := range bytes.FieldsFuncSeq(item, func(c rune) bool { return strings.ContainsRune("->→", c) }) {
+			routers = append(routers, names.read(r, name, about))
+		}
 	}
 	routers = slices.Compact(append(routers, pair[1])) // the path may name its ends, or not
 	listed := route{line: r.Line()}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,6 +28,9 @@ func (r *Reader) columnName(column int) string {
 // Has reports whether the present row has something in a column.
 func (r *Reader) Has(column int) bool {
 	place := r.place(column)
+	if r.places == nil && r.row.isDash(place) {
+		return false
+	}
 	return place < len(r.row.cells) && (r.row.cells[place].start < r.row.cells[place].end || column == r.runsOn)
 }
 
@@ -62,12 +66,15 @@ func (r *Reader) IntOr(column, low, high, otherwise int) int {
 	return r.Int(column, low, high)
 }
 
-// Float returns a cell that must be a number from low to high.
+// Float returns a cell that must be a number from low to high. It may be written in percent.
 func (r *Reader) Float(column int, low, high float64) float64 {
-	text := r.Text(column)
+	text, percent := bytes.CutSuffix(r.Text(column), []byte("%"))
 	r.point.note(text, '.', r.line)
 	r.comma.note(text, ',', r.line)
-	x, err := r.row.parse(text)
+	x, err := r.row.parse(bytes.TrimSpace(text))
+	if percent {
+		x /= 100
+	}
 	switch {
 	case err != nil:
 		r.Failf("%s %.40q %v", r.columnName(column), text, err)
@@ -209,6 +216,10 @@ func looksGrouped(text []byte, symbol byte) bool {
 }
 
 func (r *row) isNumber(i int) bool {
-	_, err := r.parse(r.cell(i))
+	_, err := r.parse(bytes.TrimSpace(bytes.TrimSuffix(r.cell(i), []byte("%"))))
 	return !errors.Is(err, errNoNumber) && bytes.ContainsAny(r.cell(i), "0123456789")
+}
+
+func (r *row) isDash(i int) bool {
+	return slices.Contains([]string{"-", "–", "—"}, string(r.cell(i)))
 }

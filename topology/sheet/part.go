@@ -19,7 +19,8 @@ func (r *Reader) Cut(p *Part) bool {
 	if r.err != nil || len(r.rest) == 0 && !r.refill() {
 		return false
 	}
-	p.name, p.layout, p.places, p.width, p.runsOn, p.row.separator = r.name, r.layout, r.places, r.width, r.runsOn, r.row.separator
+	p.name, p.layout, p.places, p.width, p.runsOn = r.name, r.layout, r.places, r.width, r.runsOn
+	p.row.separator, p.row.remarks = r.row.separator, r.row.remarks
 	p.text, p.linesBefore = append(append(p.text[:0], r.rest...), 0)[:len(r.rest)], r.line
 	r.line, r.rest = r.line+countBreaks(r.rest), nil
 	p.Rewind()

@@ -1,9 +1,6 @@
 package sheet
 
-import (
-	"bytes"
-	"slices"
-)
+import "bytes"
 
 // row is one line, cut into cells.
 type row struct {
@@ -11,6 +8,8 @@ type row struct {
 	text      []byte // that cells point into
 	cells     []cell // up to the last that is not empty
 	unquoted  []byte // storage for text
+	remarks   []bool // by place: the cell is free text
+	comment   []byte // that split has left out
 }
 
 type cell struct {
@@ -71,15 +70,15 @@ func (r *row) splitPlain(text []byte) int {
 
 // split cuts any line into cells, and reports whether its quotes are closed.
 func (r *row) split(line []byte) bool {
-	r.cells, r.unquoted = r.cells[:0], r.unquoted[:0]
+	r.cells, r.unquoted, r.comment = r.cells[:0], r.unquoted[:0], nil
 	closed, used := true, 0
-	for line = r.skipBlanks(line); len(line) > 0 && !isComment(line) && closed; line = r.skipBlanks(line) {
+	for line = r.skipBlanks(line); len(line) > 0 && r.comment == nil && !r.endsAt(line) && closed; line = r.skipBlanks(line) {
 		start := len(r.unquoted)
 		if line[0] == '"' {
 			line, closed = r.takeQuoted(line[1:])
 		}
 		end := 0
-		for end < len(line) && !r.parts(line[end]) && (end == 0 || line[end-1] != ' ' || !isComment(line[end:])) {
+		for end < len(line) && !r.parts(line[end]) && (end == 0 || line[end-1] != ' ' || !r.endsAt(line[end:])) {
 			end++
 		}
 		r.unquoted = append(r.unquoted, line[:end]...)
@@ -95,15 +94,6 @@ func (r *row) split(line []byte) bool {
 	}
 	r.text, r.cells = r.unquoted, r.cells[:used]
 	return closed
-}
-
-// isComment reports whether text begins with a # that is not a spreadsheet's error value.
-func isComment(text []byte) bool {
-	if text[0] != '#' {
-		return false
-	}
-	failures := []string{"#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}
-	return !slices.ContainsFunc(failures, func(failure string) bool { return bytes.HasPrefix(text, []byte(failure)) })
 }
 
 func (r *row) parts(c byte) bool { return c == r.separator || c == '\t' && r.separator == ' ' }

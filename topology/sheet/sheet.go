@@ -59,7 +59,7 @@ func Dst() Column {
 type Layout struct {
 	Columns []Column // in the order of a file that has no header; the optional ones last
 	// Grid lets a file without that header be rows of any number of numbers. A row's first cell may be
-	// a label. Column i is then the i-th cell.
+	// a label. Column i is then the i-th cell, and a dash stands for an empty one.
 	Grid     bool
 	MaxBytes int64 // zero stands for DefaultMaxBytes
 }
@@ -79,9 +79,10 @@ type Reader struct {
 
 	row          row
 	point, comma mark
-	places       []int // each column's cell, or absent; nil in a grid
-	width        int   // the most cells in a row
-	runsOn       int   // the list column that takes any further cells, or absent
+	places       []int    // each column's cell, or absent; nil in a grid
+	width        int      // the most cells in a row
+	labels       []string // the cells of the last line above a grid
+	runsOn       int      // the list column that takes any further cells, or absent
 }
 
 const (
@@ -152,7 +153,9 @@ func (r *Reader) Next() bool {
 			r.rest = r.rest[length:]
 		} else {
 			var line []byte
-			if line, r.rest = cutLine(r.rest); !r.row.split(line) {
+			line, r.rest = cutLine(r.rest)
+			closed := r.row.split(line)
+			if r.checkComment(line); !closed && len(r.row.cells) > 0 {
 				r.Failf("a quote is not closed; close it on the same line")
 			}
 		}
@@ -182,16 +185,19 @@ func (r *Reader) refill() bool {
 	case r.left < 0:
 		r.err = tooLarge(r.name, r.layout.MaxBytes)
 	case bytes.IndexByte(r.rest, 0) >= 0:
-		r.err = setting.LineErrorf(r.name, 0, "is not a text file; save it as CSV in UTF-8")
+		r.err = setting.LineErrorf(r.name, 0, "is not a text file; save a workbook as CSV in UTF-8, and unpack any archive but gzip and bzip2")
 	}
 	return more && r.err == nil
 }
 
-// Line returns the present row's line, from 1.
+// Line returns the present row's line, from 1. Before the first row it is the header's, if there is one.
 func (r *Reader) Line() int { return r.line }
 
 // IsGrid reports whether the table is read as a grid; see [Layout].
 func (r *Reader) IsGrid() bool { return r.places == nil }
+
+// Labels returns the cells of the last line above a grid's first row. They are its columns' labels, or a title's words.
+func (r *Reader) Labels() []string { return r.labels }
 
 // Width returns the number of cells in the present row, up to the last that is not empty.
 func (r *Reader) Width() int { return len(r.row.cells) }

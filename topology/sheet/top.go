@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"dualnet/topology/setting"
 )
 
 const (
@@ -94,12 +92,20 @@ func (r *Reader) namedColumns() []int {
 	const mostColumns = 1000
 	named := make([]int, min(len(r.row.cells), mostColumns))
 	for place := range named {
-		name := squeeze(string(r.row.cell(place)))
+		name := squeeze(withoutUnit(string(r.row.cell(place))))
 		named[place] = slices.IndexFunc(r.layout.Columns, func(c Column) bool {
 			return name == squeeze(c.Name) || slices.ContainsFunc(c.Aliases, func(alias string) bool { return name == squeeze(alias) })
 		})
 	}
 	return named
+}
+
+// withoutUnit cuts a unit in brackets off a column's name, if it is one that tables are read in.
+func withoutUnit(name string) string {
+	if at := strings.IndexAny(name, "(["); at > 0 && slices.Contains([]string{"tick", "cycle", "flit", "port", "node", "id"}, strings.TrimSuffix(squeeze(name[at:]), "s")) {
+		return name[:at]
+	}
+	return name
 }
 
 // squeeze keeps a name's letters and digits, in lower case.
@@ -116,7 +122,7 @@ func squeeze(name string) string {
 func (r *Reader) isNumbers() bool {
 	if r.layout.Grid {
 		for place := 1; place < len(r.row.cells); place++ {
-			if len(r.row.cell(place)) > 0 && !r.row.isNumber(place) {
+			if len(r.row.cell(place)) > 0 && !r.row.isNumber(place) && !r.row.isDash(place) {
 				return false
 			}
 		}
@@ -150,6 +156,7 @@ func (r *Reader) useHeader() {
 			r.checkUnknown(string(r.row.cell(place)))
 		}
 	}
+	r.findRemarks(named)
 	r.findRunOn()
 }
 
@@ -164,7 +171,7 @@ func (r *Reader) checkUnknown(name string) {
 	remarks := []string{"", "comment", "comments", "note", "notes", "remark", "remarks", "description", "label", "name", "type", "index", "unnamed0"}
 	if lacking != nil && !slices.Contains(remarks, squeeze(name)) {
 		r.Failf("column %.40q is not known; if it is %s, call it so, and else remove it or call it \"note\" (known: %s)",
-			name, setting.Nearest(name, lacking), r.layout.names())
+			name, strings.Join(lacking, " or "), r.layout.names())
 	}
 }
 
@@ -196,6 +203,7 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 	width, first := len(r.row.cells), len(lines)-1
 	for i, l := range lines[:first] {
 		if r.row.split(l.text); r.isTitle(width) {
+			r.keepLabels()
 			continue
 		}
 		if r.line, first = l.number, i; !r.layout.hasText() && !r.row.isNumber(0) {
@@ -205,6 +213,13 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 	}
 	r.line, r.rest = lines[first].number-1, lines[first].from
 	r.usePositions()
+}
+
+func (r *Reader) keepLabels() {
+	r.labels = r.labels[:0]
+	for place := range r.row.cells {
+		r.labels = append(r.labels, string(r.row.cell(place)))
+	}
 }
 
 // isTitle reports whether the row can be taken for neither a header nor a mistyped row of so many cells.
@@ -239,6 +254,17 @@ func (r *Reader) beginWithoutNumbers(lines []line) {
 }
 
 func (r *Reader) refuseTop(l line) {
+	if r.layout.Grid {
+		r.Failf("%.60q is neither a row of numbers nor the header %s (put # before a title)", l.text, r.layout.names())
+	}
+	if r.fits(l.text, func() bool { return r.row.separator != ' ' && slices.Max(append(r.namedColumns(), -1)) >= 0 }) {
+		named := r.namedColumns()
+		for column, c := range r.layout.Columns {
+			if !c.Optional && !slices.Contains(named, column) {
+				r.Failf("the header %.60q has no column for %s; call one so (known: %s)", l.text, c.Name, r.layout.names())
+			}
+		}
+	}
 	r.Failf("%.60q is neither a header nor a row of numbers; the columns are %s (put # before a title)", l.text, r.layout.names())
 }
 

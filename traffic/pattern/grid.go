@@ -10,10 +10,11 @@ import (
 
 // grid is the cells of a matrix file, which may begin with a row and a column of labels.
 type grid struct {
-	cells  []entry // those that are not zero, by row and column
-	lines  []int   // of each row
-	widths []int
-	named  int // rows whose first cell is text
+	cells     []entry // those that are not zero, by row and column
+	lines     []int   // of each row
+	widths    []int
+	named     int      // rows whose first cell is text
+	top, left []string // the cells of the first row, and of the first column
 }
 
 const gridAdvice = "write one row for each source and one column for each sink, or src,dst,rate rows under that header"
@@ -31,7 +32,12 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 		return nil, setting.LineErrorf(path, 0, "has no rows; %s", gridAdvice)
 	}
 	top, left := len(g.lines)-ports.Sources, slices.Max(g.widths)-ports.Sinks
+	above := r.Labels()
 	switch {
+	case len(above) >= slices.Max(g.widths)-1 && len(above) > 1 && isTotal(above[len(above)-1]):
+		return nil, setting.LineErrorf(path, g.lines[0], "has a column of totals; remove it")
+	case top < 0 && left >= 0:
+		return nil, setting.LineErrorf(path, g.lines[0], "has %d rows, but there are %d sources; an empty row is skipped, so write 0 in each cell of a silent source", len(g.lines), ports.Sources)
 	case top > 1:
 		return nil, setting.LineErrorf(path, g.lines[ports.Sources], "has more rows than the %d sources; %s", ports.Sources, gridAdvice)
 	case top < 0 || left < 0 || left > 1 || !g.hasLabels(top, left):
@@ -44,10 +50,24 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 			return nil, setting.LineErrorf(path, g.lines[row], "has %d rates for %d sinks; write 0 where there is no traffic", g.widths[row]-left, ports.Sinks)
 		}
 	}
+	var down, across []string
+	if left == 1 {
+		down = g.left[top:]
+	}
+	if top == 1 {
+		above = g.top
+	}
+	if extra := len(above) - ports.Sinks; extra == 0 || extra == left {
+		across = above[extra:]
+	}
+	rows, columns, err := arrange(down, across, ports.Names)
+	if err != nil {
+		return nil, setting.LineErrorf(path, g.lines[0], "%v", err)
+	}
 	entries := g.cells[:0]
 	for _, e := range g.cells {
-		if e.src, e.dst = e.src-int32(top), e.dst-int32(left); e.src >= 0 && e.dst >= 0 {
-			entries = append(entries, e)
+		if row, column := e.src-int32(top), e.dst-int32(left); row >= 0 && column >= 0 {
+			entries = append(entries, entry{rows.port(row), columns.port(column), e.rate})
 		}
 	}
 	return entries, nil
@@ -55,8 +75,20 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 
 func (g *grid) readRow(r *sheet.Reader) {
 	for column := range r.Width() {
+		var text string
+		if r.Has(column) && (column == 0 || len(g.lines) == 0) {
+			text = string(r.Text(column))
+		}
+		if len(g.lines) == 0 {
+			g.top = append(g.top, text)
+		}
+		if column == 0 {
+			g.left = append(g.left, text)
+		}
 		switch {
 		case !r.Has(column):
+		case isTotal(text):
+			r.Failf("is a row of totals; remove it")
 		case column == 0 && !r.IsNumber(0):
 			g.named++
 		default:
@@ -67,7 +99,7 @@ func (g *grid) readRow(r *sheet.Reader) {
 }
 
 // hasLabels reports whether the extra row at the top and column at the left, 0 or 1 of each, can only
-// be labels: names, or the ports' numbers in order.
+// be labels: names, or the ports' numbers. Those may be out of order only if there are both.
 func (g *grid) hasLabels(top, left int) bool {
 	across, down := make([]float64, g.widths[0]), make([]float64, len(g.lines))
 	for _, e := range g.cells {
@@ -78,13 +110,18 @@ func (g *grid) hasLabels(top, left int) bool {
 			down[e.src] = e.rate
 		}
 	}
-	if top == 1 && !counts(across[max(0, len(across)-slices.Max(g.widths)+left):]) {
+	across, down = across[max(0, len(across)-slices.Max(g.widths)+left):], down[top:]
+	if top == 1 && left == 1 {
+		slices.Sort(across)
+		slices.Sort(down)
+	}
+	if top == 1 && !counts(across) {
 		return false
 	}
 	if left == 0 {
 		return g.named == 0
 	}
-	return g.named >= len(g.lines)-top || counts(down[top:])
+	return g.named >= len(g.lines)-top || counts(down)
 }
 
 // counts reports whether numbers count up from 0 or 1.

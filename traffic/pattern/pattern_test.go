@@ -156,14 +156,18 @@ func TestRandomSinksHaveTheirRates(t *testing.T) {
 
 func matrixForms() map[string]string {
 	return map[string]string{
-		"grid":            "0,1,3\n0,0,0\n2,0,0\n",
-		"spaces":          "Rates of run 7\n0 1 3\n0 0 0\n2 0 0\n",
-		"decimal commas":  "0;0,5;1,5\r\n0;0;0\r\n1,0;0;0\r\n",
-		"numbered labels": ",0,1,2\n0,0,1,3\n1,0,0,0\n2,2,0,0\n",
-		"numbered top":    "0,1,2\n0,1,3\n0,0,0\n2,0,0\n",
-		"corner":          "src\\dst,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
-		"named labels":    "Traffic\n,a,b,c\na,,1,3\nb,0,,0\nc,2,0,\n",
-		"pairs":           "Dst;Src;Weight\n2;0;1\n1;0;1\n0;2;2\n2;0;2\n",
+		"grid":             "0,1,3\n0,0,0\n2,0,0\n",
+		"spaces":           "Rates of run 7\n0 1 3\n0 0 0\n2 0 0\n",
+		"decimal commas":   "0;0,5;1,5\r\n0;0;0\r\n1,0;0;0\r\n",
+		"numbered labels":  ",0,1,2\n0,0,1,3\n1,0,0,0\n2,2,0,0\n",
+		"numbered top":     "0,1,2\n0,1,3\n0,0,0\n2,0,0\n",
+		"corner":           "src\\dst,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
+		"named labels":     "Traffic\n,a,b,c\na,,1,3\nb,0,,0\nc,2,0,\n",
+		"columns by name":  ",c,a,b\na,3,0,1\nb,0,0,0\nc,0,2,0\n",
+		"sorted as text":   "src,n10,n2,n9\nn10,0,2,0\nn2,3,0,1\nn9,0,0,0\n",
+		"shuffled numbers": ",1,0,2\n2,0,2,0\n0,1,0,3\n1,0,0,0\n",
+		"percent, dashes":  "-,25%,75%\n-,-,-\n50 %,0%,-\n",
+		"pairs":            "Dst;Src;Weight\n2;0;1\n1;0;1\n0;2;2\n2;0;2\n",
 	}
 }
 
@@ -183,6 +187,21 @@ func TestMatrixFormsReadAlike(t *testing.T) {
 	}
 }
 
+func TestMatrixLabelsFindNamedNodes(t *testing.T) {
+	ports := traffic.Ports{Sources: 3, Sinks: 3, Names: []string{"lab", "core", "hall"}}
+	p, err := build("matrix matrix="+testnet.File(t, ",core,hall,lab\ncore,0,0,0\nhall,0,0,0\nlab,0,1,0\n"), ports)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := maps.Collect(p.Fix(1).Rates(0)); !maps.Equal(got, map[int]float64{2: 3}) {
+		t.Errorf("lab sends %v", got)
+	}
+	_, err = build("matrix matrix="+testnet.File(t, ",core,hal,lab\ncore,0,0,0\nhal,0,0,0\nlab,0,1,0\n"), ports)
+	if !setting.IsBadInput(err) || !strings.Contains(err.Error(), `has "core" as source 0, but that node has port 1`) {
+		t.Errorf("a misspelt name gave %v", err)
+	}
+}
+
 func TestBadFilesNameTheLine(t *testing.T) {
 	for _, c := range [][3]string{
 		{"matrix", "0,1\n1,0\n", "f.csv:1: has 2 rows of 2 cells, but there are 3 sources"},
@@ -191,6 +210,11 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"matrix", "0,1,1\n1,0,x\n1,1,0\n", `f.csv:2: column 3 "x" is not a number`},
 		{"matrix", strings.Repeat("0,1,1,1\n", 4), "f.csv:1: has 4 rows of 4 cells"},
 		{"matrix", strings.Repeat("0,1,1\n", 9), "f.csv:4: has more rows than the 3 sources"},
+		{"matrix", "0,1,1\n,,\n1,1,0\n", "f.csv:1: has 2 rows, but there are 3 sources; an empty row is skipped"},
+		{"matrix", ",a,b,Total\na,0,1,1\nb,2,0,2\nTotal,2,1,3\n", "f.csv:4: is a row of totals"},
+		{"matrix", ",a,b,c,Sum\na,0,1,1,2\nb,2,0,2,4\nc,0,0,0,0\n", "f.csv:2: has a column of totals"},
+		{"matrix", ",b,a,x\na,0,1,1\nb,2,0,2\nc,0,0,0\n", `f.csv:2: has "b" as source 1 and as sink 0`},
+		{"matrix", "n1,n10,n2\n0,1,1\n2,0,2\n0,0,0\n", "f.csv:2: has its rows or its columns out of order"},
 		{"matrix", strings.Repeat("0,0,0\n", 3), "has no rate above zero"},
 		{"permutation", "0,1\n0,2\n", "f.csv:2: source 0 already sends to 1"},
 		{"permutation", "0,1\n2,1\n", "f.csv:2: sink 1 already hears source 0"},

@@ -32,7 +32,8 @@ func (n *naming) fit(first, second []byte) {
 
 // need returns the id that an item of a list names, unless it stands for none.
 func (n *naming) need(item []byte) (int64, bool) {
-	if string(item) == "-" || string(item) == "-1" {
+	switch string(item) {
+	case "-", "-1", "NA", "NaN", "nan", "None", "null": // as people, R and Python write it
 		return 0, false
 	}
 	return n.id(item), true

@@ -1,0 +1,87 @@
+package pattern
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// order is the port of each row, or of each column, of a matrix. It is nil if the labels do not tell.
+type order []int32
+
+func (o order) port(place int32) int32 {
+	if o == nil {
+		return place
+	}
+	return o[place]
+}
+
+// orderOf goes by the network's names for its ports, or else by the numbers in labels such as n0, n1 and n10.
+func orderOf(labels, names []string) order {
+	if o := placesIn(labels, names); o != nil {
+		return o
+	}
+	number := make(map[string]int, len(labels))
+	for _, label := range labels {
+		digits, alike := strings.CutPrefix(label, strings.TrimRight(labels[0], "0123456789"))
+		n, err := strconv.Atoi(digits)
+		if number[label] = n; !alike || err != nil {
+			return nil
+		}
+	}
+	return placesIn(labels, slices.SortedStableFunc(slices.Values(labels), func(a, b string) int { return cmp.Compare(number[a], number[b]) }))
+}
+
+// placesIn returns nil unless the labels are the names, each once.
+func placesIn(labels, names []string) (o order) {
+	places := placesOf(names)
+	for _, label := range labels {
+		place, unused := places[label]
+		if !unused || len(labels) != len(names) {
+			return nil
+		}
+		delete(places, label)
+		o = append(o, place)
+	}
+	return o
+}
+
+func placesOf(names []string) map[string]int32 {
+	places := make(map[string]int32, len(names))
+	for place, name := range names {
+		places[name] = int32(place)
+	}
+	return places
+}
+
+// arrange returns the ports of a matrix's rows and columns, either of which may have no labels.
+// Rows with other names are the ports in order.
+func arrange(down, across, names []string) (rows, columns order, err error) {
+	rows, columns = orderOf(down, names), orderOf(across, names)
+	if rows == nil && !slices.IsSorted(columns) || columns == nil && !slices.IsSorted(rows) {
+		return nil, nil, errors.New("has its rows or its columns out of order, and the labels of the others do not tell theirs; give both the same labels")
+	}
+	if rows == nil && columns == nil {
+		columns = placesIn(across, down)
+	}
+	ports, rowOf := placesOf(names), placesOf(down)
+	for place, label := range across {
+		if row, both := rowOf[label]; both && rows.port(row) != columns.port(int32(place)) {
+			return nil, nil, fmt.Errorf("has %.40q as source %d and as sink %d; give the rows and the columns the same labels", label, rows.port(row), columns.port(int32(place)))
+		}
+	}
+	for place, label := range down {
+		if port, named := ports[label]; named && len(ports) == len(names) && port != rows.port(int32(place)) {
+			return nil, nil, fmt.Errorf("has %.40q as source %d, but that node has port %d; label each row with its node's name", label, rows.port(int32(place)), port)
+		}
+	}
+	return rows, columns, nil
+}
+
+// isTotal reports whether a label is that of a spreadsheet's row or column of sums.
+func isTotal(label string) bool {
+	return slices.Contains([]string{"total", "totals", "grand total", "sum", "all"}, strings.ToLower(label))
+}
