@@ -33,19 +33,22 @@ func (t *tile) needs(vc *inVC, escapes bool) [2]int32 {
 }
 
 // queued returns the flits for which a link has spent credits, given its first VC.
-func (t *tile) queued(link outID) (flits int64) {
-	for out := link; out < link+outID(t.vcs); out++ {
+func (t *tile) queued(link outID) int64 { return t.queuedAt(link, uint8(t.vcs)) }
+
+// queuedAt is queued for n of a link's VCs.
+func (t *tile) queuedAt(first outID, n uint8) (flits int64) {
+	for out := first; out < first+outID(n); out++ {
 		flits += int64(t.buffer - t.outs.at(out).credits)
 	}
 	if t.whole {
-		flits += t.uncredited(link)
+		flits += t.uncredited(first, n)
 	}
 	return flits
 }
 
-// uncredited returns the credits that a link's VCs have counted, and that have yet to come.
-func (t *tile) uncredited(link outID) (flits int64) {
-	for out := link; out < link+outID(t.vcs); out++ {
+// uncredited returns the credits that n VCs have counted, and that have yet to come.
+func (t *tile) uncredited(first outID, n uint8) (flits int64) {
+	for out := first; out < first+outID(n); out++ {
 		flits += int64(t.outs.at(out).credits - t.room(out))
 	}
 	return flits

@@ -255,13 +255,32 @@ func (e *plain) narrow(n *plainNode, p *plainPacket, hops []topology.Hop) []topo
 		stream := e.stream(p)
 		return hops[stream.IntN(len(hops)):][:1]
 	case selection == topology.Weighted:
-		return []topology.Hop{slices.MinFunc(hops, func(a, b topology.Hop) int { return cmp.Compare(e.cost(n, a), e.cost(n, b)) })}
+		oneLink := !slices.ContainsFunc(hops, func(h topology.Hop) bool { return h.From(n.name) != hops[0].From(n.name) })
+		cost := func(hop topology.Hop) int {
+			if oneLink {
+				return e.costOn(e.classOf(n, hop), hop)
+			}
+			return e.cost(n, hop)
+		}
+		return []topology.Hop{slices.MinFunc(hops, func(a, b topology.Hop) int { return cmp.Compare(cost(a), cost(b)) })}
 	}
 	return hops
 }
 
-func (e *plain) cost(n *plainNode, hop topology.Hop) (cost int) {
-	for _, vc := range n.channels[hop.Output].branches[hop.Branch] {
+func (e *plain) classOf(n *plainNode, hop topology.Hop) []*plainVC {
+	vcs := n.channels[hop.Output].branches[hop.Branch]
+	if class, classes := int(hop.Class), e.routing().Traits().Classes; class != topology.AnyClass {
+		return vcs[class*e.VCs/classes : (class+1)*e.VCs/classes]
+	}
+	return vcs
+}
+
+func (e *plain) cost(n *plainNode, hop topology.Hop) int {
+	return e.costOn(n.channels[hop.Output].branches[hop.Branch], hop)
+}
+
+func (e *plain) costOn(vcs []*plainVC, hop topology.Hop) (cost int) {
+	for _, vc := range vcs {
 		cost += e.BufferFlits - vc.credits
 	}
 	switch e.routing().Traits().Selection {
@@ -309,11 +328,7 @@ func (e *plain) grantable(n *plainNode, b *plainBuffer, hop topology.Hop) (free 
 	case e.booksim() && b.up != nil:
 		need = 0
 	}
-	vcs := c.branches[hop.Branch]
-	if class, classes := int(hop.Class), e.routing().Traits().Classes; class != topology.AnyClass {
-		vcs = vcs[class*e.VCs/classes : (class+1)*e.VCs/classes]
-	}
-	for _, vc := range vcs {
+	for _, vc := range e.classOf(n, hop) {
 		if vc.holder == nil && vc.credits >= need {
 			free = append(free, vc)
 		}
