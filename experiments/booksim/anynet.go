@@ -148,6 +148,9 @@ func (l *listing) join(from, to part, delay, line int) error {
 }
 
 func (l *listing) checkConnected() error {
+	if len(l.routers) == 1 {
+		return setting.LineErrorf(l.path, 0, "has one router, which is a crossbar; write topology = fly; k = %d; n = 1; routing_function = dest_tag", len(l.nodes))
+	}
 	neighbours := map[int][]int{}
 	for link := range l.links {
 		neighbours[link[0]] = append(neighbours[link[0]], link[1])

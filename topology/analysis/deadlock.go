@@ -37,10 +37,6 @@ type Channel struct {
 	VC     int `json:"vc"` // the first of its class
 }
 
-func (c Channel) String() string {
-	return fmt.Sprintf("router %d → router %d (output %d, VC %d)", c.From, c.To, c.Output, c.VC)
-}
-
 // The budget of FindCycle.
 const (
 	mostDependencySteps = 36_000_000

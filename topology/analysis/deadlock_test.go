@@ -1,7 +1,7 @@
 package analysis_test
 
 import (
-	"fmt"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -62,7 +62,7 @@ func (w wandering) Hops(at topology.Node, trip topology.Trip, hops []topology.Ho
 func TestDependenciesThroughAdaptiveChannelsCount(t *testing.T) {
 	network := nettest.Build(t, "mesh dims=3")
 	network.Routing = wandering{network.Routing}
-	if found := analysis.FindCycle(t.Context(), network, 2); fmt.Sprint(found.Cycle) != "[router 0 → router 1 (output 0, VC 0)]" {
+	if found := analysis.FindCycle(t.Context(), network, 2); !slices.Equal(found.Cycle, []analysis.Channel{{From: 0, To: 1}}) {
 		t.Errorf("got %+v", found)
 	}
 }

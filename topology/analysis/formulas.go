@@ -7,6 +7,8 @@ type Formulas struct {
 	MeanDistance                              float64
 	// LongestRoute bounds the diameter where that has no formula.
 	LongestRoute int
+	// KnownCut bounds the bisection likewise.
+	KnownCut int
 	// Symmetric is true if the network looks the same from every router.
 	Symmetric bool
 }

@@ -244,14 +244,20 @@ func (l *loader) preferred(steps []step) []step {
 //
 // Take any set of channels. Each packet must cross at least as many of them as its best path
 // does, so one of them carries the mean of that or more. The sets tried are the channels between
-// routers that an even spread loads most, at several thresholds, and each port's own channel.
+// routers that an even spread loads most, at several thresholds, those across the middle of a grid,
+// and each port's own channel.
 func (l *loader) leastBusiest(channels []float64) float64 {
 	thresholds := [...]float64{1 - 1e-9, 0.8, 0.5, 0}
-	type crossings [len(thresholds)]int32
+	const middle = len(thresholds)
+	type crossings [middle + 1]int32
 	inner, bound := l.splitChannels(channels)
 	busiest := slices.Max(inner)
 	member := make([]crossings, len(inner))
-	var members, crossed [len(thresholds)]float64
+	var members, crossed [middle + 1]float64
+	for link := range l.acrossMiddle {
+		member[link.channel][middle] = 1
+		members[middle]++
+	}
 	for channel, flits := range inner {
 		for set, share := range thresholds {
 			if flits > share*busiest {
@@ -264,12 +270,12 @@ func (l *loader) leastBusiest(channels []float64) float64 {
 	l.sweep(func() {
 		fewest = slices.Grow(fewest[:0], len(l.visits)+1)[:len(l.visits)+1]
 		for _, v := range l.order {
-			var a, b, c, d int32 = math.MaxInt32, math.MaxInt32, math.MaxInt32, math.MaxInt32
+			var a, b, c, d, e int32 = math.MaxInt32, math.MaxInt32, math.MaxInt32, math.MaxInt32, math.MaxInt32
 			for _, s := range l.stepsOf(v) {
 				here, beyond := &member[l.links[s.link].channel], &fewest[s.next-arrived]
-				a, b, c, d = min(a, here[0]+beyond[0]), min(b, here[1]+beyond[1]), min(c, here[2]+beyond[2]), min(d, here[3]+beyond[3])
+				a, b, c, d, e = min(a, here[0]+beyond[0]), min(b, here[1]+beyond[1]), min(c, here[2]+beyond[2]), min(d, here[3]+beyond[3]), min(e, here[4]+beyond[4])
 			}
-			fewest[v-arrived] = crossings{a, b, c, d}
+			fewest[v-arrived] = crossings{a, b, c, d, e}
 		}
 		for _, s := range l.starts {
 			for set, count := range fewest[s.visit-arrived] {
@@ -277,10 +283,29 @@ func (l *loader) leastBusiest(channels []float64) float64 {
 			}
 		}
 	})
-	for set := range thresholds {
+	for set := range members {
 		bound = math.Max(bound, crossed[set]/math.Max(1, members[set]))
 	}
 	return bound
+}
+
+// acrossMiddle yields the links between the two halves of a grid's longest dimension, if the routers are on one.
+func (l *loader) acrossMiddle(yield func(mappedLink) bool) {
+	grid, ok := l.wiring.(topology.Gridded)
+	if !ok || len(grid.Radices()) == 0 {
+		return
+	}
+	radices, stride := grid.Radices(), 1
+	longest := slices.Max(radices)
+	for _, radix := range radices[:slices.Index(radices, longest)] {
+		stride *= radix
+	}
+	lower := func(router int32) bool { return int(router)/stride%longest < longest/2 }
+	for _, link := range l.links {
+		if link.from >= 0 && link.to >= 0 && lower(link.from) != lower(link.to) && !yield(link) {
+			return
+		}
+	}
 }
 
 // splitChannels returns the loads of the channels that only join routers, and the highest load

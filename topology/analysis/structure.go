@@ -60,11 +60,11 @@ func StructureOf(network *topology.Network) Structure {
 	s := Structure{
 		Degree:    Bounds[int]{(channels-1)/routers + 1, channels}.orFormula(f.Degree),
 		Diameter:  Bounds[int]{1, cmp.Or(f.LongestRoute, routers-1)}.orFormula(f.Diameter),
-		Bisection: Bounds[int]{1, channels}.orFormula(f.Bisection),
+		Bisection: Bounds[int]{1, cmp.Or(f.KnownCut, channels)}.orFormula(f.Bisection),
 	}
 	s.MeanDistance = Bounds[float64]{1, float64(s.Diameter.High)}.orFormula(f.MeanDistance)
 	s.Connectivity = Bounds[int]{1, min(s.Degree.High, channels/routers)}.orFormula(f.Connectivity)
-	if !s.exact() && graph.Fits(network.Wiring, mostLinks) {
+	if (routers == 1 || !s.exact()) && graph.Fits(network.Wiring, mostLinks) {
 		s.search(graph.Of(network.Wiring, nil), f.Symmetric)
 	}
 	return s
@@ -81,7 +81,9 @@ func (s *Structure) search(g *graph.Graph, symmetric bool) {
 		degree = max(degree, len(arcs))
 	}
 	s.Degree = Bounds[int]{degree, degree}
-	if !s.Connectivity.Exact() {
+	if len(g.Out) == 1 {
+		s.Connectivity = Bounds[int]{}
+	} else if !s.Connectivity.Exact() {
 		s.Connectivity = connectivity(g, symmetric)
 	}
 	if len(hosts) == 1 {

@@ -43,14 +43,15 @@ func same(a, b analysis.Structure) bool { return within(a, b) && within(b, a) }
 
 func TestTextbookStructures(t *testing.T) {
 	for words, want := range map[string]analysis.Structure{
-		"mesh dims=8x8":       exactly(4, 14, 8, 2, 16.0/3),
-		"torus dims=8x8":      exactly(4, 8, 16, 4, 4*64.0/63),
-		"hypercube ports=64":  exactly(6, 6, 32, 6, 3*64.0/63),
-		"ring ports=8":        exactly(2, 4, 2, 2, 16.0/7),
-		"complete ports=9":    exactly(8, 1, 20, 8, 1),
-		"tree ports=7":        exactly(3, 4, 1, 1, 96.0/42),
-		"hyperx dims=4x4":     exactly(6, 2, 16, 6, 24.0/15),
-		"mesh dims=1024x1024": exactly(4, 2046, 1024, 2, 2048.0/3),
+		"mesh dims=8x8":            exactly(4, 14, 8, 2, 16.0/3),
+		"torus dims=8x8":           exactly(4, 8, 16, 4, 4*64.0/63),
+		"hypercube ports=64":       exactly(6, 6, 32, 6, 3*64.0/63),
+		"ring ports=8":             exactly(2, 4, 2, 2, 16.0/7),
+		"complete ports=9":         exactly(8, 1, 20, 8, 1),
+		"tree ports=7":             exactly(3, 4, 1, 1, 96.0/42),
+		"hyperx dims=4x4":          exactly(6, 2, 16, 6, 24.0/15),
+		"mesh dims=1024x1024":      exactly(4, 2046, 1024, 2, 2048.0/3),
+		"shuffle-exchange ports=2": exactly(2, 0, 0, 0, 0), // one router, which feeds itself
 		// The Petersen graph.
 		"custom edges=0-1,1-2,2-3,3-4,4-0,0-5,1-6,2-7,3-8,4-9,5-7,7-9,9-6,6-8,8-5": exactly(3, 2, 5, 3, 15.0/9),
 	} {
@@ -69,6 +70,7 @@ func TestFormulasEqualTheSearch(t *testing.T) {
 		"ring ports=2", "ring ports=9", "ring ports=6 direction=one-way", "ring ports=2 direction=one-way", "hypercube ports=2", "hypercube ports=16",
 		"ccc ports=24", "ccc ports=64", "hyperx dims=5x2", "hyperx dims=3x3 concentration=2", "complete ports=5", "chordal-ring ports=14 chords=4,7",
 		"chordal-ring ports=13 direction=one-way", "dragonfly p=1 a=2 h=3 groups=3", "fattree ports=16", "fattree ports=16 radix=4", "shuffle-exchange ports=16",
+		"shuffle-exchange ports=27 radix=3", "shuffle-exchange ports=4", "dragonfly p=1", "dragonfly p=1 a=3 h=2", "dragonfly p=1 a=4 h=2 groups=4",
 	}
 	for ports := 2; ports < 33; ports++ {
 		networks = append(networks, fmt.Sprintf("tree ports=%d radix=%d", ports, 2+ports%3/2))
@@ -76,8 +78,12 @@ func TestFormulasEqualTheSearch(t *testing.T) {
 	for _, words := range networks {
 		network := nettest.Build(t, words)
 		formulas := analysis.StructureOf(network)
+		var cut int
+		if formulaic, ok := network.Wiring.(analysis.Formulaic); ok {
+			cut = formulaic.Formulas().KnownCut
+		}
 		network.Wiring = unknown{network.Wiring}
-		if searched := analysis.StructureOf(network); !same(formulas, searched) {
+		if searched := analysis.StructureOf(network); !same(formulas, searched) || cut > 0 && cut < searched.Bisection.High {
 			t.Errorf("%s: the formulas give %v, and the search %v", words, formulas, searched)
 		}
 	}

@@ -96,7 +96,15 @@ func (c cycles) Formulas() analysis.Formulas {
 
 // Formulas implements analysis.Formulaic.
 func (g *groups) Formulas() analysis.Formulas {
-	return analysis.Formulas{Degree: g.a.Value - 1 + min(g.h.Value, g.wired()), LongestRoute: 3}
+	a, half := g.a.Value, g.count/2
+	f := analysis.Formulas{Degree: a - 1 + min(g.h.Value, g.wired()), LongestRoute: 3}
+	// Part the groups. If one is left over, halve it, and count all its global links.
+	f.KnownCut = half*half*g.trunk.Value + g.count%2*(a/2*(a-a/2)+g.wired())
+	// Two links reach at most a router's own group, those that it is joined to, and one router by each other way.
+	if h := g.h.Value; a*g.count > a+h*a+(a-1)*h+h*(h-1) {
+		f.Diameter = 3
+	}
+	return f
 }
 
 // Formulas implements analysis.Formulaic.
@@ -112,6 +120,7 @@ func (h heap) Formulas() analysis.Formulas {
 		inner, width = inner+width, width*k
 	}
 	leaves := h.routers - inner
+	f.KnownCut = min(depth*k, h.routers-1) // at each level, take whole subtrees while they fit, and go down into the next
 	if f.Diameter = 2 * depth; leaves <= width/k {
 		f.Diameter--
 	}

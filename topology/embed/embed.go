@@ -43,7 +43,7 @@ func Embed(guest, host *topology.Network, path string) (*Embedding, error) {
 	if !graph.Fits(guest.Wiring, mostLinks) {
 		return nil, setting.Errorf("", "the guest has more than %d links; make it smaller", mostLinks)
 	}
-	place := func() ([]int, error) { return readMapping(path, guest.Wiring, host.Wiring) }
+	place := func() ([]int, error) { return readMapping(path, guest, host) }
 	if path == "" {
 		place = func() ([]int, error) { return textbook(guest, host) }
 	}

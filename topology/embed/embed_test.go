@@ -47,6 +47,20 @@ func TestEveryRingHasTheLeastDilation(t *testing.T) {
 	}
 }
 
+func TestARingGoesRoundAnyTorus(t *testing.T) {
+	for dims, ports := range map[string]int{"6": 6, "7": 7, "3x3": 9, "5x3": 15, "3x5x3": 45, "4x3": 12} {
+		if e := mustEmbed(t, fmt.Sprint("ring ports=", ports), "torus dims="+dims, ""); e.Dilation != 1 || e.Load != 1 {
+			t.Errorf("%s: got %+v", dims, e)
+		}
+	}
+}
+
+func TestAHypercubesRoutersMayBeWrittenInBits(t *testing.T) {
+	if e := mustEmbed(t, "ring ports=4", "hypercube ports=16", nettest.File(t, "0,0000", "1,0001", "2,0011", "3,10")); !slices.Equal(e.Mapping, []int{0, 1, 3, 10}) {
+		t.Errorf("got %v", e.Mapping)
+	}
+}
+
 func TestMappingFromAFile(t *testing.T) {
 	e := mustEmbed(t, "ring ports=4", "custom edges=a-b,b-c,c-d,d-e,e-f,f-g,g-h", nettest.File(t, "host,guest", "a,0", "a,1", "c,2", "d,3"))
 	if got := fmt.Sprint(e.Dilation, e.MeanDilation, e.Worst, e.Load, e.Expansion); got != "3 1.5 [0 3] 2 2" {
@@ -61,6 +75,7 @@ func TestBadEmbeddings(t *testing.T) {
 		{"tree ports=7", "mesh dims=3x3", "", "--map FILE"},
 		{"ring ports=4", "omega ports=4", "", "direct networks"},
 		{"ring ports=3", "ring ports=4", nettest.File(t, "0,0", "1,4"), "t.csv:2:"},
+		{"ring ports=3", "hypercube ports=16", nettest.File(t, "0,000", "1,011"), "t.csv:2: 011 may be binary or decimal"},
 		{"ring ports=3", "ring ports=4", nettest.File(t, "0,0", "0,1"), "t.csv:2: guest 0 is on line 1 already"},
 		{"ring ports=3", "ring ports=4", nettest.File(t, "0,0", "2,1"), "guest 1 has no host"},
 	} {

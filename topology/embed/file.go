@@ -1,7 +1,9 @@
 package embed
 
 import (
+	"math/bits"
 	"slices"
+	"strconv"
 
 	"dualnet/topology"
 	"dualnet/topology/fault"
@@ -10,8 +12,9 @@ import (
 )
 
 // readMapping reads a table of guest and host routers, with one row for each of the guest's.
-func readMapping(path string, guest, host topology.Wiring) ([]int, error) {
-	guestColumn, readGuest := routerColumn(guest, 0, "guest", "src", "from", "node")
+func readMapping(path string, guestNetwork, host *topology.Network) ([]int, error) {
+	guest := guestNetwork.Wiring
+	guestColumn, readGuest := routerColumn(guestNetwork, 0, "guest", "src", "from", "node")
 	hostColumn, readHost := routerColumn(host, 1, "host", "dst", "to")
 	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{guestColumn, hostColumn}})
 	if err != nil {
@@ -33,11 +36,11 @@ func readMapping(path string, guest, host topology.Wiring) ([]int, error) {
 }
 
 // routerColumn returns a column of a wiring's routers, and a function that reads it.
-func routerColumn(wiring topology.Wiring, index int, name string, aliases ...string) (sheet.Column, func(*sheet.Reader) int) {
-	named, hasNames := wiring.(fault.Named)
+func routerColumn(network *topology.Network, index int, name string, aliases ...string) (sheet.Column, func(*sheet.Reader) int) {
+	named, hasNames := network.Wiring.(fault.Named)
 	column := sheet.Column{Name: name, Aliases: aliases, Text: hasNames}
 	if !hasNames {
-		return column, func(r *sheet.Reader) int { return r.Int(index, 0, wiring.Size().Routers-1) }
+		return column, func(r *sheet.Reader) int { return readNumber(r, index, network) }
 	}
 	names, numbers := named.Names(), map[string]int{}
 	for router, name := range names {
@@ -50,4 +53,19 @@ func routerColumn(wiring topology.Wiring, index int, name string, aliases ...str
 		}
 		return router
 	}
+}
+
+// readNumber also takes a hypercube's router by all its bits.
+func readNumber(r *sheet.Reader, column int, network *topology.Network) int {
+	routers, text := network.Wiring.Size().Routers, string(r.Text(column))
+	if number, err := strconv.ParseUint(text, 2, 31); err == nil && network.Topology == "hypercube" {
+		width := bits.Len(uint(routers - 1))
+		if len(text) == width {
+			return int(number)
+		}
+		if text[0] == '0' && number > 1 {
+			r.Failf("%s may be binary or decimal; write all %d bits, or a number without leading zeros", text, width)
+		}
+	}
+	return r.Int(column, 0, routers-1)
 }

@@ -19,6 +19,8 @@ func textbook(guest, host *topology.Network) ([]int, error) {
 			guest.Topology, host.Topology)
 	case guests > hosts:
 		return nil, setting.Errorf("dims", "a ring of %d does not fit on %d routers; write a larger %s, or give a mapping with --map FILE", guests, hosts, host.Topology)
+	case guests == hosts && host.Topology == "torus" && (guests%2 == 1 || len(radices(host)) == 1):
+		return roundTorus(radices(host)), nil
 	}
 	return ringInGrid(guests, radices(host)), nil
 }
@@ -69,6 +71,29 @@ func snake(i int, dims []int) (router int) {
 		router, stride = router+x*stride, stride*k
 	}
 	return router
+}
+
+// roundTorus returns a cycle through all routers. Each row along the last dimension is such a cycle of the others.
+// It snakes through all places of the rows but their first, by which it comes back.
+func roundTorus(dims []int) (ring []int) {
+	rows := dims[len(dims)-1]
+	if len(dims) == 1 {
+		for router := range rows {
+			ring = append(ring, router)
+		}
+		return ring
+	}
+	cycle := roundTorus(dims[:len(dims)-1])
+	for row := range rows {
+		for _, place := range cycle[1:] {
+			ring = append(ring, row*len(cycle)+place)
+		}
+		slices.Reverse(cycle[1:])
+	}
+	for row := rows - 1; row >= 0; row-- {
+		ring = append(ring, row*len(cycle)+cycle[0])
+	}
+	return ring
 }
 
 // ringInGrid has dilation 1 where the ring is even and the grid is no line. Else a mesh has no

@@ -2,6 +2,7 @@ package multistage
 
 import (
 	"dualnet/topology"
+	"dualnet/topology/analysis"
 	"dualnet/topology/internal/divide"
 )
 
@@ -61,6 +62,11 @@ func (w *Recirculating) Follow(l topology.Link) topology.End {
 	}
 	input, router := split(int(l.From)*k+l.Output-k, routers)
 	return topology.End{Router: router, Input: k + input}
+}
+
+// Formulas implements analysis.Formulaic. The routers form a de Bruijn digraph.
+func (w *Recirculating) Formulas() analysis.Formulas {
+	return analysis.Formulas{Degree: w.radix, Diameter: len(w.weights) - 1}
 }
 
 // Traits implements topology.Routing.

@@ -39,10 +39,12 @@ func (s *Settings) Build() (*topology.Network, error) {
 		return nil, setting.Errorf("levels", "lists %d; write 2 to %d, as in hypercube/8,mesh/4x4", len(s.Levels), mostLevels)
 	}
 	var whole *topology.Network
-	for _, text := range s.Levels {
+	for i, text := range s.Levels {
 		level, err := s.parse(words(text))
 		if err == nil {
-			whole, err = Nest(whole, level)
+			if whole, err = Nest(whole, level); i > 0 {
+				text += " inside " + strings.Join(s.Levels[:i], ",")
+			}
 		}
 		if err != nil {
 			return nil, setting.Errorf("levels", "%s: %v", text, err)

@@ -27,6 +27,8 @@ type Report struct {
 	Unreachable *big.Int              `json:"unreachable_pairs,omitempty"`
 	Deadlock    analysis.Dependencies `json:"deadlock"`
 	Sample      *Sample               `json:"sample,omitempty"`
+
+	wiring topology.Wiring // for its routers' names
 }
 
 // Examine proves what it can of a network that has the given name, and looks for deadlock.
@@ -35,7 +37,7 @@ func Examine(ctx context.Context, name string, network *topology.Network, settin
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Network: name, Proof: Prove(network), Deadlock: deadlock}
+	report := &Report{Network: name, Proof: Prove(network), Deadlock: deadlock, wiring: network.Wiring}
 	if network.Faults != nil {
 		report.Unreachable = fault.UnreachablePairs(network)
 	}
@@ -76,8 +78,8 @@ func (r *Report) String() string {
 		fmt.Fprintf(table, "unreachable pairs\t%v\n", r.Unreachable)
 	}
 	fmt.Fprintf(table, "deadlock\t%s: %s\n", r.Deadlock.Verdict, r.Deadlock.Reason)
-	for _, channel := range r.Deadlock.Cycle {
-		fmt.Fprintf(table, "\t%v\n", channel)
+	for _, c := range r.Deadlock.Cycle {
+		fmt.Fprintf(table, "\trouter %s → router %s (output %d, VC %d)\n", fault.RouterName(r.wiring, c.From), fault.RouterName(r.wiring, c.To), c.Output, c.VC)
 	}
 	if s := r.Sample; s != nil {
 		fmt.Fprintf(table, "permutations passed whole\t%d of %d (%.9g)\n", s.Passed, s.Permutations, s.PassedShare)
