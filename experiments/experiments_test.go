@@ -162,7 +162,7 @@ func TestSeedsShareTheLoadsOfTheFirst(t *testing.T) {
 	whole, split := experiments.Options{Dir: t.TempDir()}, experiments.Options{Dir: t.TempDir()}
 	study, steps := run(t, parse(t, config), whole)
 	series := study.Groups()[0].Series[0]
-	if bounds := [...]float64{study.Curves[0].LoadBound, study.Curves[1].LoadBound, study.Curves[2].LoadBound}; bounds[0] == bounds[1] && bounds[0] == bounds[2] {
+	if series.LoadBound == study.Curves[0].LoadBound {
 		t.Fatal("the seeds are too alike to show anything")
 	}
 	if loads := len(study.Curves[0].Points); len(series.Samples) != loads || steps != 3*(1+loads) {
@@ -206,6 +206,9 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		latency, bound   float64
 	}{
 		{"mesh dims=8x8", "uniform", 2*6.25 + 1 + 7, 0.5}, // 5.25 links between routers on average
+		{"mesh dims=8x8 routing=adaptive", "uniform", 2*6.25 + 1 + 7, 0.5},
+		{"mesh dims=4x8 routing=west-first", "uniform", 2*4.875 + 1 + 7, 0.5},
+		{"mesh dims=8x8", "{message_flits: 64}", 0, 0.5},
 		{"mesh dims=8x8", "transpose", 2*6.25 + 1 + 7, 1.0 / 7},
 		{"omega ports=64 send_ticks=3", "hotspot", 2*6 + 1 + 7 + 3, 1 / (1 + 0.05*63)},
 		{"omega ports=64", "bit-reversal", 2*6 + 1 + 7, 1.0 / 8},
@@ -221,6 +224,33 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		study, _ := run(t, parse(t, text), experiments.Options{})
 		if got := study.Curves[0]; math.Abs(got.ZeroLoadLatency-known.latency) > 1e-6 || math.Abs(got.LoadBound-known.bound) > 1e-6 {
 			t.Errorf("%v: latency %v, bound %v", known, got.ZeroLoadLatency, got.LoadBound)
+		}
+	}
+}
+
+func TestASearchReportsItsDeadlock(t *testing.T) {
+	options := experiments.Options{Dir: t.TempDir()}
+	study, _ := run(t, parse(t, "{networks: [ring ports=8 routing=shortest vcs=1], run: {measure_ticks: 300, packet_log: true}}"), options)
+	points := study.Curves[0].Points
+	if last := points[len(points)-1]; last.Result.Status != sim.Deadlocked || len(last.Result.Deadlock) < 2 || last.Load != study.Curves[0].Saturation.High {
+		t.Errorf("the last point is %+v, and saturation %+v", last, study.Curves[0].Saturation)
+	}
+	files := published(t, options.Dir)
+	if logs := strings.Count(files["results.csv"], "packets/"); logs != len(points)-1 || files["deadlocks.csv"] == "" {
+		t.Errorf("%d points name %d logs, and the cycle is %q", len(points), logs, files["deadlocks.csv"])
+	}
+	if stored, err := experiments.LoadStudy(options.Dir); err != nil || !reflect.DeepEqual(stored.Curves[0].Saturation, study.Curves[0].Saturation) {
+		t.Errorf("it opens as another (%v)", err)
+	}
+}
+
+func TestSpreadsAreComparedOnTheSameRouters(t *testing.T) {
+	const config = "{networks: [hypercube ports=8], traffic: {pattern: broadcast, spread: [unicasts, tree]}, load: 0.1, run: {measure_ticks: 500}}"
+	experiment := parse(t, config)
+	for _, planned := range []*experiments.Experiment{experiment, parse(t, experiment.Resolved)} {
+		study, _ := run(t, planned, experiments.Options{})
+		if unicasts, tree := study.Curves[0], study.Curves[1]; unicasts.Cost.BufferedFlits != tree.Cost.BufferedFlits || unicasts.Points[0].Result.Work.Counters.LinkFlits == 0 {
+			t.Errorf("unicasts have %d flits of buffers, and trees %d", unicasts.Cost.BufferedFlits, tree.Cost.BufferedFlits)
 		}
 	}
 }

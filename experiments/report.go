@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"dualnet/experiments/report"
 	"dualnet/experiments/runner"
@@ -29,7 +30,7 @@ func Report(ctx context.Context, dir string, options report.Options) (string, re
 	if err != nil {
 		return "", report.Written{}, err
 	}
-	if !published(dir, s) || !complete(records, manifest, s) {
+	if !published(dir, s) || !complete(records, manifest) {
 		dir, s.Name = filepath.Join(dir, unfinishedFolder), s.Name+" (unfinished)"
 		tables := table.Tables{Study: s, Swept: manifest.Columns}
 		if err := store.WriteFile(filepath.Join(dir, table.ResultsFile), tables.WriteResults); err != nil {
@@ -47,11 +48,15 @@ func published(dir string, s *Study) bool {
 	return err == nil && string(config) == s.Config
 }
 
-func complete(records *store.Store, manifest *store.Manifest, s *Study) bool {
+func complete(records *store.Store, manifest *store.Manifest) bool {
 	for i := range manifest.Curves {
 		planned := &manifest.Curves[i]
 		loads, err := records.Loads(planned)
-		if err != nil || loads == nil || len(loads) != len(s.Curves[i].Points) || planned.Loads == nil && !records.HasSearch(planned.Key) {
+		lacking := func(load float64) bool {
+			_, found, _ := records.Point(planned.Key, load) // it has been read once
+			return !found
+		}
+		if err != nil || loads == nil || slices.ContainsFunc(loads, lacking) || planned.Loads == nil && !records.HasSearch(planned.Key) {
 			return false
 		}
 	}

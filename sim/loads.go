@@ -7,8 +7,8 @@ import (
 
 // AutoLoads returns the loads, in rising order, that draw a curve with this saturation load: at
 // least nine below it, the last above 90% of it, and one past it if there is room below 1.
-// If no load saturates, the last is the most that the sources can offer.
-// The others have two significant digits, or a third that is 5, so that curves share them.
+// All have two significant digits, or a third that is 5, so that curves share them. But if no load saturates,
+// the last is the most that the sources can offer; and a Halt takes the place of any load past it.
 func AutoLoads(job Job, saturation Saturation) []float64 {
 	const even, evenUpTo, bend, knee, past = 7, 0.8, 0.85, 0.91, 1.1
 	step := roundStep(evenUpTo * saturation.Load / even)
@@ -17,10 +17,11 @@ func AutoLoads(job Job, saturation Saturation) []float64 {
 		loads = append(loads, roundLoad(i*step))
 	}
 	loads = append(loads, roundLoad(bend*saturation.Load), roundLoad(knee*saturation.Load))
-	// A load barely past saturation would take very long to show it.
-	if last := min(roundLoad(past*saturation.High), 1, job.Traffic.Profile().MaxLoad); last >= margin*saturation.Load {
+	switch last := min(roundLoad(past*saturation.High), 1, job.Traffic.Profile().MaxLoad); {
+	case saturation.Halt != nil && saturation.Halt.Load <= last: // a shorter run might just get by
+	case last >= margin*saturation.Load: // a load barely past saturation would take very long to show it
 		loads = append(loads, last)
-	} else if saturation.High == saturation.Low {
+	case saturation.High == saturation.Low:
 		loads = append(loads, saturation.Load)
 	}
 	return slices.Compact(loads)

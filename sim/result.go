@@ -114,4 +114,12 @@ type Saturation struct {
 	Load float64 `json:"load"` // the best estimate
 	Low  float64 `json:"low"`  // the highest load known to be carried
 	High float64 `json:"high"` // the lowest load seen to saturate; equal to Low if no load does
+	// Halt is nil unless a run of the search deadlocked or failed.
+	Halt *Halt `json:"halt,omitempty"`
+}
+
+// Halt is the lowest load at which a search's run could not go on, with that run's result.
+type Halt struct {
+	Load   float64 `json:"load"`
+	Result Result  `json:"result"`
 }

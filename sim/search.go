@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -28,7 +29,9 @@ func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 			break
 		}
 	}
-	return s.saturation(), nil
+	found := s.saturation()
+	found.Halt = s.halt
+	return found, nil
 }
 
 // probe is what a short run shows of one load.
@@ -37,6 +40,7 @@ type probe struct {
 	carried bool
 	// shortfall is the share of the load that is not delivered; 0 if that is unknown.
 	shortfall float64
+	halt      *Halt
 }
 
 func probeLoad(ctx context.Context, job Job) (probe, error) {
@@ -48,8 +52,8 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 	const packets, perSource = 200_000, 400
 	for {
 		s, err := r.nextEpoch(ctx)
-		if _, ok := errors.AsType[*halt](err); ok {
-			return probe{load: job.Load}, nil
+		if stop, ok := errors.AsType[*halt](err); ok {
+			return probe{load: job.Load, halt: &Halt{job.Load, r.halted(stop)}}, nil
 		} else if err != nil {
 			return probe{}, err
 		}
@@ -73,6 +77,7 @@ type search struct {
 	ceiling      float64
 	low          float64 // the highest load carried
 	high, higher probe   // the two lowest that were not; a load is 0 until there is one
+	halt         *Halt   // the latest, and so the lowest
 }
 
 // margin is how far from the estimate the probes that confirm it lie. Nearer ones take far longer.
@@ -82,7 +87,7 @@ func (s *search) add(p probe) {
 	if p.carried {
 		s.low = p.load
 	} else {
-		s.high, s.higher = p, s.high
+		s.high, s.higher, s.halt = p, s.high, cmp.Or(p.halt, s.halt)
 	}
 }
 

@@ -70,7 +70,9 @@ func (p *planner) completeFlow(v *variant) error {
 		}
 	}
 	if flow.Queues == "" && flow.Switching.Buffered() {
-		if p.queued.fill(v.from.ofNetwork) == nil && queued.Needed(&p.queued.value, v.setup.Traffic) {
+		spread, given := v.from.ofTraffic.find(trafficPrefix + "spread")
+		compared := given && spread.swept && v.setup.Traffic.Spread != "" // so unicasts get the routers that trees and paths need
+		if compared || p.queued.fill(v.from.ofNetwork) == nil && queued.Needed(&p.queued.value, v.setup.Traffic) {
 			flow.Queues = sim.OutputQueues
 		}
 	}

@@ -24,7 +24,7 @@ func (p *planner) deadlocks() (notes []string) {
 	const mostNamed = 3
 	for i := range p.series {
 		if load, ok := firstLoad(&p.series[i], sim.Deadlocked); ok && load > 0 {
-			notes = append(notes, fmt.Sprintf("Deadlock: %s at load %g.", p.series[i].Label, load))
+			notes = append(notes, fmt.Sprintf("Deadlock: %s at load %.6g.", p.series[i].Label, load))
 		}
 	}
 	if len(notes) > mostNamed {

@@ -15,12 +15,13 @@ const detailBytes = 6 << 20
 
 // curveDetail is the points of a curve's first seed.
 type curveDetail struct {
-	Label   string            `json:"label"`
-	Seed    uint64            `json:"seed,string"`
-	Routers []study.RouterRun `json:"routers"`
-	Radices []int             `json:"radices"`
-	Points  []pointDetail     `json:"points"`
-	Busiest int               `json:"busiest"` // the point shown first
+	Label    string            `json:"label"`
+	Seed     uint64            `json:"seed,string"`
+	Topology string            `json:"topology"`
+	Routers  []study.RouterRun `json:"routers"`
+	Radices  []int             `json:"radices"`
+	Points   []pointDetail     `json:"points"`
+	Busiest  int               `json:"busiest"` // the point shown first
 }
 
 type pointDetail struct {
@@ -64,7 +65,7 @@ func details(groups []study.Group, budget int) [][]curveDetail {
 	all := make([][]curveDetail, len(groups))
 	for g, group := range groups {
 		for _, s := range group.Series {
-			curve := curveDetail{Label: s.Label, Seed: s.Seed, Routers: s.Routers, Radices: s.Radices, Points: make([]pointDetail, len(s.Points))}
+			curve := curveDetail{Label: s.Label, Seed: s.Seed, Topology: s.Topology, Routers: s.Routers, Radices: s.Radices, Points: make([]pointDetail, len(s.Points))}
 			for i := range s.Points {
 				point := &s.Points[i]
 				curve.Points[i] = pointDetail{Load: point.Load, Status: point.Result.Status, Reason: point.Result.Reason}

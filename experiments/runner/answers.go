@@ -59,7 +59,7 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 			answers.LoadBound = min(answers.LoadBound, float64(max(1, curve.Network.Pace.Lanes))/load.Busiest)
 		}
 	}
-	if load.Links > 0 {
+	if load.Links > 0 && profile.Transaction != "message" { // whose packets wait for each other
 		answers.ZeroLoadLatency = job.Model.LoneLatency(load.Routers, load.Links, profile.MeanPacket) + float64(job.Flow.SendTicks+job.Flow.ReceiveTicks)
 	}
 	return answers

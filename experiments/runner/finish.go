@@ -35,7 +35,7 @@ func (r *Runner) Finish(ctx context.Context) (*study.Study, error) {
 		if err := os.WriteFile(filepath.Join(dir, ResolvedFile), []byte(result.Config), 0o666); err != nil {
 			return err
 		}
-		tables := table.Tables{Study: result, Swept: r.Experiment.Columns, PacketLog: r.packetLog, AllDetails: r.Options.AllDetails}
+		tables := table.Tables{Study: result, Swept: r.Experiment.Columns, PacketLog: r.storedLog, AllDetails: r.Options.AllDetails}
 		var writing sync.WaitGroup
 		writing.Go(func() { notes, err = tables.Write(dir) })
 		var written report.Written

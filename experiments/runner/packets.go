@@ -20,6 +20,14 @@ func (r *Runner) packetLog(curve int, load float64) string {
 	return fmt.Sprintf("packets/%.16s-%g.csv", r.manifest.Curves[curve].Key, load)
 }
 
+// storedLog is packetLog for a row of the results. One that a search has added has no log.
+func (r *Runner) storedLog(curve int, load float64) string {
+	if name := r.packetLog(curve, load); name != "" && r.Store.HasPoint(r.manifest.Curves[curve].Key, load) {
+		return name
+	}
+	return ""
+}
+
 // runLogged runs a job and, if the name is not empty, writes its packets to that file.
 func (r *Runner) runLogged(ctx context.Context, job sim.Job, name string) (result sim.Result, err error) {
 	if name == "" {

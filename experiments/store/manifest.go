@@ -138,6 +138,10 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 	if search.Saturation.High > 0 {
 		curve.Saturation = bounded(search.Saturation, curve.LoadBound)
 	}
+	if halt := search.Saturation.Halt; halt != nil && !slices.Contains(loads, halt.Load) {
+		at, _ := slices.BinarySearchFunc(curve.Points, halt.Load, func(p study.Point, load float64) int { return cmp.Compare(p.Load, load) })
+		curve.Points = slices.Insert(curve.Points, at, study.Point{Load: halt.Load, Result: halt.Result})
+	}
 	return curve, err
 }
 

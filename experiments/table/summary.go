@@ -144,7 +144,7 @@ func sampleColumns() []column[replication] {
 	}
 	return []column[replication]{
 		{"network", func(r replication) string { return r.series.Label }, false},
-		{"load", func(r replication) string { return load(r.Load) }, true},
+		{"load", func(r replication) string { return positive(r.Load) }, true},
 		{"accepted", mean(study.Accepted), false},
 		{"Gb/s a port", inUnit(study.Accepted, study.Units.Gbps), true},
 		{"latency", mean(study.MeanLatency), false},
@@ -208,7 +208,7 @@ func writeTroubles(w io.Writer, rows []row) {
 	for _, r := range rows[:min(len(rows), mostTroubles)] {
 		where := r.Label + "; " + r.Traffic
 		if r.Load > 0 {
-			where += "; load " + load(r.Load)
+			where += "; load " + number(r.Load)
 		}
 		if r.Result.Status != sim.Failed && r.Result.Status != sim.Deadlocked {
 			fmt.Fprintf(w, "%s: %d packets had no route.\n\n", Printable(where), r.Result.Unreachable)

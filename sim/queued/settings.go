@@ -37,7 +37,7 @@ func (s *Settings) Ignores(key string, setup sim.Setup) string {
 	case (key == "combining" || key == "compute" || key == "operands") && voq:
 		return "applies only to queues: output"
 	case key == "compute" && setup.Traffic.Spread != traffic.Path:
-		return "applies only to a multicast that is spread as one path"
+		return "applies only to a multicast with spread: path"
 	case key == "operands" && s.Combining == nil && (s.Compute == "" || setup.Traffic.Spread != traffic.Path):
 		return "applies only with compute or combining"
 	}

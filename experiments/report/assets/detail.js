@@ -35,6 +35,12 @@ function sourceCharts(sources) {
   ];
 }
 
+function outputName({topology, radices}, output) {
+  const dimension = 'xyz'[output >> 1] ?? `dimension ${output >> 1}`;
+  if (topology !== 'mesh' && topology !== 'torus') return `Output ${output}`;
+  return `Output ${output}: ` + (output < 2 * radices.length ? '+−'[output & 1] + dimension : 'port');
+}
+
 // heatBlocks lays the channels out: a map of the grid for each output if the routers are on
 // one, and otherwise a block for each stage, with a column for each router.
 function heatBlocks(curve) {
@@ -49,7 +55,7 @@ function heatBlocks(curve) {
     let columns = 1;
     for (const radix of radices) if (columns * columns < routers.length && columns * radix < routers.length) columns *= radix;
     return Array.from({length: outputs}, (_, output) =>
-      ({title: `Output ${output}`, columns, rows: routers.length / columns, cell: (x, y) => [routers[y * columns + x], output]}));
+      ({title: outputName(curve, output), columns, rows: routers.length / columns, cell: (x, y) => [routers[y * columns + x], output]}));
   }
   const stages = [];
   for (const router of routers) (stages[router.stage] ??= []).push(router);
