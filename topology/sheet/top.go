@@ -206,7 +206,7 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 			r.keepLabels()
 			continue
 		}
-		if r.line, first = l.number, i; !r.layout.hasText() && !r.row.isNumber(0) {
+		if r.line, first = l.number, i; !r.layout.hasText() && !r.layout.Grid && !r.row.isNumber(0) {
 			r.refuseTop(l)
 		}
 		break
@@ -228,8 +228,8 @@ func (r *Reader) isTitle(width int) bool {
 	switch {
 	case r.row.isNumber(0):
 		return false
-	case r.layout.Grid:
-		return true // a grid's size shows whether a row is missing
+	case r.layout.Grid: // whose size shows whether a row is missing
+		return cells != width || r.row.separator == ' ' || !r.row.hasNumber()
 	case r.row.separator == ' ':
 		return cells > len(r.layout.Columns) && !r.layout.hasText() || cells < r.layout.required()
 	}

@@ -60,6 +60,7 @@ func placesOf(names []string) map[string]int32 {
 // arrange returns the ports of a matrix's rows and columns, either of which may have no labels.
 // Rows with other names are the ports in order.
 func arrange(down, across, names []string) (rows, columns order, err error) {
+	down, across, names = lower(down), lower(across), lower(names)
 	rows, columns = orderOf(down, names), orderOf(across, names)
 	if rows == nil && !slices.IsSorted(columns) || columns == nil && !slices.IsSorted(rows) {
 		return nil, nil, errors.New("has its rows or its columns out of order, and the labels of the others do not tell theirs; give both the same labels")
@@ -79,6 +80,13 @@ func arrange(down, across, names []string) (rows, columns order, err error) {
 		}
 	}
 	return rows, columns, nil
+}
+
+func lower(labels []string) (lowered []string) {
+	for _, label := range labels {
+		lowered = append(lowered, strings.ToLower(label))
+	}
+	return lowered
 }
 
 // isTotal reports whether a label is that of a spreadsheet's row or column of sums.
