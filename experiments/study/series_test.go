@@ -84,6 +84,9 @@ func TestThroughputIsWhatIsDelivered(t *testing.T) {
 		"loses 30% at saturation": {Curve{
 			Points: []Point{losing(0.1, sim.OK, 5), losing(0.4, sim.OK, 20), losing(0.6, sim.Saturated, 40)}, Saturation: &sim.Saturation{Load: 0.5, Low: 0.4, High: 0.6},
 		}, 0.35, Located},
+		"has no point past it": {Curve{
+			Points: []Point{losing(0.8, sim.OK, 40), losing(0.9, sim.OK, 45)}, Saturation: &sim.Saturation{Load: 1, Low: 0.95, High: 1},
+		}, 0.5, Located},
 		"drops rather than queues": {Curve{Points: []Point{losing(1, sim.OK, 64)}, Saturation: &sim.Saturation{Load: 1, Low: 1, High: 1}}, 0.36, Located},
 		"has slow sources":         {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}}, 0.1, AtLeast},
 		"is full at their limit":   {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}, LoadBound: 0.1}, 0.1, Located},

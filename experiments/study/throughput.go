@@ -89,22 +89,22 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 	return most, basis
 }
 
-// lostAt returns the share of packets that are lost at a load, between those of the samples on either side.
+// lostAt returns the share of packets that are lost at a load, on the line through the samples on either side or the last two.
 func (s *Series) lostAt(load float64) (share float64) {
-	below := 0.0
+	var from, lostThere float64
 	for _, sample := range s.Samples {
 		lost, ok := sample.Mean(Lost)
-		switch {
-		case !ok:
-		case sample.Load <= load:
-			below, share = sample.Load, lost.Mean
-		case below == 0:
-			return lost.Mean
-		default:
-			return share + (lost.Mean-share)*(load-below)/(sample.Load-below)
+		if !ok {
+			continue
+		}
+		if share = lost.Mean; from > 0 {
+			share += (lost.Mean - lostThere) * (load - sample.Load) / (sample.Load - from)
+		}
+		if from, lostThere = sample.Load, lost.Mean; from >= load {
+			break
 		}
 	}
-	return share
+	return min(max(share, 0), 1)
 }
 
 // AtThroughput returns the sample whose accepted load is nearest to the series' throughput.

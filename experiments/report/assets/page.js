@@ -30,7 +30,7 @@ function showRanking() {
   const columns = study.ranking.columns.map((column, i) => ({...column, i})).filter(({i}) => all.some(row => row.cells[i]));
   const by = columns.find(column => column.key === view.rankBy);
   if (by) {
-    const badness = ({cells}) => cells[by.i] ? (by.highest ? -1 : 1) * cells[by.i][0] : Number.MAX_VALUE;
+    const badness = ({cells}) => cells[by.i] ? (by.highest ? -1 : 1) * cells[by.i][0] : by.key === 'lost' ? 0 : Number.MAX_VALUE;
     rows.sort((a, b) => badness(a) - badness(b));
   }
   const heading = column => html('th', column === (by ?? columns[0]) ? {'aria-sort': column.highest ? 'descending' : 'ascending'} : {},
