@@ -76,16 +76,18 @@ func readEdgeFile(path string) ([]edge, error) {
 type edgeRows struct {
 	edges        []edge
 	above, first int // the lines before the rows, and the line of the first
+	width        int // of the first
 	err          error
 }
 
-// beginsWithEdge reports whether the first row is sound and, if there are others, joined to one of them.
+// beginsWithEdge reports whether the first row has the form of an edge and, if there are others, joins them and is not among them.
 func (r *edgeRows) beginsWithEdge() bool {
 	if len(r.edges) < 2 {
-		return len(r.edges) == 1
+		return len(r.edges) == 1 || r.width == 2
 	}
-	first := r.edges[0].ends[:]
-	return slices.ContainsFunc(r.edges[1:], func(e edge) bool { return slices.Contains(first, e.ends[0]) || slices.Contains(first, e.ends[1]) })
+	first, others := r.edges[0].ends, r.edges[1:]
+	touches := func(e edge) bool { return slices.Contains(first[:], e.ends[0]) || slices.Contains(first[:], e.ends[1]) }
+	return slices.ContainsFunc(others, touches) && !slices.ContainsFunc(others, func(e edge) bool { return e.ends == first })
 }
 
 // readEdgeRows takes further names for the columns of the two ends.
@@ -102,7 +104,7 @@ func readEdgeRows(path string, from, to []string) edgeRows {
 	defer r.Close()
 	rows := edgeRows{above: r.Line()}
 	more := r.Next()
-	rows.first = r.Line()
+	rows.first, rows.width = r.Line(), r.Width()
 	for links := 0; more; more = r.Next() {
 		e := edge{[2]string{string(r.Text(0)), string(r.Text(1))}, readDelay(r, 2), r.IntOr(3, 1, mostParallel, 1), r.Line()}
 		if links += e.count; links > graph.MostLinks/2 {

@@ -88,7 +88,7 @@ func TestEdgeFile(t *testing.T) {
 
 func TestAFirstRowIsAnEdgeIfItCanBe(t *testing.T) {
 	for rows, want := range map[string]int64{
-		"A,B|B,C|C,D|D,A": 4, "B,C|A,B|C,D": 3, "a,b,3|b,c,1": 2, "node1 node2|node1 node3": 2, "u,v": 1, "0 1 {}|1 2 {}": 2,
+		"A,B|B,C|C,D|D,A": 4, "B,C|A,B|C,D": 3, "a,b,3|b,c,1": 2, "node1 node2|node1 node3": 2, "u,v": 1, "A,B|A,B|B,C": 2, "name,from,to|# floor 1, 2, 3|x,a,b": 1, "0 1 {}|1 2 {}": 2,
 		"u,v|0,1|1,2": 2, "A,B|a,b|b,c": 2, "a,b,delay|a,b,2|b,c,1": 2, ",v,u,count,note|0,x,y,3,|1,y,z,1,": 4, "# u v count|0 1 3": 3,
 	} {
 		if got := nettest.Build(t, "custom file="+nettest.File(t, strings.Split(rows, "|")...)).Cost.Channels.Int64(); got != 2*want {
@@ -99,6 +99,8 @@ func TestAFirstRowIsAnEdgeIfItCanBe(t *testing.T) {
 	nettest.Refuses(t, "custom file="+nettest.File(t, "a,b,3", "b,c,x"), `t.csv:2: delay "x" is not a number`)
 	nettest.Refuses(t, "custom file="+nettest.File(t, "x,y", "a,b", "b,c"), "the network is disconnected")
 	nettest.Refuses(t, "custom file="+nettest.File(t, "a,core #1", "b,core #2"), `t.csv:1: "#1" may be a comment or part of a cell`)
+	nettest.Refuses(t, "custom file="+nettest.File(t, "a,b #1", "b,c"), `t.csv:1: "#1" may be a comment`)
+	nettest.Refuses(t, "custom file="+nettest.File(t, "name,from,to", "#1,a,c", "x,a,b"), `t.csv:2: "#1,a,c" may be a comment or a row`)
 	nettest.Refuses(t, "custom file="+nettest.File(t, "0 1 {'weight': 3}"), "t.csv:1: has the data of an edge in braces")
 }
 

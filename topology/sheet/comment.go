@@ -20,7 +20,7 @@ func (r *row) endsAt(rest []byte) bool {
 	if !isComment(rest) || r.isRemark(len(r.cells)) && r.separator != ' ' && bytes.IndexByte(rest, r.separator) >= 0 {
 		return false
 	}
-	r.comment = rest
+	r.comment, r.commentPlace = rest, len(r.cells)
 	return true
 }
 
@@ -38,25 +38,31 @@ func (r *Reader) findRemarks(named []int) {
 
 // checkComment refuses a line in which a # might begin a comment or be part of a cell.
 func (r *Reader) checkComment(line []byte) {
-	const advice = "put the cell in double quotes, or else"
-	comment, last := r.row.comment, len(r.row.cells)-1
+	const advice = "put the cell in double quotes, or else a space after the #"
+	comment, start := r.row.comment, bytes.TrimLeft(line, " \t")
 	switch {
-	case len(comment) > 1 && comment[1]-'0' <= 9 && last >= 0 && r.mayBeText(last, line[:len(line)-len(comment)]):
-		r.Failf("%.40q may be a comment or part of a cell; %s a space after the #", comment, advice)
-	case !r.row.isRemark(0) || last < 0 || !isComment(bytes.TrimLeft(line, " \t")):
-	case r.row.isNumber(slices.Index(r.row.remarks, false)):
-		r.Failf("%.40q may be a comment or a row; %s remove the line", line, advice)
-	default:
+	case len(r.row.cells) == 0:
+	case isComment(start): // and was cut into cells, since the first is a remark
+		if read := slices.Index(r.row.remarks, false); start[1] != ' ' && r.mayBeCell(read) {
+			r.Failf("%.40q may be a comment or a row; %s", line, advice)
+		}
 		r.row.cells = r.row.cells[:0]
+	case len(comment) > 1 && comment[1]-'0' <= 9 && r.mayBeText(line[:len(line)-len(comment)]):
+		r.Failf("%.40q may be a comment or part of a cell; %s", comment, advice)
 	}
 }
 
-// mayBeText reports whether a comment follows a name that is read, or begins a cell.
-func (r *Reader) mayBeText(last int, before []byte) bool {
-	before = bytes.TrimRight(before, " ")
-	end := before[len(before)-1]
-	if end == r.row.separator {
-		return true
+// mayBeCell reports whether the row has what the column at a place takes.
+func (r *Reader) mayBeCell(place int) bool {
+	return r.row.isNumber(place) || len(r.row.cell(place)) > 0 && r.layout.Columns[slices.Index(r.places, place)].Text
+}
+
+// mayBeText reports whether a comment, after some text, begins a cell that is read or follows a name in one.
+func (r *Reader) mayBeText(before []byte) bool {
+	last, place := len(r.row.cells)-1, r.row.commentPlace
+	if r.row.separator == ' ' {
+		place = last
 	}
-	return end != '"' && !r.row.isNumber(last) && slices.Contains(r.places, last)
+	read := r.places == nil || slices.Contains(r.places, place) || r.runsOn != absent && place > r.places[r.runsOn]
+	return read && (place > last || !r.row.isNumber(last) && !bytes.HasSuffix(bytes.TrimSpace(before), []byte(`"`)))
 }

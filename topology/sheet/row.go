@@ -4,12 +4,13 @@ import "bytes"
 
 // row is one line, cut into cells.
 type row struct {
-	separator byte   // a space stands for any run of spaces and tabs
-	text      []byte // that cells point into
-	cells     []cell // up to the last that is not empty
-	unquoted  []byte // storage for text
-	remarks   []bool // by place: the cell is free text
-	comment   []byte // that split has left out
+	separator    byte   // a space stands for any run of spaces and tabs
+	text         []byte // that cells point into
+	cells        []cell // up to the last that is not empty
+	unquoted     []byte // storage for text
+	remarks      []bool // by place: the cell is free text
+	comment      []byte // that split has left out
+	commentPlace int    // of the cell in which that begins
 }
 
 type cell struct {

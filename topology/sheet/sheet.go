@@ -81,7 +81,7 @@ type Reader struct {
 	point, comma mark
 	places       []int    // each column's cell, or absent; nil in a grid
 	width        int      // the most cells in a row
-	labels       []string // the cells of the last line above a grid
+	labels       []string // see Labels
 	runsOn       int      // the list column that takes any further cells, or absent
 }
 
@@ -196,7 +196,7 @@ func (r *Reader) Line() int { return r.line }
 // IsGrid reports whether the table is read as a grid; see [Layout].
 func (r *Reader) IsGrid() bool { return r.places == nil }
 
-// Labels returns the cells of the last line above a grid's first row. They are its columns' labels, or a title's words.
+// Labels returns the cells of the last line above a grid's first row that is as wide. They are its columns' labels, or a title's words.
 func (r *Reader) Labels() []string { return r.labels }
 
 // Width returns the number of cells in the present row, up to the last that is not empty.

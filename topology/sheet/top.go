@@ -33,8 +33,9 @@ func (r *Reader) readTop() {
 		content := bytes.Trim(l.text, separators+`"`)
 		switch {
 		case len(content) == 0:
-		case isComment(content): // as NumPy writes a header
-			if r.fits(bytes.TrimLeft(l.text, "# \t"), r.isBareHeader) {
+		case isComment(content): // NumPy writes a header so, and people head the rows' numbers with a #
+			bare := bytes.TrimLeft(l.text, "# \t")
+			if r.fits(bare, r.isBareHeader) || bytes.IndexAny(bare, ",;|") == 0 && r.fits(bare, r.isHeader) {
 				r.useHeader()
 				return
 			}
@@ -203,7 +204,7 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 	width, first := len(r.row.cells), len(lines)-1
 	for i, l := range lines[:first] {
 		if r.row.split(l.text); r.isTitle(width) {
-			r.keepLabels()
+			r.keepLabels(width)
 			continue
 		}
 		if r.line, first = l.number, i; !r.layout.hasText() && !r.layout.Grid && !r.row.isNumber(0) {
@@ -215,7 +216,11 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 	r.usePositions()
 }
 
-func (r *Reader) keepLabels() {
+// keepLabels notes a line's cells if they are enough to label the columns of rows of a width.
+func (r *Reader) keepLabels(width int) {
+	if len(r.row.cells) < width-1 {
+		return
+	}
 	r.labels = r.labels[:0]
 	for place := range r.row.cells {
 		r.labels = append(r.labels, string(r.row.cell(place)))

@@ -23,7 +23,7 @@ const gridAdvice = "write one row for each source and one column for each sink, 
 func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error) {
 	var g grid
 	for len(g.lines) <= ports.Sources+1 && r.Next() {
-		g.readRow(r)
+		g.readRow(r, ports.Sources)
 	}
 	if r.Err() != nil {
 		return nil, r.Err()
@@ -34,7 +34,7 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	top, left := len(g.lines)-ports.Sources, slices.Max(g.widths)-ports.Sinks
 	above := r.Labels()
 	switch {
-	case len(above) >= slices.Max(g.widths)-1 && len(above) > 1 && isTotal(above[len(above)-1]):
+	case left > min(1, g.named) && len(above) > 0 && isTotal(above[len(above)-1], true):
 		return nil, setting.LineErrorf(path, g.lines[0], "has a column of totals; remove it")
 	case top < 0 && left >= 0:
 		return nil, setting.LineErrorf(path, g.lines[0], "has %d rows, but there are %d sources; an empty row is skipped, so write 0 in each cell of a silent source", len(g.lines), ports.Sources)
@@ -73,7 +73,7 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	return entries, nil
 }
 
-func (g *grid) readRow(r *sheet.Reader) {
+func (g *grid) readRow(r *sheet.Reader, sources int) {
 	for column := range r.Width() {
 		var text string
 		if r.Has(column) && (column == 0 || len(g.lines) == 0) {
@@ -87,7 +87,7 @@ func (g *grid) readRow(r *sheet.Reader) {
 		}
 		switch {
 		case !r.Has(column):
-		case isTotal(text):
+		case isTotal(text, g.named >= sources):
 			r.Failf("is a row of totals; remove it")
 		case column == 0 && !r.IsNumber(0):
 			g.named++

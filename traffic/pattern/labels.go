@@ -24,11 +24,13 @@ func orderOf(labels, names []string) order {
 	if o := placesIn(labels, names); o != nil {
 		return o
 	}
-	number := make(map[string]int, len(labels))
+	number := make(map[string]float64, len(labels))
 	for _, label := range labels {
-		digits, alike := strings.CutPrefix(label, strings.TrimRight(labels[0], "0123456789"))
-		n, err := strconv.Atoi(digits)
-		if number[label] = n; !alike || err != nil {
+		n, err := strconv.ParseFloat(label, 64)
+		if digits, alike := strings.CutPrefix(label, strings.TrimRight(labels[0], "0123456789")); err != nil && alike {
+			n, err = strconv.ParseFloat(digits, 64)
+		}
+		if number[label] = n; err != nil {
 			return nil
 		}
 	}
@@ -70,12 +72,12 @@ func arrange(down, across, names []string) (rows, columns order, err error) {
 	}
 	ports, rowOf := placesOf(names), placesOf(down)
 	for place, label := range across {
-		if row, both := rowOf[label]; both && rows.port(row) != columns.port(int32(place)) {
+		if row, both := rowOf[label]; both && len(down) == len(across) && rows.port(row) != columns.port(int32(place)) {
 			return nil, nil, fmt.Errorf("has %.40q as source %d and as sink %d; give the rows and the columns the same labels", label, rows.port(row), columns.port(int32(place)))
 		}
 	}
 	for place, label := range down {
-		if port, named := ports[label]; named && len(ports) == len(names) && port != rows.port(int32(place)) {
+		if port, named := ports[label]; named && names[rows.port(int32(place))] != label {
 			return nil, nil, fmt.Errorf("has %.40q as source %d, but that node has port %d; label each row with its node's name", label, rows.port(int32(place)), port)
 		}
 	}
@@ -89,7 +91,9 @@ func lower(labels []string) (lowered []string) {
 	return lowered
 }
 
-// isTotal reports whether a label is that of a spreadsheet's row or column of sums.
-func isTotal(label string) bool {
-	return slices.Contains([]string{"total", "totals", "grand total", "sum", "all"}, strings.ToLower(label))
+// isTotal reports whether a label is that of a spreadsheet's row or column of sums. Some
+// words may as well name a port, unless there is one row or column too many.
+func isTotal(label string, tooMany bool) bool {
+	label = strings.ToLower(label)
+	return slices.Contains([]string{"total", "totals", "grand total"}, label) || tooMany && (label == "sum" || label == "all")
 }

@@ -156,18 +156,22 @@ func TestRandomSinksHaveTheirRates(t *testing.T) {
 
 func matrixForms() map[string]string {
 	return map[string]string{
-		"grid":             "0,1,3\n0,0,0\n2,0,0\n",
-		"spaces":           "Rates of run 7\n0 1 3\n0 0 0\n2 0 0\n",
-		"decimal commas":   "0;0,5;1,5\r\n0;0;0\r\n1,0;0;0\r\n",
-		"numbered labels":  ",0,1,2\n0,0,1,3\n1,0,0,0\n2,2,0,0\n",
-		"numbered top":     "0,1,2\n0,1,3\n0,0,0\n2,0,0\n",
-		"corner":           "src\\dst,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
-		"named labels":     "Traffic\n,a,b,c\na,,1,3\nb,0,,0\nc,2,0,\n",
-		"columns by name":  ",C,A,B\na,3,0,1\nb,0,0,0\nc,0,2,0\n",
-		"sorted as text":   "src,n10,n2,n9\nn10,0,2,0\nn2,3,0,1\nn9,0,0,0\n",
-		"shuffled numbers": ",1,0,2\n2,0,2,0\n0,1,0,3\n1,0,0,0\n",
-		"percent, dashes":  "-,25%,75%\n-,-,-\n50 %,0%,-\n",
-		"pairs":            "Dst;Src;Weight\n2;0;1\n1;0;1\n0;2;2\n2;0;2\n",
+		"grid":               "0,1,3\n0,0,0\n2,0,0\n",
+		"spaces":             "Rates of run 7\n0 1 3\n0 0 0\n2 0 0\n",
+		"decimal commas":     "0;0,5;1,5\r\n0;0;0\r\n1,0;0;0\r\n",
+		"numbered labels":    ",0,1,2\n0,0,1,3\n1,0,0,0\n2,2,0,0\n",
+		"numbered top":       "0,1,2\n0,1,3\n0,0,0\n2,0,0\n",
+		"corner":             "src\\dst,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
+		"named labels":       "Traffic\n,a,b,c\na,,1,3\nb,0,,0\nc,2,0,\n",
+		"columns by name":    ",C,A,B\na,3,0,1\nb,0,0,0\nc,0,2,0\n",
+		"sorted as text":     "src,n10,n2,n9\nn10,0,2,0\nn2,3,0,1\nn9,0,0,0\n",
+		"shuffled numbers":   ",1,0,2\n2,0,2,0\n0,1,0,3\n1,0,0,0\n",
+		"fractional labels":  ",1.0,0.0,2.0\n2.0,0,2,0\n0.0,1,0,3\n1.0,0,0,0\n",
+		"pivot":              "dst,n2,n0,n1\nsrc\nn0,3,0,1\nn1,0,0,0\nn2,0,2,0\n",
+		"total in the title": "Traffic matrix total\n0 1 3\n0 0 0\n2 0 0\n",
+		"a port called sum":  ",a,sum,c\na,0,1,3\nsum,0,0,0\nc,2,0,0\n",
+		"percent, dashes":    "-,25%,75%\n-,-,-\n50 %,0%,-\n",
+		"pairs":              "Dst;Src;Weight\n2;0;1\n1;0;1\n0;2;2\n2;0;2\n",
 	}
 }
 

@@ -51,7 +51,10 @@ func (p *csvPart) readRow() bool {
 		r.Failf("has flits, but the first row has none; give every packet a length, or none")
 	}
 	if p.named {
-		p.ids = append(p.ids, p.naming.id(r.Text(idColumn)))
+		id, usable := p.naming.need(r.Text(idColumn))
+		if p.ids = append(p.ids, id); !usable {
+			r.Failf("id %q stands for no packet in a list of dependencies; choose another", r.Text(idColumn))
+		}
 	}
 	if r.Err() != nil {
 		return false
