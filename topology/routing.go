@@ -55,6 +55,8 @@ type Traits struct {
 	// Zero stands for 1.
 	Plans     int
 	Selection Selection
+	// ByClass has Weighted hops that all take one link count only the flits of their own classes.
+	ByClass bool
 	// DeadlockFree is a claim that the conformance tests check. Engines watch the others for deadlock.
 	DeadlockFree bool
 }
@@ -67,7 +69,7 @@ const (
 	Single   Selection = iota // there is never more than one hop
 	Random                    // evenly, once at each router
 	Adaptive                  // the most free credits (without buffers: any free output), ties at random
-	Weighted                  // the least (queued flits + 1) × Weight, ties to the first, once at each router; hops on one link count their own class's flits
+	Weighted                  // the least (queued flits + 1) × Weight, ties to the first, once at each router
 )
 
 // Steering is implemented by routings that need only the router and the sink to name the one

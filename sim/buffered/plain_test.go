@@ -257,7 +257,7 @@ func (e *plain) narrow(n *plainNode, p *plainPacket, hops []topology.Hop) []topo
 	case selection == topology.Weighted:
 		oneLink := !slices.ContainsFunc(hops, func(h topology.Hop) bool { return h.From(n.name) != hops[0].From(n.name) })
 		cost := func(hop topology.Hop) int {
-			if oneLink {
+			if oneLink && e.routing().Traits().ByClass {
 				return e.costOn(e.classOf(n, hop), hop)
 			}
 			return e.cost(n, hop)

@@ -206,13 +206,13 @@ func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
 	vc.ends[outputSide], vc.first, vc.phase, p.nextState = uint32(step.Channel), t.firstVC(uint32(step.Channel)), next, step.State
 }
 
-// lightest returns the first step with the least product of queue and weight. If all take one link,
-// only their own VCs can tell them apart.
+// lightest returns the first step with the least product of queue and weight.
 func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
-	least, oneLink := int64(never), !slices.ContainsFunc(steps, func(s fabric.Step) bool { return s.Link != steps[0].Link })
+	least := int64(never)
+	byClass := t.guide.Traits.ByClass && !slices.ContainsFunc(steps, func(s fabric.Step) bool { return s.Link != steps[0].Link })
 	for i := range steps {
 		first, n := t.link(&steps[i]), uint8(t.vcs)
-		if oneLink {
+		if byClass {
 			first, n = t.permitted(&steps[i])
 		}
 		if cost := (t.queuedAt(first, n) + 1) * int64(steps[i].Weight); cost < least {

@@ -37,6 +37,10 @@ func newValiant(name string, wiring measured, leg topology.Routing) (topology.Ro
 	traits.Name, traits.Classes, traits.Plans = name, 2*traits.Classes, size.Routers
 	if name == "ugal" {
 		traits.Selection = topology.Weighted
+		switch wiring.(type) {
+		case *groups, *cliques: // in a grid, half of all detours begin as the direct way does, and too many would be taken
+			traits.ByClass = true
+		}
 	}
 	return &valiant{wiring: wiring, leg: leg, traits: traits, terminals: divide.By(size.Sources / size.Routers)}, nil
 }

@@ -39,7 +39,7 @@ func newRouting(w *wiring, outer, inner topology.Routing) (*routing, error) {
 	a, b := outer.Traits(), inner.Traits()
 	r := &routing{wiring: w, across: level{outer, a}, within: level{inner, b}, traits: topology.Traits{
 		Name: a.Name + ", " + b.Name, Classes: max(a.Classes, 2*b.Classes),
-		Selection: max(a.Selection, b.Selection), DeadlockFree: a.DeadlockFree && b.DeadlockFree,
+		Selection: max(a.Selection, b.Selection), ByClass: a.ByClass || b.ByClass, DeadlockFree: a.DeadlockFree && b.DeadlockFree,
 	}}
 	switch other := min(a.Selection, b.Selection); {
 	case r.traits.Selection == topology.Weighted && other != topology.Weighted && other != topology.Single:
