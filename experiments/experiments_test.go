@@ -208,6 +208,9 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		{"mesh dims=8x8", "uniform", 2*6.25 + 1 + 7, 0.5}, // 5.25 links between routers on average
 		{"mesh dims=8x8 routing=adaptive", "uniform", 2*6.25 + 1 + 7, 0.5},
 		{"mesh dims=4x8 routing=west-first", "uniform", 2*4.875 + 1 + 7, 0.5},
+		{"custom edges=a-b/20", "{packet_flits: 32}", 0, 1},
+		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [1, 5]}", 2*4 + 1 + 4/2, 0.5},
+		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [4, 8]}", 2*4 + 1 + 4/2, 1},
 		{"mesh dims=8x8", "{message_flits: 64}", 0, 0.5},
 		{"mesh dims=8x8", "transpose", 2*6.25 + 1 + 7, 1.0 / 7},
 		{"omega ports=64 send_ticks=3", "hotspot", 2*6 + 1 + 7 + 3, 1 / (1 + 0.05*63)},
@@ -228,11 +231,27 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 	}
 }
 
+func TestThroughputIsWhatAnOverloadedNetworkAccepts(t *testing.T) {
+	pairs := filepath.Join(t.TempDir(), "pairs.csv")
+	check(t, os.WriteFile(pairs, []byte("0,1\n1,2\n2,3\n3,0\n"), 0o666))
+	for _, config := range []string{
+		"{networks: [omega ports=16 faults.random_channels=4], load: [0.5, 0.9]}",
+		fmt.Sprintf("{networks: [bus ports=16], traffic: {permutation: %q}, load: [0.2, 0.3]}", pairs),
+	} {
+		study, _ := run(t, parse(t, config), experiments.Options{})
+		series := study.Groups()[0].Series[0]
+		got, _ := series.Throughput()
+		if _, located := series.SaturationLoad(); !located || math.Abs(got.Mean/series.Points[1].Result.Accepted-1) > 0.02 {
+			t.Errorf("%s: the throughput is %g, but %g is accepted", config, got.Mean, series.Points[1].Result.Accepted)
+		}
+	}
+}
+
 func TestASearchReportsItsDeadlock(t *testing.T) {
 	options := experiments.Options{Dir: t.TempDir()}
 	study, _ := run(t, parse(t, "{networks: [ring ports=8 routing=shortest vcs=1], run: {measure_ticks: 300, packet_log: true}}"), options)
 	points := study.Curves[0].Points
-	if last := points[len(points)-1]; last.Result.Status != sim.Deadlocked || len(last.Result.Deadlock) < 2 || last.Load != study.Curves[0].Saturation.High {
+	if last := points[len(points)-1]; last.Result.Status != sim.Deadlocked || len(last.Result.Deadlock) < 2 || last.Load != study.Curves[0].Saturation.High || len(fmt.Sprint(last.Load)) > len("0.125") {
 		t.Errorf("the last point is %+v, and saturation %+v", last, study.Curves[0].Saturation)
 	}
 	files := published(t, options.Dir)

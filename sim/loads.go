@@ -6,7 +6,7 @@ import (
 )
 
 // AutoLoads returns the loads, in rising order, that draw a curve with this saturation load: at
-// least nine below it, the last above 90% of it, and one past it if there is room below 1.
+// least nine below it, the last above 90% of it, and one past it if the ports have room.
 // All have two significant digits, or a third that is 5, so that curves share them. But if no load saturates,
 // the last is the most that the sources can offer; and a Halt takes the place of any load past it.
 func AutoLoads(job Job, saturation Saturation) []float64 {
@@ -17,7 +17,7 @@ func AutoLoads(job Job, saturation Saturation) []float64 {
 		loads = append(loads, roundLoad(i*step))
 	}
 	loads = append(loads, roundLoad(bend*saturation.Load), roundLoad(knee*saturation.Load))
-	switch last := min(roundLoad(past*saturation.High), 1, job.Traffic.Profile().MaxLoad); {
+	switch last := min(roundLoad(past*saturation.High), max(1, job.Model.Facts().Capacity), job.Traffic.Profile().MaxLoad); {
 	case saturation.Halt != nil && saturation.Halt.Load <= last: // a shorter run might just get by
 	case last >= margin*saturation.Load: // a load barely past saturation would take very long to show it
 		loads = append(loads, last)

@@ -77,6 +77,7 @@ type Model interface {
 	Facts() Facts
 	// LoneLatency returns the mean latency of a packet in an empty network, without the
 	// overheads, on a path through so many routers whose links' lengths add up to links.
+	// It returns 0 if that is too little to go by.
 	LoneLatency(routers, links, flits float64) float64
 	// Start returns an engine at tick 0.
 	Start(env Env) Engine

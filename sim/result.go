@@ -23,7 +23,8 @@ type Result struct {
 
 	Offered      float64 `json:"offered"`
 	Accepted     float64 `json:"accepted"`
-	AcceptedCI95 float64 `json:"accepted_ci95"` // half-width
+	AcceptedCI95 float64 `json:"accepted_ci95"`  // half-width
+	Lost         float64 `json:"lost,omitempty"` // the rate of flits that are given up or have no route
 	// Fairness is Jain's index of the sources' accepted over offered flits.
 	Fairness float64 `json:"fairness"`
 
@@ -118,7 +119,7 @@ type Saturation struct {
 	Halt *Halt `json:"halt,omitempty"`
 }
 
-// Halt is the lowest load at which a search's run could not go on, with that run's result.
+// Halt is about the lowest load at which a search's run could not go on, with that run's result.
 type Halt struct {
 	Load   float64 `json:"load"`
 	Result Result  `json:"result"`

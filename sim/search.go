@@ -30,8 +30,28 @@ func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 		}
 	}
 	found := s.saturation()
-	found.Halt = s.halt
-	return found, nil
+	if s.halt == nil {
+		return found, nil
+	}
+	halt, err := haltOnGrid(ctx, job, s.halt)
+	if found.Halt = halt; found.High == s.halt.Load {
+		found.High = halt.Load
+	}
+	return found, err
+}
+
+// haltOnGrid looks for a halt like one that was seen, at the loads just above it that curves share.
+func haltOnGrid(ctx context.Context, job Job, seen *Halt) (*Halt, error) {
+	const tries, stride = 8, 1.02
+	ceiling := job.Traffic.Profile().MaxLoad
+	job.Load = roundLoad(seen.Load)
+	for try := 0; try < tries && job.Load != seen.Load && job.Load <= ceiling; try++ {
+		if p, err := probeLoad(ctx, job); err != nil || p.halt != nil {
+			return cmp.Or(p.halt, seen), err
+		}
+		job.Load = roundLoad(stride * job.Load)
+	}
+	return seen, nil
 }
 
 // probe is what a short run shows of one load.

@@ -72,6 +72,7 @@ func (r *run) rates(s *series, details *detail, from, to int64) Result {
 		WarmupTicks: from, MeasureTicks: to - from,
 		Offered:      float64(span.offeredFlits) / ticks / sources,
 		Accepted:     float64(span.acceptedFlits) / ticks / sources,
+		Lost:         float64(span.droppedFlits) / ticks / sources,
 		AcceptedCI95: estimateOf(throughput, s.batches(from, to, batchCount)).halfWidth() / sources,
 		Fairness:     fairness(details.sources),
 		Attempts:     details.attempts.bars(),

@@ -129,7 +129,9 @@ type Profile struct {
 	Sources, Sinks int    // in use: the network's first ones
 	LongestPacket  int    // flits
 	MeanPacket     float64
+	Lengths        []Odds  // of the packets; nil if only their mean is known
 	Loaded         bool    // the load sets its rate
+	Silent         float64 // the share of the sources that send nothing, if the others send at the load
 	MaxLoad        float64 // the highest load that Start accepts
 	Finite         bool    // it ends, and every packet is measured
 	Closed         bool    // sources wait for answers, so that no backlog can grow
@@ -141,6 +143,17 @@ type Profile struct {
 	// Addressed is true if a packet's Tag names the word that it asks for in its sink, so that
 	// switches may combine requests. Tag 0 is a word that no other packet uses.
 	Addressed bool
+}
+
+// MeanOf returns the mean over the packets of a function of their flits. It is that of the mean packet if no more is known.
+func (p Profile) MeanOf(f func(flits float64) float64) (mean float64) {
+	if p.Lengths == nil {
+		return f(max(1, p.MeanPacket))
+	}
+	for _, length := range p.Lengths {
+		mean += length.Chance * f(float64(length.Flits))
+	}
+	return mean
 }
 
 // Copied reports whether routers copy packets, so that more flits can arrive than a port sends.

@@ -203,7 +203,7 @@ func (v *variant) about(labels *labels) study.Curve {
 	curve := study.Curve{
 		Network: v.name, Label: labels.label(v), Traffic: labels.traffic(v), Swept: labels.swept(v),
 		Spec: v.network.spec, Topology: v.network.Topology, Ports: int(cost.Ports.Int64()), Switching: v.setup.Flow.Switching,
-		Sources: profile.Sources, Pattern: profile.Name, PacketFlits: profile.MeanPacket, Transaction: profile.Transaction,
+		Sources: profile.Sources, Pattern: profile.Name, PacketFlits: profile.MeanPacket, Transaction: profile.Transaction, Silent: profile.Silent,
 		Cost:    study.Cost{Crosspoints: cost.Crosspoints, Channels: cost.Channels, Wavelengths: v.wavelengths(), BufferedFlits: v.model.Facts().BufferedFlits},
 		Units:   study.Units{TickPS: v.use.TickPS, FlitBits: v.use.FlitBits},
 		Routers: v.network.routers,

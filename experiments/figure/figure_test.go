@@ -91,7 +91,7 @@ func TestADeadlockIsNamedAndEndsTheCurve(t *testing.T) {
 func TestLostPacketsAreNamed(t *testing.T) {
 	s := studytest.New(2, "uniform")
 	s.Curves[1].Points[4].Result.GivenUp = 250 // beside 1,000 delivered
-	if notes := find(t, s, "latency").Notes; !slices.Contains(notes, "Times leave out lost packets: up to 20.0% for net 0, variant 1.") {
+	if notes := find(t, s, "latency").Notes; !slices.Contains(notes, "Times leave out lost packets: up to 20.0% of the flits for net 0, variant 1.") {
 		t.Errorf("notes: %q", notes)
 	}
 }

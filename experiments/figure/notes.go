@@ -5,25 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"dualnet/experiments/study"
 	"dualnet/sim"
 )
-
-// firstLoad returns the lowest load at which a point has a status.
-func firstLoad(s *study.Series, status sim.Status) (float64, bool) {
-	for _, sample := range s.Samples {
-		if sample.Has(status) {
-			return sample.Load, true
-		}
-	}
-	return 0, false
-}
 
 // deadlocks says which curves have points missing because they deadlock.
 func (p *planner) deadlocks() (notes []string) {
 	const mostNamed = 3
 	for i := range p.series {
-		if load, ok := firstLoad(&p.series[i], sim.Deadlocked); ok && load > 0 {
+		if load, ok := p.series[i].FirstLoad(sim.Deadlocked); ok && load > 0 {
 			notes = append(notes, fmt.Sprintf("Deadlock: %s at load %.6g.", p.series[i].Label, load))
 		}
 	}
@@ -39,7 +28,7 @@ func (p *planner) lostPackets() []string {
 	var lossy []string
 	for i := range p.series {
 		if share := p.series[i].MostLost(); share >= noticeable {
-			lossy = append(lossy, fmt.Sprintf("%.1f%% for %s", 100*share, p.series[i].Label))
+			lossy = append(lossy, fmt.Sprintf("%.1f%% of the flits for %s", 100*share, p.series[i].Label))
 		}
 	}
 	switch {

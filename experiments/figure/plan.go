@@ -130,25 +130,27 @@ func (p *planner) latency() Figure {
 	}
 }
 
-// saturatesAt returns the saturation load or, failing that, the throughput under overload; 0 if no load saturated.
+// saturatesAt returns the saturation load or, failing that, the load that gives the throughput; 0 if no load saturated.
 func saturatesAt(s *study.Series) float64 {
 	if load, ok := s.SaturationLoad(); ok && slices.ContainsFunc(s.Seeds, func(c *study.Curve) bool { return c.Saturation.High > c.Saturation.Low }) {
 		return load.Mean
 	}
-	if _, saturates := firstLoad(s, sim.Saturated); saturates {
-		most, _ := s.Throughput()
-		return most.Mean
+	if _, saturates := s.FirstLoad(sim.Saturated); saturates {
+		if most, _ := s.Throughput(); most.Mean > 0 {
+			return most.Mean / s.Yield(s.AtThroughput().Points[0])
+		}
 	}
 	return 0
 }
 
 func (p *planner) throughput() Figure {
 	chart := p.againstLoad("Accepted load", p.units.rate, study.Accepted, sim.Saturated)
+	chart.Diagonal = true
 	for i := range chart.Traces {
 		s := &p.series[chart.Traces[i].Entry]
-		chart.Traces[i].Right = p.units.rate.factor(s.Units) * s.LoadBound
+		chart.Traces[i].Right = p.units.rate.factor(s.Units) * s.LoadBound * (1 - s.Silent)
+		chart.Diagonal = chart.Diagonal && s.Silent == 0 // or else what is accepted is not to be compared with the load
 	}
-	chart.Diagonal = true
 	chart.X.Log = chart.reachesDiffer()
 	chart.Y.Log = chart.X.Log
 	return Figure{

@@ -124,4 +124,4 @@ func isAlwaysSet(r rune) bool {
 const mathSigns = ` α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa λ\lambda μ\mu µ\mu ν\nu ξ\xi οo` +
 	` π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega` +
 	` Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega` +
-	` −- ×\times ·\cdot ±\pm ≤\leq ≥\geq ≠\neq ≈\approx ∞\infty √\surd →\rightarrow ←\leftarrow ↔\leftrightarrow ¹^1 ²^2 ³^3`
+	` −- ×\times ·\cdot ±\pm ≤\leq ≥\geq ≠\neq ≈\approx †\dagger ∞\infty √\surd →\rightarrow ←\leftarrow ↔\leftrightarrow ¹^1 ²^2 ³^3`

@@ -73,8 +73,8 @@ func columns() []column {
 		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, lightest(study.Completion)},
 		{"throughput", "Throughput", "Flits per port per tick that are delivered at the saturation load", true, delivered},
 		{"latency", "Latency", "Mean ticks at the curve's lowest load", false, lightest(study.MeanLatency)},
-		{"lost", "Lost", "The greatest share of packets that are given up or have no route", false, exact((*study.Series).MostLost)},
-		{"ports", "Ports", "Ports of the network", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
+		{"lost", "Lost", "The greatest share of flits that are given up or have no route", false, exact((*study.Series).MostLost)},
+		{"ports", "Ports", "Ports of the network. With ports_per_node, throughput is for a node", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
 	}
 	for _, price := range study.Prices() {
 		list = append(list, column{price.Unit, strings.ToUpper(price.Unit[:1]) + price.Unit[1:], price.Help, false, exact(price.Of)})
@@ -109,7 +109,7 @@ func rank(groups []study.Group) ranking {
 		for i := range group.Series {
 			s := &group.Series[i]
 			_, basis := s.Throughput()
-			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈"}[basis]}
+			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈", study.Deadlocking: "†"}[basis]}
 			for _, c := range r.Columns {
 				var known *cell
 				if value := c.of(s); value.Mean != 0 || slices.Contains(free, c.Key) {

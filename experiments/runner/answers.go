@@ -60,9 +60,23 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 		}
 	}
 	if load.Links > 0 && profile.Transaction != "message" { // whose packets wait for each other
-		answers.ZeroLoadLatency = job.Model.LoneLatency(load.Routers, load.Links, profile.MeanPacket) + float64(job.Flow.SendTicks+job.Flow.ReceiveTicks)
+		answers.ZeroLoadLatency = meanLatency(job, load.Load)
 	}
 	return answers
+}
+
+// meanLatency returns that of lone packets, or 0 if it is unknown for some length.
+func meanLatency(job *sim.Job, paths analysis.Load) float64 {
+	known := true
+	mean := job.Traffic.Profile().MeanOf(func(flits float64) float64 {
+		latency := job.Model.LoneLatency(paths.Routers, paths.Links, flits)
+		known = known && latency > 0
+		return latency
+	})
+	if !known {
+		return 0
+	}
+	return mean + float64(job.Flow.SendTicks+job.Flow.ReceiveTicks)
 }
 
 // fewPairs is as many pairs of ports as are always followed.

@@ -142,6 +142,9 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 		at, _ := slices.BinarySearchFunc(curve.Points, halt.Load, func(p study.Point, load float64) int { return cmp.Compare(p.Load, load) })
 		curve.Points = slices.Insert(curve.Points, at, study.Point{Load: halt.Load, Result: halt.Result})
 	}
+	if slices.ContainsFunc(curve.Points, func(p study.Point) bool { return p.Result.Status == sim.Deadlocked && p.Load < search.Saturation.High }) {
+		curve.Saturation = bracket(&curve) // the search's runs were lucky
+	}
 	return curve, err
 }
 
@@ -157,10 +160,11 @@ func bounded(found sim.Saturation, bound float64) *sim.Saturation {
 // bracket returns what the statuses of listed loads say of the saturation load, or nil if they do not enclose it.
 func bracket(curve *study.Curve) *sim.Saturation {
 	var found sim.Saturation
-	var first sim.Result // at High
-	for _, p := range curve.Points {
+	const leastYield = 1e-9
+	var first *study.Point // at High
+	for i, p := range curve.Points {
 		if status := p.Result.Status; (status == sim.Saturated || status == sim.Deadlocked) && (found.High == 0 || p.Load < found.High) {
-			found.High, first = p.Load, p.Result
+			found.High, first = p.Load, &curve.Points[i]
 		}
 	}
 	for _, p := range curve.Points {
@@ -172,8 +176,8 @@ func bracket(curve *study.Curve) *sim.Saturation {
 		return nil
 	}
 	// What an overloaded network accepts is the best guess, unless overload has made it collapse.
-	if found.Load = found.Low; first.Status == sim.Saturated {
-		found.Load = max(found.Low, min(first.Accepted, found.High, cmp.Or(curve.LoadBound, found.High)))
+	if found.Load = found.Low; first.Result.Status == sim.Saturated {
+		found.Load = max(found.Low, min(first.Result.Accepted/max(curve.Yield(first), leastYield), found.High, cmp.Or(curve.LoadBound, found.High)))
 	}
 	return &found
 }

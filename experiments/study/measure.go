@@ -32,12 +32,15 @@ func Attempts(p *Point) (Estimate, bool) {
 	return Estimate{Mean: p.Result.AttemptsMean}, p.measured() && p.Result.AttemptsMean > 0
 }
 
-// Lost is the [Measure] of the share of packets that are given up or have no route.
+// Lost is the [Measure] of the share of flits that are given up or have no route.
 func Lost(p *Point) (Estimate, bool) {
-	return Estimate{Mean: float64(p.lost()) / float64(max(1, p.Result.Delivered+p.lost()))}, p.measured()
+	r := &p.Result
+	if r.Lost > 0 {
+		return Estimate{Mean: r.Lost / (r.Lost + r.Accepted)}, p.measured()
+	}
+	packets := r.GivenUp + r.Unreachable // which is all that a store before format 3 has
+	return Estimate{Mean: float64(packets) / float64(max(1, r.Delivered+packets))}, p.measured()
 }
-
-func (p *Point) lost() int64 { return p.Result.GivenUp + p.Result.Unreachable }
 
 // Fairness is the [Measure] of Jain's index.
 func Fairness(p *Point) (Estimate, bool) { return Estimate{Mean: p.Result.Fairness}, p.measured() }

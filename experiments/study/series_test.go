@@ -88,10 +88,17 @@ func TestThroughputIsWhatIsDelivered(t *testing.T) {
 			Points: []Point{losing(0.8, sim.OK, 40), losing(0.9, sim.OK, 45)}, Saturation: &sim.Saturation{Load: 1, Low: 0.95, High: 1},
 		}, 0.5, Located},
 		"drops rather than queues": {Curve{Points: []Point{losing(1, sim.OK, 64)}, Saturation: &sim.Saturation{Load: 1, Low: 1, High: 1}}, 0.36, Located},
-		"has slow sources":         {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}}, 0.1, AtLeast},
-		"is full at their limit":   {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}, LoadBound: 0.1}, 0.1, Located},
-		"goes round a full link":   {Curve{Points: []Point{steady(0.1, 30), overloaded}, LoadBound: 0.143}, 0.143, Overloaded},
-		"has outrun its bound":     {Curve{Points: []Point{losing(0.2, sim.OK, 50), overloaded}, LoadBound: 0.143}, 0.33, Overloaded},
+		"loses its long packets": {Curve{
+			Points: []Point{{Load: 1, Result: sim.Result{Accepted: 0.2, Lost: 0.8, Delivered: 9, GivenUp: 1}}}, Saturation: &sim.Saturation{Load: 1, Low: 1, High: 1},
+		}, 0.2, Located},
+		"has silent sources": {Curve{Silent: 0.75, Saturation: &sim.Saturation{Load: 0.8, Low: 0.7, High: 0.9}}, 0.2, Located},
+		"deadlocks": {Curve{
+			Points: []Point{steady(0.3, 9), {Load: 0.4, Result: sim.Result{Status: sim.Deadlocked}}}, Saturation: &sim.Saturation{Load: 0.39, Low: 0.38, High: 0.4},
+		}, 0.3, Deadlocking},
+		"has slow sources":       {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}}, 0.1, AtLeast},
+		"is full at their limit": {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}, LoadBound: 0.1}, 0.1, Located},
+		"goes round a full link": {Curve{Points: []Point{steady(0.1, 30), overloaded}, LoadBound: 0.143}, 0.143, Overloaded},
+		"has outrun its bound":   {Curve{Points: []Point{losing(0.2, sim.OK, 50), overloaded}, LoadBound: 0.143}, 0.33, Overloaded},
 	} {
 		s := Study{Curves: []Curve{c.curve}}
 		if got, basis := s.Groups()[0].Series[0].Throughput(); math.Abs(got.Mean-c.want) > 1e-9 || basis != c.basis {

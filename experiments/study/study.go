@@ -32,6 +32,7 @@ type Curve struct {
 	Pattern     string
 	PacketFlits float64 // the mean
 	Transaction string  // as in traffic.Profile
+	Silent      float64 // likewise
 	Seed        uint64
 	Swept       []Value // the keys that the experiment sweeps and that apply here
 

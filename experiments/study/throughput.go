@@ -16,19 +16,31 @@ func (c *Curve) SourceLimited() bool {
 	return at != nil && at.High == at.Low && math.Abs(cmp.Or(c.LoadBound, 1)-at.Low) > rounding
 }
 
+// Yield returns what a point delivers for each port, as a share of the load that it takes in.
+func (c *Curve) Yield(p *Point) float64 {
+	lost, _ := Lost(p)
+	return (1 - c.Silent) * (1 - lost.Mean)
+}
+
+// deadlocksFirst reports whether it is a deadlock that ends the loads that are carried.
+func (c *Curve) deadlocksFirst() bool {
+	return slices.ContainsFunc(c.Points, func(p Point) bool { return p.Result.Status == sim.Deadlocked && p.Load <= c.Saturation.High })
+}
+
 // SourceLimited reports whether every replication is.
 func (s *Series) SourceLimited() bool {
 	return !slices.ContainsFunc(s.Seeds, func(c *Curve) bool { return !c.SourceLimited() })
 }
 
-// SaturationLoad returns the saturation load, if every replication has found one. Loads that are more than twofold
-// apart do not locate it. Seeds that agree do not make its interval narrower than the loads that enclose it.
+// SaturationLoad returns the saturation load, if every replication has found one. A deadlock is a matter of chance,
+// and does not locate it; nor do loads that are more than twofold apart. Seeds that agree do not make its interval
+// narrower than the loads that enclose it.
 func (s *Series) SaturationLoad() (Estimate, bool) {
 	var found []Estimate
 	var reach float64
 	for _, curve := range s.Seeds {
 		at := curve.Saturation
-		if at == nil || at.High > 2*at.Low || curve.SourceLimited() {
+		if at == nil || at.High > 2*at.Low || curve.SourceLimited() || curve.deadlocksFirst() {
 			return Estimate{}, false
 		}
 		found = append(found, Estimate{Mean: at.Load})
@@ -39,17 +51,28 @@ func (s *Series) SaturationLoad() (Estimate, bool) {
 	return merged, true
 }
 
+// FirstLoad returns the lowest load at which a point has a status.
+func (s *Series) FirstLoad(status sim.Status) (float64, bool) {
+	for _, sample := range s.Samples {
+		if sample.Has(status) {
+			return sample.Load, true
+		}
+	}
+	return 0, false
+}
+
 // Basis says what a throughput stands on.
 type Basis int
 
 // The bases of a throughput.
 const (
-	Located    Basis = iota // the saturation load, or a workload that sets its own pace
-	AtLeast                 // the most that was accepted, where no load saturated
-	Overloaded              // the same where some did, up to the load bound
+	Located     Basis = iota // the saturation load, or a workload that sets its own pace
+	AtLeast                  // the most that was accepted, where no load saturated
+	Overloaded               // the same where some did, up to the load bound
+	Deadlocking              // the same where a deadlock came first
 )
 
-// Throughput returns what is delivered at the saturation load: that load, less the packets that are lost.
+// Throughput returns the flits a tick that are delivered for each port at the saturation load.
 func (s *Series) Throughput() (Estimate, Basis) {
 	basis := Located
 	load, ok := s.SaturationLoad()
@@ -59,25 +82,34 @@ func (s *Series) Throughput() (Estimate, Basis) {
 	case !ok:
 		return s.mostAccepted()
 	}
-	delivered := 1 - s.lostAt(load.Mean)
-	return Estimate{delivered * load.Mean, delivered * load.CI95}, basis
+	lost := s.lostAt(load.Mean)
+	yield := (1 - s.Silent) * (1 - lost)
+	throughput := Estimate{yield * load.Mean, yield * load.CI95}
+	if lost > 0 { // which is known no better than what is accepted
+		accepted, _ := s.Busiest().Mean(Accepted)
+		throughput.CI95 = max(throughput.CI95, accepted.CI95)
+	}
+	return throughput, basis
 }
 
 // mostAccepted looks at the loads below the first deadlock. Past the load bound the sources that avoid
 // the full channel go on to deliver more, which does not count.
 func (s *Series) mostAccepted() (most Estimate, basis Basis) {
-	if s.Loaded() {
+	if s.Loaded() || len(s.Samples) == 0 {
 		basis = AtLeast
 	}
 	bound := cmp.Or(s.LoadBound, math.Inf(1))
 	for _, sample := range s.Samples {
 		if sample.Has(sim.Deadlocked) {
+			if basis != Overloaded {
+				basis = Deadlocking
+			}
 			break
 		}
 		accepted, _ := sample.Mean(Accepted)
 		if sample.Has(sim.Saturated) {
-			if basis = Overloaded; accepted.Mean > bound {
-				accepted = Estimate{Mean: bound}
+			if basis = Overloaded; accepted.Mean > bound*(1-s.Silent) {
+				accepted = Estimate{Mean: bound * (1 - s.Silent)}
 			}
 		} else if sample.Load > bound && sample.Has(sim.OK) {
 			bound = math.Inf(1) // it does not hold, since packets are given up
@@ -89,7 +121,7 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 	return most, basis
 }
 
-// lostAt returns the share of packets that are lost at a load, on the line through the samples on either side or the last two.
+// lostAt returns the share of flits that are lost at a load, on the line through the samples on either side or the last two.
 func (s *Series) lostAt(load float64) (share float64) {
 	var from, lostThere float64
 	for _, sample := range s.Samples {
@@ -120,13 +152,11 @@ func (s *Series) AtThroughput() (nearest Sample) {
 	return nearest
 }
 
-// MostLost returns the greatest share of its packets that any load loses.
+// MostLost returns the greatest share of its flits that any load loses.
 func (s *Series) MostLost() (share float64) {
 	for _, sample := range s.Samples {
-		if slices.ContainsFunc(sample.Points, func(p *Point) bool { return p.lost() > 0 }) {
-			lost, _ := sample.Mean(Lost)
-			share = max(share, lost.Mean)
-		}
+		lost, _ := sample.Mean(Lost)
+		share = max(share, lost.Mean)
 	}
 	return share
 }

@@ -114,6 +114,9 @@ func saturation(s study.Series) string {
 		return "past the sources' " + rounded(s.Saturation.Low, 3)
 	}
 	load, known := s.SaturationLoad()
+	if first, stuck := s.FirstLoad(sim.Deadlocked); stuck && !known && first > 0 {
+		return "deadlock at " + rounded(first, 3)
+	}
 	differs := func(c *study.Curve) bool {
 		return c.Saturation.Low != s.Saturation.Low || c.Saturation.High != s.Saturation.High
 	}

@@ -2,6 +2,7 @@ package buffered
 
 import (
 	"math"
+
 	"unsafe"
 
 	"dualnet/sim"
@@ -118,7 +119,7 @@ func (m *model) Facts() sim.Facts {
 	return sim.Facts{
 		Bytes:         fabric.Whole(m.bytes()),
 		BufferedFlits: fabric.Whole(buffers * float64(m.vcs) * float64(m.buffer) * float64(m.Lanes)),
-		Capacity:      m.Capacity(m.profile.MeanPacket),
+		Capacity:      m.Capacity(m.profile),
 		Slot:          1,
 	}
 }
@@ -155,10 +156,12 @@ func (m *model) LoneLatency(routers, links, flits float64) float64 {
 		}
 		flight = routers*float64(stages) + (links-2)*float64(m.Link) + 3 + min(1, flits-1)*float64(m.crossing-1)
 	}
-	// A buffer that does not cover the credit loop makes each bufferful wait for the last one's credits.
 	flit, credit := m.delays(1, false, routers <= 1 && m.booksim)
-	stall := max(0, float64(flit+credit)-float64(m.buffer)*float64(m.Period))
-	return flight + tails*m.Tail(flits) + math.Floor((m.Periods(flits)-1)/float64(m.buffer))*stall
+	stalls, known := m.Stalls(routers, links, flits, m.buffer, flit+credit)
+	if !known {
+		return 0
+	}
+	return flight + tails*m.Tail(flits) + stalls
 }
 
 // Start implements [sim.Model].

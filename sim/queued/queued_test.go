@@ -46,6 +46,18 @@ func TestLonePacketsTakeTheTextbookTime(t *testing.T) {
 	}
 }
 
+func TestLoneLatencyCountsTheWaitForCredits(t *testing.T) {
+	for _, words := range []string{"omega ports=16 queues=output", "omega ports=16 queues=voq", "dual p=2 stages=2 queues=output"} {
+		for _, c := range [][4]int{{1, 3, 2, 9}, {2, 5, 4, 16}, {1, 1, 1, 6}, {1, 1, 3, 7}} {
+			test := newRig(t, "%s router_ticks=%d link_ticks=%d buffer_flits=%d", words, c[0], c[1], c[2])
+			records, _ := test.Play([]traffic.Packet{{Dst: 9, Flits: int32(c[3])}})
+			if told := test.Model().LoneLatency(4, 5, float64(c[3])); told != float64(records[0].Arrived) {
+				t.Errorf("%s %v: it arrives at %d, and the formula gives %g", words, c, records[0].Arrived, told)
+			}
+		}
+	}
+}
+
 func TestAWormMovesAsFastAsItsCreditLoop(t *testing.T) {
 	const routers, flits, loop = 4, 24, 3 // the loop is router_ticks + 2·link_ticks
 	for _, size := range []int64{1, 2, 3, 4, 8} {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"gonum.org/v1/gonum/stat"
+
 	"dualnet/topology/hot"
 	"dualnet/topology/random"
 	"dualnet/topology/setting"
@@ -56,11 +58,15 @@ func (s *Settings) newSynthetic(ports traffic.Ports, where pattern.Pattern, pack
 	}
 	p.profile = traffic.Profile{
 		Name: s.Pattern, Sources: ports.Sources, Sinks: ports.Sinks,
-		LongestPacket: int(p.sizes.longest), MeanPacket: p.sizes.mean,
+		LongestPacket: int(p.sizes.longest), MeanPacket: p.sizes.mean, Lengths: p.sizes.shares,
 		Loaded: p.timing.loaded(), Finite: !p.timing.loaded() && s.BatchPackets > 0, Memory: p.timing.memory(),
 	}
 	if p.profile.Loaded {
+		const rounding = 1e-9
 		p.profile.MaxLoad = p.timing.maxLoad() / slices.Max(p.rates)
+		if silent := 1 - stat.Mean(p.rates, nil); silent > rounding {
+			p.profile.Silent = silent
+		}
 	}
 	return p, nil
 }

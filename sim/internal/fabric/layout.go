@@ -25,7 +25,7 @@ func NewLayout(setup sim.Setup) (*Layout, error) {
 
 // Capacity returns sim.Facts.Capacity.
 func (l *Layout) Capacity() float64 {
-	return l.Timing.Capacity(max(1, l.Setup.Traffic.MeanPacket))
+	return l.Timing.Capacity(l.Setup.Traffic)
 }
 
 // RefuseMulticast returns an error about key if the traffic needs routers that copy packets.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"dualnet/sim"
+	"dualnet/traffic"
 )
 
 // Timing is a setup's delays and pace, with every default filled in.
@@ -38,7 +39,18 @@ func (t Timing) Flight(routers, links float64) float64 {
 	return routers*float64(t.Router) + links*float64(t.Link)
 }
 
-// Capacity returns the most flits a tick that a source can send in packets of a length.
-func (t Timing) Capacity(flits float64) float64 {
-	return flits / (t.Periods(flits) * float64(t.Period))
+// Stalls returns the ticks that a lone worm waits for credits, which take a loop of so many ticks over a link of length 1.
+// It reports false if that depends on how long the path's longest link is.
+func (t Timing) Stalls(routers, links, flits float64, buffer int32, loop int64) (ticks float64, known bool) {
+	const rounding = 1e-6
+	refills := math.Floor((t.Periods(flits) - 1) / float64(buffer))
+	return refills * float64(max(0, loop-int64(buffer)*t.Period)), refills == 0 || t.Link == 0 || links < routers+1+rounding
+}
+
+// Capacity returns the most flits a tick that a source of some traffic can send.
+func (t Timing) Capacity(profile traffic.Profile) float64 {
+	if t.Lanes*t.Parts == 1 {
+		return 1 / float64(t.Period)
+	}
+	return max(1, profile.MeanPacket) / (profile.MeanOf(t.Periods) * float64(t.Period))
 }
