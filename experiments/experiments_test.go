@@ -236,6 +236,8 @@ func TestThroughputIsWhatAnOverloadedNetworkAccepts(t *testing.T) {
 	check(t, os.WriteFile(pairs, []byte("0,1\n1,2\n2,3\n3,0\n"), 0o666))
 	for _, config := range []string{
 		"{networks: [omega ports=16 faults.random_channels=4], load: [0.5, 0.9]}",
+		"{networks: [{topology: omega, ports: 16, faults: {switches: [0, 1, 2, 3]}}], load: [0.6, 1]}",
+		"{networks: [{topology: omega, ports: 16, faults: {switches: [0, 1]}}], traffic: {pattern: hotspot, hot_fraction: 0.2}, load: [0.28, 0.4]}",
 		fmt.Sprintf("{networks: [bus ports=16], traffic: {permutation: %q}, load: [0.2, 0.3]}", pairs),
 	} {
 		study, _ := run(t, parse(t, config), experiments.Options{})

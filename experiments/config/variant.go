@@ -166,10 +166,15 @@ func routerRuns(wiring topology.Wiring) (runs []study.RouterRun) {
 	return runs
 }
 
-// portNames returns nil if the nodes are merely numbered, since a number in a user's file is then a port's.
+// portNames returns nil if the nodes are merely numbered in order, so that such networks share their traffic's plan.
 func portNames(wiring topology.Wiring) (names []string) {
 	named, ok := wiring.(fault.Named)
-	if !ok || !slices.ContainsFunc(named.Names(), func(name string) bool { return strings.Trim(name, "0123456789") != "" }) {
+	if !ok {
+		return nil
+	}
+	isWord := func(name string) bool { return strings.Trim(name, "0123456789") != "" }
+	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+	if !slices.ContainsFunc(named.Names(), isWord) && slices.IsSortedFunc(named.Names(), byNumber) {
 		return nil
 	}
 	for port := range wiring.Size().Sources {

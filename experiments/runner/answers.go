@@ -54,9 +54,16 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 	}
 	load := sim.Recall(&a.memo, key, func() burden { return a.burdenOf(curve, demander) })
 	if !curve.Merges && load.busiestPort > 0 {
-		answers.LoadBound = job.Model.Facts().Capacity / load.busiestPort
+		const rounding = 1e-6
+		bound := math.Inf(1)
+		if curve.Network.Faults == nil || load.Sent > float64(profile.Sources)*(1-profile.Silent)*(1-rounding) { // or a port may get less
+			bound = job.Model.Facts().Capacity / load.busiestPort
+		}
 		if load.Busiest > 0 && job.Flow.Switching != sim.Deflection { // which leaves the routing's paths
-			answers.LoadBound = min(answers.LoadBound, float64(max(1, curve.Network.Pace.Lanes))/load.Busiest)
+			bound = min(bound, float64(max(1, curve.Network.Pace.Lanes))/load.Busiest)
+		}
+		if !math.IsInf(bound, 1) {
+			answers.LoadBound = bound
 		}
 	}
 	if load.Links > 0 && profile.Transaction != "message" { // whose packets wait for each other

@@ -161,15 +161,15 @@ func bounded(found sim.Saturation, bound float64) *sim.Saturation {
 func bracket(curve *study.Curve) *sim.Saturation {
 	var found sim.Saturation
 	const leastYield = 1e-9
-	var first *study.Point // at High
+	var first, steady *study.Point // at High, and at Low
 	for i, p := range curve.Points {
 		if status := p.Result.Status; (status == sim.Saturated || status == sim.Deadlocked) && (found.High == 0 || p.Load < found.High) {
 			found.High, first = p.Load, &curve.Points[i]
 		}
 	}
-	for _, p := range curve.Points {
-		if p.Result.Status == sim.OK && p.Load < found.High {
-			found.Low = max(found.Low, p.Load)
+	for i, p := range curve.Points {
+		if p.Result.Status == sim.OK && p.Load < found.High && p.Load > found.Low {
+			found.Low, steady = p.Load, &curve.Points[i]
 		}
 	}
 	if found.Low == 0 {
@@ -177,7 +177,11 @@ func bracket(curve *study.Curve) *sim.Saturation {
 	}
 	// What an overloaded network accepts is the best guess, unless overload has made it collapse.
 	if found.Load = found.Low; first.Result.Status == sim.Saturated {
-		found.Load = max(found.Low, min(first.Result.Accepted/max(curve.Yield(first), leastYield), found.High, cmp.Or(curve.LoadBound, found.High)))
+		guess := min(first.Result.Accepted/max(curve.Yield(steady), leastYield), found.High)
+		if !first.GivesUp() {
+			guess = min(guess, cmp.Or(curve.LoadBound, guess))
+		}
+		found.Load = max(found.Low, guess)
 	}
 	return &found
 }

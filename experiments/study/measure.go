@@ -35,6 +35,9 @@ func Attempts(p *Point) (Estimate, bool) {
 // Lost is the [Measure] of the share of flits that are given up or have no route.
 func Lost(p *Point) (Estimate, bool) {
 	r := &p.Result
+	if r.Lost > 0 && r.Status == sim.Saturated { // at least: the fate of the backlog is open
+		return Estimate{Mean: min(1, r.Lost/r.Offered)}, true
+	}
 	if r.Lost > 0 {
 		return Estimate{Mean: r.Lost / (r.Lost + r.Accepted)}, p.measured()
 	}

@@ -82,7 +82,7 @@ func TestThroughputIsWhatIsDelivered(t *testing.T) {
 		basis Basis
 	}{
 		"loses 30% at saturation": {Curve{
-			Points: []Point{losing(0.1, sim.OK, 5), losing(0.4, sim.OK, 20), losing(0.6, sim.Saturated, 40)}, Saturation: &sim.Saturation{Load: 0.5, Low: 0.4, High: 0.6},
+			Points: []Point{losing(0.3, sim.OK, 10), losing(0.4, sim.OK, 20), losing(0.6, sim.Saturated, 70)}, Saturation: &sim.Saturation{Load: 0.5, Low: 0.4, High: 0.6},
 		}, 0.35, Located},
 		"has no point past it": {Curve{
 			Points: []Point{losing(0.8, sim.OK, 40), losing(0.9, sim.OK, 45)}, Saturation: &sim.Saturation{Load: 1, Low: 0.95, High: 1},
@@ -98,7 +98,7 @@ func TestThroughputIsWhatIsDelivered(t *testing.T) {
 		"has slow sources":       {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}}, 0.1, AtLeast},
 		"is full at their limit": {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}, LoadBound: 0.1}, 0.1, Located},
 		"goes round a full link": {Curve{Points: []Point{steady(0.1, 30), overloaded}, LoadBound: 0.143}, 0.143, Overloaded},
-		"has outrun its bound":   {Curve{Points: []Point{losing(0.2, sim.OK, 50), overloaded}, LoadBound: 0.143}, 0.33, Overloaded},
+		"has outrun its bound":   {Curve{Points: []Point{steady(0.1, 30), losing(0.9, sim.Saturated, 60)}, LoadBound: 0.143}, 0.36, Overloaded},
 	} {
 		s := Study{Curves: []Curve{c.curve}}
 		if got, basis := s.Groups()[0].Series[0].Throughput(); math.Abs(got.Mean-c.want) > 1e-9 || basis != c.basis {

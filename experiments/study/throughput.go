@@ -22,6 +22,9 @@ func (c *Curve) Yield(p *Point) float64 {
 	return (1 - c.Silent) * (1 - lost.Mean)
 }
 
+// GivesUp reports whether packets use up their attempts. The load bound then does not hold.
+func (p *Point) GivesUp() bool { return p.Result.GivenUp > 0 }
+
 // deadlocksFirst reports whether it is a deadlock that ends the loads that are carried.
 func (c *Curve) deadlocksFirst() bool {
 	return slices.ContainsFunc(c.Points, func(p Point) bool { return p.Result.Status == sim.Deadlocked && p.Load <= c.Saturation.High })
@@ -98,7 +101,7 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 	if s.Loaded() || len(s.Samples) == 0 {
 		basis = AtLeast
 	}
-	bound := cmp.Or(s.LoadBound, math.Inf(1))
+	bound := cmp.Or(s.LoadBound*(1-s.Silent), math.Inf(1))
 	for _, sample := range s.Samples {
 		if sample.Has(sim.Deadlocked) {
 			if basis != Overloaded {
@@ -108,11 +111,9 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 		}
 		accepted, _ := sample.Mean(Accepted)
 		if sample.Has(sim.Saturated) {
-			if basis = Overloaded; accepted.Mean > bound*(1-s.Silent) {
-				accepted = Estimate{Mean: bound * (1 - s.Silent)}
+			if basis = Overloaded; accepted.Mean > bound && !slices.ContainsFunc(sample.Points, (*Point).GivesUp) {
+				accepted = Estimate{Mean: bound}
 			}
-		} else if sample.Load > bound && sample.Has(sim.OK) {
-			bound = math.Inf(1) // it does not hold, since packets are given up
 		}
 		if accepted.Mean > most.Mean {
 			most = accepted
@@ -121,12 +122,12 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 	return most, basis
 }
 
-// lostAt returns the share of flits that are lost at a load, on the line through the samples on either side or the last two.
+// lostAt returns the share of flits that are lost at a load, on the line through the steady samples on either side or the last two.
 func (s *Series) lostAt(load float64) (share float64) {
 	var from, lostThere float64
 	for _, sample := range s.Samples {
 		lost, ok := sample.Mean(Lost)
-		if !ok {
+		if !ok || sample.Has(sim.Saturated) {
 			continue
 		}
 		if share = lost.Mean; from > 0 {

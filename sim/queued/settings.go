@@ -185,14 +185,14 @@ func (m *model) LoneLatency(routers, links, flits float64) float64 {
 	if m.Setup.Flow.Switching == sim.StoreAndForward {
 		latency += routers * m.Timing.Tail(flits)
 	}
-	if buffer := m.settings.BufferFlits; buffer > 0 {
+	if m.memory {
+		latency *= 2
+	}
+	if buffer := m.settings.BufferFlits; buffer > 0 { // a reply needs no credits
 		stalls, known := m.Timing.Stalls(routers, links, flits, int32(buffer), m.Timing.Router+2*m.Timing.Link)
 		if latency += stalls; !known {
 			return 0
 		}
-	}
-	if m.memory {
-		return 2 * latency
 	}
 	return latency
 }

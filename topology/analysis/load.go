@@ -21,6 +21,8 @@ type Load struct {
 	// Busiest is the flits a tick on the busiest channel, the ports' own included, at load 1 and
 	// with one lane. No load above 1/Busiest can be sustained.
 	Busiest float64
+	// Sent is the flits a tick of all the pairs that have a route.
+	Sent float64
 	// Exact is false if the routing adapts. Then no choice among its paths gives less than Busiest.
 	Exact bool
 }
@@ -79,7 +81,7 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	if sent == 0 || w.loops {
 		return Load{}, false
 	}
-	load := Load{Routers: routers / sent, Links: lengths / sent, Busiest: slices.Max(channels), Exact: exact}
+	load := Load{Routers: routers / sent, Links: lengths / sent, Busiest: slices.Max(channels), Sent: sent, Exact: exact}
 	if !exact {
 		load.Busiest = l.leastBusiest(channels)
 	}

@@ -72,8 +72,8 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 	}
 	routers := []int32{pair[0]}
 	for item := range r.Items(2) {
-		if router, known := names.find(string(item)); known {
-			routers = append(routers, router)
+		if _, known := names.find(string(item)); known || item[0] == '-' && !bytes.HasPrefix(item, []byte("->")) && len(item) > 1 {
+			routers = append(routers, names.read(r, item, about))
 			continue
 		}
 		for name := range bytes.FieldsFuncSeq(item, func(c rune) bool { return strings.ContainsRune("->→", c) }) {

@@ -223,12 +223,3 @@ func (r *row) isNumber(i int) bool {
 func (r *row) isDash(i int) bool {
 	return slices.Contains([]string{"-", "–", "—"}, string(r.cell(i)))
 }
-
-func (r *row) hasNumber() bool {
-	for i := range r.cells {
-		if r.isNumber(i) {
-			return true
-		}
-	}
-	return false
-}

@@ -63,7 +63,7 @@ func forms() map[string]string {
 		"titles and blanks": "Flows, 2nd try,,\n,,,\n2024 run\n\n" + clean + ",,,\n\n",
 		"comments":          "# from src to dst\n0,1 # first\n  # more\n12,3,8,4 5\n",
 		"# in notes":        "note,src,dst,label,flits,via\n# first, or, not\nsee #1,0,1,#2 # 3,1\n,12,3,flow #1,8,4 5 # 6\n",
-		"units":             "Source (port),Destination [ports],Flits (flits),via\n0,1\n12,3,8,4 5\n",
+		"units":             "Source,Destination,Flits [flits],via\n0,1\n12,3,8,4 5\n",
 		"numbered rows":     "#,src,dst,flits,via,note\n1,0,1,,,#1 first\n2,12,3,8,4 5\n",
 		"NumPy":             "# dst src flits via\n1.0e+00 0.0 1\n3 1.2e1 8 4 5\n",
 		"index and notes":   ",src,dst,note,flits,via\n0,0,1,\"say \"\"hi\"\", twice\",1,\n1,12,3,,8,4 5\n",

@@ -103,7 +103,7 @@ func (r *Reader) namedColumns() []int {
 
 // withoutUnit cuts a unit in brackets off a column's name, if it is one that tables are read in.
 func withoutUnit(name string) string {
-	if at := strings.IndexAny(name, "(["); at > 0 && slices.Contains([]string{"tick", "cycle", "flit", "port", "node", "id"}, strings.TrimSuffix(squeeze(name[at:]), "s")) {
+	if at := strings.IndexAny(name, "(["); at > 0 && slices.Contains([]string{"tick", "cycle", "flit"}, strings.TrimSuffix(squeeze(name[at:]), "s")) {
 		return name[:at]
 	}
 	return name
@@ -207,7 +207,7 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 			r.keepLabels(width)
 			continue
 		}
-		if r.line, first = l.number, i; !r.layout.hasText() && !r.layout.Grid && !r.row.isNumber(0) {
+		if r.line, first = l.number, i; !r.layout.hasText() && !r.row.isNumber(0) {
 			r.refuseTop(l)
 		}
 		break
@@ -233,8 +233,8 @@ func (r *Reader) isTitle(width int) bool {
 	switch {
 	case r.row.isNumber(0):
 		return false
-	case r.layout.Grid: // whose size shows whether a row is missing
-		return cells != width || r.row.separator == ' ' || !r.row.hasNumber()
+	case r.layout.Grid:
+		return true // a grid's size shows whether a row is missing
 	case r.row.separator == ' ':
 		return cells > len(r.layout.Columns) && !r.layout.hasText() || cells < r.layout.required()
 	}

@@ -32,15 +32,19 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 		return nil, setting.LineErrorf(path, 0, "has no rows; %s", gridAdvice)
 	}
 	top, left := len(g.lines)-ports.Sources, slices.Max(g.widths)-ports.Sinks
-	above := r.Labels()
+	above, fits := r.Labels(), (top == 0 || top == 1) && (left == 0 || left == 1) && g.hasLabels(top, left)
 	switch {
-	case left > min(1, g.named) && len(above) > 0 && isTotal(above[len(above)-1], true):
+	case fits:
+	case left > 0 && len(above) > 0 && isTotal(above[len(above)-1], true):
 		return nil, setting.LineErrorf(path, g.lines[0], "has a column of totals; remove it")
+	case top < 0 && left >= 0 && strayCell(above) != "":
+		return nil, setting.LineErrorf(path, g.lines[0], "has %d rows from here on, but there are %d sources; the line above is no row, since %.40q is not a number",
+			len(g.lines), ports.Sources, strayCell(above))
 	case top < 0 && left >= 0:
 		return nil, setting.LineErrorf(path, g.lines[0], "has %d rows, but there are %d sources; an empty row is skipped, so write 0 in each cell of a silent source", len(g.lines), ports.Sources)
 	case top > 1:
 		return nil, setting.LineErrorf(path, g.lines[ports.Sources], "has more rows than the %d sources; %s", ports.Sources, gridAdvice)
-	case top < 0 || left < 0 || left > 1 || !g.hasLabels(top, left):
+	default:
 		return nil, setting.LineErrorf(path, g.lines[0], "has %d rows of %d cells, but there are %d sources and %d sinks; %s, or set active_ports",
 			len(g.lines), slices.Max(g.widths), ports.Sources, ports.Sinks, gridAdvice)
 	}
@@ -71,6 +75,15 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 		}
 	}
 	return entries, nil
+}
+
+// strayCell returns the first text among the rates of a line that has numbers too, or "".
+func strayCell(cells []string) string {
+	stray := slices.IndexFunc(cells[min(1, len(cells)):], func(cell string) bool { return cell != "" && !isNumber(cell) })
+	if stray < 0 || !slices.ContainsFunc(cells, isNumber) {
+		return ""
+	}
+	return cells[1+stray]
 }
 
 func (g *grid) readRow(r *sheet.Reader, sources int) {

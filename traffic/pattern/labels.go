@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ func (o order) port(place int32) int32 {
 	return o[place]
 }
 
-// orderOf goes by the network's names for its ports, or else by the numbers in labels such as n0, n1 and n10.
+// orderOf goes by the network's names for its ports, or else by the numbers in labels such as n9, n10 and n11.
 func orderOf(labels, names []string) order {
 	if o := placesIn(labels, names); o != nil {
 		return o
@@ -34,7 +35,18 @@ func orderOf(labels, names []string) order {
 			return nil
 		}
 	}
-	return placesIn(labels, slices.SortedStableFunc(slices.Values(labels), func(a, b string) int { return cmp.Compare(number[a], number[b]) }))
+	rising := slices.SortedFunc(slices.Values(labels), func(a, b string) int { return cmp.Compare(number[a], number[b]) })
+	for i, label := range rising {
+		if number[label] != number[rising[0]]+float64(i) { // they may be coordinates, as in r10
+			return nil
+		}
+	}
+	return placesIn(labels, rising)
+}
+
+func isNumber(label string) bool {
+	x, err := strconv.ParseFloat(label, 64)
+	return err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
 }
 
 // placesIn returns nil unless the labels are the names, each once.
@@ -70,14 +82,14 @@ func arrange(down, across, names []string) (rows, columns order, err error) {
 	if rows == nil && columns == nil {
 		columns = placesIn(across, down)
 	}
-	ports, rowOf := placesOf(names), placesOf(down)
+	ports, rowOf, compared := placesOf(names), placesOf(down), len(down) == len(across) && !slices.Equal(down, across)
 	for place, label := range across {
-		if row, both := rowOf[label]; both && len(down) == len(across) && rows.port(row) != columns.port(int32(place)) {
+		if row, both := rowOf[label]; both && compared && rows.port(row) != columns.port(int32(place)) {
 			return nil, nil, fmt.Errorf("has %.40q as source %d and as sink %d; give the rows and the columns the same labels", label, rows.port(row), columns.port(int32(place)))
 		}
 	}
 	for place, label := range down {
-		if port, named := ports[label]; named && names[rows.port(int32(place))] != label {
+		if port, named := ports[label]; named && !isNumber(label) && names[rows.port(int32(place))] != label {
 			return nil, nil, fmt.Errorf("has %.40q as source %d, but that node has port %d; label each row with its node's name", label, rows.port(int32(place)), port)
 		}
 	}

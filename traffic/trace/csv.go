@@ -23,7 +23,7 @@ func csvLayout() sheet.Layout {
 		sheet.Src(),
 		sheet.Dst(),
 		{Name: "flits", Optional: true, Aliases: []string{"size", "length", "len", "packet flits", "size flits", "length flits"}},
-		{Name: "dependencies", Optional: true, List: true, Aliases: []string{"deps", "dep", "depends", "depends on", "dependency", "after", "needs", "wait for", "parent", "parents"}},
+		{Name: "dependencies", Optional: true, List: true, Aliases: []string{"deps", "dep", "depends", "depends on", "dependency", "after", "needs", "wait for"}},
 		{Name: "id", Optional: true, Named: true, Text: true, Aliases: []string{"packet", "packet id"}},
 	}}
 }
