@@ -203,8 +203,9 @@ func (f *runFlags) finish(cmd *cobra.Command, r *runner.Runner) error {
 	if err := r.Store.Refresh(); err != nil {
 		return err
 	}
-	if missing, err := r.Missing(r.Units()); err != nil || len(missing) > 0 {
-		f.Log.Info().Msgf("%s still to come; the command without --shard or --detach collects the results", countUnits(missing, r.Units()))
+	units := r.Units()
+	if missing, err := r.Missing(units); err != nil || len(missing) > 0 {
+		f.Log.Info().Msgf("%s still to come; the command without --shard or --detach collects the results", countUnits(missing, units))
 		return err
 	}
 	result, err := r.Finish(cmd.Context())

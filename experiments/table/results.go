@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"io"
 	"math/big"
 	"slices"
@@ -168,7 +167,12 @@ func curveColumns() []column[row] {
 	}
 	return []column[row]{
 		located("saturation_load", func(s *sim.Saturation) float64 { return s.Load }),
-		optional("saturation_low", func(r row) string { return positive(cmp.Or(r.Saturation, &sim.Saturation{}).Low) }),
+		optional("saturation_low", func(r row) string {
+			if r.Saturation == nil {
+				return ""
+			}
+			return positive(r.Saturation.Low)
+		}),
 		located("saturation_high", func(s *sim.Saturation) float64 { return s.High }),
 		optional("zero_load_latency", func(r row) string { return positive(r.ZeroLoadLatency) }),
 		optional("load_bound", func(r row) string { return positive(r.LoadBound) }),

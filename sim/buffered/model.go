@@ -2,7 +2,6 @@ package buffered
 
 import (
 	"math"
-
 	"unsafe"
 
 	"dualnet/sim"

@@ -215,7 +215,7 @@ func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
 		if byClass {
 			first, n = t.permitted(&steps[i])
 		}
-		if cost := (t.queuedAt(first, n) + 1) * int64(steps[i].Weight); cost < least {
+		if cost := t.guide.Cost(&steps[i], t.queuedAt(first, n)); cost < least {
 			best, least = &steps[i], cost
 		}
 	}

@@ -16,7 +16,7 @@ type board struct {
 
 // newBoard returns a board for the ports from first to end−1.
 func newBoard(first, end, window int) board {
-	words := (end + 63) >> 6
+	words := int(hot.SetWords(int32(end)))
 	b := board{
 		busy: make(hot.Set, words), resend: make(hot.Set, words), awake: make(hot.Set, words), windows: newWindows(words, window),
 		touched: make(hot.Set, words>>6+1), every: make(hot.Set, words>>6+1), many: (words - first>>6) / 2,

@@ -35,7 +35,7 @@ func connectivity(g *graph.Graph, symmetric bool) Bounds[int] {
 	if finished {
 		return Bounds[int]{least, least}
 	}
-	return Bounds[int]{1, least}
+	return Bounds[int]{min(1, least), least}
 }
 
 // neighbours lists, in order, the other routers that each router's arcs lead to.

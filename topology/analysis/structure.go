@@ -64,7 +64,7 @@ func StructureOf(network *topology.Network) Structure {
 	}
 	s.MeanDistance = Bounds[float64]{1, float64(s.Diameter.High)}.orFormula(f.MeanDistance)
 	s.Connectivity = Bounds[int]{1, min(s.Degree.High, channels/routers)}.orFormula(f.Connectivity)
-	if (routers == 1 || !s.exact()) && graph.Fits(network.Wiring, mostLinks) {
+	if !s.exact() && graph.Fits(network.Wiring, mostLinks) {
 		s.search(graph.Of(network.Wiring, nil), f.Symmetric)
 	}
 	return s
@@ -81,9 +81,7 @@ func (s *Structure) search(g *graph.Graph, symmetric bool) {
 		degree = max(degree, len(arcs))
 	}
 	s.Degree = Bounds[int]{degree, degree}
-	if len(g.Out) == 1 {
-		s.Connectivity = Bounds[int]{}
-	} else if !s.Connectivity.Exact() {
+	if !s.Connectivity.Exact() {
 		s.Connectivity = connectivity(g, symmetric)
 	}
 	if len(hosts) == 1 {

@@ -60,13 +60,18 @@ func (c *Custom) readEdges() ([]edge, error) {
 }
 
 // readEdgeFile takes a first row such as a,b or u,v for an edge if it can be one, and else for the header.
+// Only a file that has such a row is read both ways.
 func readEdgeFile(path string) ([]edge, error) {
-	plain, headed := readEdgeRows(path, nil, nil), readEdgeRows(path, []string{"a", "u", "node1"}, []string{"b", "v", "node2"})
-	rows := plain
-	if headed.above < plain.first || headed.above == plain.first && !plain.beginsWithEdge() {
-		rows = headed
+	plain, headed := openEdges(path, nil, nil), openEdges(path, []string{"a", "u", "node1"}, []string{"b", "v", "node2"})
+	defer plain.close()
+	defer headed.close()
+	rows := headed
+	if plain.first <= headed.above {
+		if plain.read(); plain.first < headed.above || plain.beginsWithEdge() {
+			rows = plain
+		}
 	}
-	if rows.err == nil && rows.edges == nil {
+	if rows.read(); rows.err == nil && rows.edges == nil {
 		return nil, setting.LineErrorf(path, 0, "has no edges; write a row such as 0,1 for each")
 	}
 	return rows.edges, rows.err
@@ -74,38 +79,40 @@ func readEdgeFile(path string) ([]edge, error) {
 
 // edgeRows is a reading of a file, up to its first mistake.
 type edgeRows struct {
+	table        *sheet.Reader // nil if the file did not open
+	more         bool          // it is at a row that has not been read
+	above, first int           // the lines before the rows, and the line of the first
+	width        int           // of the first
 	edges        []edge
-	above, first int // the lines before the rows, and the line of the first
-	width        int // of the first
 	err          error
 }
 
-// beginsWithEdge reports whether the first row has the form of an edge and, if there are others, joins them and is not among them.
-func (r *edgeRows) beginsWithEdge() bool {
-	if len(r.edges) < 2 {
-		return len(r.edges) == 1 || r.width == 2
-	}
-	first, others := r.edges[0].ends, r.edges[1:]
-	touches := func(e edge) bool { return slices.Contains(first[:], e.ends[0]) || slices.Contains(first[:], e.ends[1]) }
-	return slices.ContainsFunc(others, touches) && !slices.ContainsFunc(others, func(e edge) bool { return e.ends == first })
-}
-
-// readEdgeRows takes further names for the columns of the two ends.
-func readEdgeRows(path string, from, to []string) edgeRows {
-	const mostParallel = 1024
+// openEdges goes as far as the first row. It takes further names for the columns of the two ends.
+func openEdges(path string, from, to []string) *edgeRows {
 	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{
 		nodeColumn("from", append(from, "src", "source")...), nodeColumn("to", append(to, "dst", "dest", "destination", "target")...),
 		{Name: "delay", Aliases: []string{"latency", "length", "weight", "ticks"}, Optional: true},
 		{Name: "count", Aliases: []string{"links"}, Optional: true},
 	}})
 	if mistake, ok := errors.AsType[*setting.Error](err); ok {
-		return edgeRows{above: mistake.Line, first: mistake.Line, err: err}
+		return &edgeRows{above: mistake.Line, first: mistake.Line, err: err}
 	}
-	defer r.Close()
-	rows := edgeRows{above: r.Line()}
-	more := r.Next()
-	rows.first, rows.width = r.Line(), r.Width()
-	for links := 0; more; more = r.Next() {
+	rows := &edgeRows{table: r, above: r.Line()}
+	rows.more = r.Next()
+	rows.first, rows.width, rows.err = r.Line(), r.Width(), r.Err()
+	return rows
+}
+
+func (rows *edgeRows) close() {
+	if rows.table != nil {
+		rows.table.Close()
+	}
+}
+
+// read takes the rows that are left.
+func (rows *edgeRows) read() {
+	const mostParallel = 1024
+	for r, links := rows.table, 0; rows.more; rows.more, rows.err = r.Next(), r.Err() {
 		e := edge{[2]string{string(r.Text(0)), string(r.Text(1))}, readDelay(r, 2), r.IntOr(3, 1, mostParallel, 1), r.Line()}
 		if links += e.count; links > graph.MostLinks/2 {
 			r.Failf("more than %d edges are too many for routing tables; make the network smaller", graph.MostLinks/2)
@@ -114,8 +121,16 @@ func readEdgeRows(path string, from, to []string) edgeRows {
 			rows.edges = append(rows.edges, e)
 		}
 	}
-	rows.err = r.Err()
-	return rows
+}
+
+// beginsWithEdge reports whether the first row has the form of an edge and, if there are others, joins them and is not among them.
+func (rows *edgeRows) beginsWithEdge() bool {
+	if len(rows.edges) < 2 {
+		return len(rows.edges) == 1 || rows.width == 2
+	}
+	first, others := rows.edges[0].ends, rows.edges[1:]
+	touches := func(e edge) bool { return slices.Contains(first[:], e.ends[0]) || slices.Contains(first[:], e.ends[1]) }
+	return slices.ContainsFunc(others, touches) && !slices.ContainsFunc(others, func(e edge) bool { return e.ends == first })
 }
 
 // readDelay passes over the {} that NetworkX writes for an edge without data.

@@ -72,12 +72,15 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 	}
 	routers := []int32{pair[0]}
 	for item := range r.Items(2) {
-		if _, known := names.find(string(item)); known || item[0] == '-' && !bytes.HasPrefix(item, []byte("->")) && len(item) > 1 {
-			routers = append(routers, names.read(r, item, about))
-			continue
-		}
-		for name := range bytes.FieldsFuncSeq(item, func(c rune) bool { return strings.ContainsRune("->→", c) }) {
-			routers = append(routers, names.read(r, name, about))
+		switch router, known := names.find(string(item)); {
+		case known:
+			routers = append(routers, router)
+		case len(item) > 1 && item[0] == '-' && item[1] != '>': // a negative number, whose sign parts nothing
+			r.Failf("%s: %s", about(), names.unknown(string(item)))
+		default:
+			for name := range bytes.FieldsFuncSeq(item, func(c rune) bool { return strings.ContainsRune("->→", c) }) {
+				routers = append(routers, names.read(r, name, about))
+			}
 		}
 	}
 	routers = slices.Compact(append(routers, pair[1])) // the path may name its ends, or not

@@ -49,7 +49,7 @@ func (t Timing) Stalls(routers, links, flits float64, buffer int32, loop int64) 
 
 // Capacity returns the most flits a tick that a source of some traffic can send.
 func (t Timing) Capacity(profile traffic.Profile) float64 {
-	if t.Lanes*t.Parts == 1 {
+	if t.Lanes*t.Parts == 1 { // exactly, whatever a mix's shares round to
 		return 1 / float64(t.Period)
 	}
 	return max(1, profile.MeanPacket) / (profile.MeanOf(t.Periods) * float64(t.Period))
