@@ -18,7 +18,6 @@ type departure struct {
 	resume      int64      // when its last burst ends
 	from, to    int32      // queues
 	sent, flits int32
-	needsRoom   bool // it has joined the next queue, and not merged with a request there
 }
 
 const none = -1
@@ -86,7 +85,7 @@ func (e *engine) sendBurstInTurn(c int32) bool {
 func (e *engine) burst(at int32) int32 {
 	p, d := e.queues[at].front, e.queues[at].leaving
 	if d == nil {
-		if p == nil || p.here == 0 || p.cargo != nil && p.cargo.awaits {
+		if p == nil || p.here == 0 {
 			return 0
 		}
 		d = e.lookAhead(p, at)
@@ -96,7 +95,7 @@ func (e *engine) burst(at int32) int32 {
 	if flits == 0 {
 		return 0
 	}
-	if d.needsRoom {
+	if d.onward != nil {
 		r := &e.queues[d.to]
 		space, needed := e.space(d, r.credited)
 		if space < needed {
@@ -125,10 +124,7 @@ func (e *engine) space(d *departure, left int64) (space, needed int64) {
 func (e *engine) lookAhead(p *packet, at int32) *departure {
 	d, link := e.departures.Get(), &e.fabric.Links[p.link]
 	*d = departure{}
-	if d.from, d.flits = at, p.flits; p.cargo != nil {
-		e.leave(p, at)
-	}
-	if link.Router == topology.ToSink {
+	if d.from, d.flits = at, p.flits; link.Router == topology.ToSink {
 		return d
 	}
 	p.trip.State = p.state
@@ -142,16 +138,10 @@ func (e *engine) lookAhead(p *packet, at int32) *departure {
 		d.to = e.queueFor(step, link.Input)
 	}
 	next := e.newPacket()
-	next.parcel, next.cargo, next.trip, next.state, next.link = p.parcel, p.cargo, p.trip, step.State, step.Link
+	next.parcel, next.trip, next.state, next.link = p.parcel, p.trip, step.State, step.Link
 	next.input, next.length, next.flits, next.hops = link.Input, link.Length, p.flits, p.hops+1
-	if d.onward, p.cargo = next, nil; e.banks != nil {
-		if host := e.combine(next, d.to); host != nil {
-			next.cargo.host, host.cargo.awaits = host, true
-			return d
-		}
-	}
 	r := &e.queues[d.to]
-	d.needsRoom, d.place = true, r.joined
+	d.onward, d.place = next, r.joined
 	if r.joined += int64(p.flits); r.joined > r.credited+int64(e.settings.BufferFlits) {
 		r.block(d)
 	}
@@ -206,7 +196,11 @@ func (e *engine) sendBurst(at, flits int32) {
 	q := &e.queues[at]
 	p, d := q.front, q.leaving
 	link := &e.fabric.Links[p.link]
-	e.transmit(q.channel, p, flits)
+	if e.transmit(q.channel, p, flits); p.cargo != nil && d.sent == 0 {
+		if e.leave(p, at); d.onward != nil {
+			d.onward.cargo, p.cargo = p.cargo, nil
+		}
+	}
 	d.sent += flits
 	d.resume = e.now + int64(flits)*e.timing.Period
 	if q.channel < e.firstSource {
@@ -232,11 +226,12 @@ func (e *engine) sendBurst(at, flits int32) {
 
 // land makes so many more flits of a packet ready to leave its queue.
 func (e *engine) land(p *packet, at, flits int32) {
-	switch p.here += flits; {
-	case e.queues[at].front == p:
-		e.offer(at)
-	case p.cargo != nil && p.cargo.host != nil && p.here == p.flits:
-		p.cargo.host.cargo.awaits = false
+	p.here += flits
+	front := e.queues[at].front == p
+	if p.cargo != nil && p.here == p.flits && (!front || e.queues[at].leaving == nil) {
+		e.combineInQueue(p, at)
+	}
+	if front {
 		e.offer(at)
 	}
 }

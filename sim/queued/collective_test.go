@@ -68,6 +68,24 @@ func TestTheHypercubesTreeIsGreedy(t *testing.T) {
 	}
 }
 
+func TestATreeTakesShortestPathsWhereTheRoutingHasEscapes(t *testing.T) {
+	records, _ := newRig(t, "custom edges=0-1,1-2,2-3,3-4,4-5,5-6,6-7,7-8,8-0"+asTree).Play([]traffic.Packet{{Src: 3, Dst: traffic.Several, Flits: 1}}, portsBut(9, 3)...)
+	for _, r := range records {
+		if ahead := (r.Sink + 9 - 3) % 9; r.Hops != 1+min(ahead, 9-ahead) {
+			t.Errorf("the copy for sink %d passed %d routers", r.Sink, r.Hops)
+		}
+	}
+}
+
+func TestABrokenPathReachesWhatATreeDoes(t *testing.T) {
+	for _, words := range []string{"mesh dims=4x4 faults.channels=s5/0", "omega ports=16 faults.switches=3", "benes ports=16 faults.switches=3"} {
+		records, _ := newRig(t, "%s", words+asPath).Play(fromPortZero(2), portsBut(16, 0)...)
+		if len(records) != 15 || slices.ContainsFunc(records, func(r sim.Record) bool { return r.Fate != sim.Delivered }) {
+			t.Errorf("%s: source 0 can reach every sink, but got %+v", words, records)
+		}
+	}
+}
+
 func TestAPathSnakesThroughItsSinks(t *testing.T) {
 	const flits = 4
 	for network, routersApart := range map[string]int32{"mesh dims=4x4": 1, "hypercube ports=16": 1, "ring ports=16": 1, "omega ports=16": 4} {
@@ -132,7 +150,7 @@ func TestReceiversComputeInTheChannel(t *testing.T) {
 }
 
 func TestARequestsLatencyIsItsRoundTrip(t *testing.T) {
-	for words, want := range map[string]int64{"": 2 * (3 + 4 + 4), "switching=store-and-forward buffer_flits=8": 2 * (3 + 4*5)} {
+	for words, want := range map[string]int64{"": 2 * (3 + 4 + 4), "switching=store-and-forward buffer_flits=16": 2 * (3 + 4*5)} {
 		test := newRig(t, "omega ports=8 queues=output combining=true %s", words)
 		records, _ := test.Play([]traffic.Packet{{Dst: 5, Flits: 5, Tag: 1}})
 		if told := test.Model().LoneLatency(3, 4, 5); records[0].Arrived != want || told != float64(want) {
@@ -144,7 +162,7 @@ func TestARequestsLatencyIsItsRoundTrip(t *testing.T) {
 func TestFetchAndAddGivesTheValuesOfSomeSerialOrder(t *testing.T) {
 	networks := []string{"omega ports=16", "mesh dims=4x4 routing=adaptive", "crossbar ports=16", "dual p=2 stages=2", "torus dims=4x4"}
 	settings := []string{
-		"combining=true", "combining=true buffer_flits=2", "combining=true buffer_flits=8 switching=store-and-forward",
+		"combining=true", "combining=true buffer_flits=6", "combining=true buffer_flits=8 switching=store-and-forward",
 		"combining=true router_ticks=0 link_ticks=0", "combining=false",
 	}
 	rig.Each(t, networks, settings, func(t *testing.T, words string) {
@@ -167,6 +185,13 @@ func TestFetchAndAddGivesTheValuesOfSomeSerialOrder(t *testing.T) {
 			lastStarted[r.Sink] = max(lastStarted[r.Sink], r.Started)
 		}
 	})
+}
+
+func TestQueuesThatNeverFillCombineAsUnboundedOnesDo(t *testing.T) {
+	const omega = "omega ports=64 queues=output combining=true link_ticks=50 traffic.pattern=hotspot traffic.hot_fraction=0.2 traffic.packet_flits=1"
+	unbounded, bounded := newRig(t, omega).Measure(0.2, 4000), newRig(t, omega+" buffer_flits=100000").Measure(0.2, 4000)
+	rig.Near(t, "merges", float64(bounded.Counters.Combined), float64(unbounded.Counters.Combined), 0.05)
+	rig.Near(t, "latency", bounded.Latency.Mean, unbounded.Latency.Mean, 0.002)
 }
 
 func TestMergedRequestsShareAFault(t *testing.T) {

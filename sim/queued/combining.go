@@ -81,6 +81,14 @@ func (e *engine) combine(p *packet, at int32) *packet {
 	return host
 }
 
+// combineInQueue is combine for a request that has come whole into a bounded queue. If it merges, its room is free again.
+func (e *engine) combineInQueue(p *packet, at int32) {
+	if host := e.combine(p, at); host != nil {
+		e.remove(&e.queues[at], p, host)
+		e.agenda.Add(e.now+int64(p.length)*e.timing.Link, event{kind: credit, index: at, flits: p.flits})
+	}
+}
+
 // close ends a request's chance to merge in a queue.
 func (b *banks) close(p *packet, at int32) {
 	if a, shared := p.address(); shared && b.waiting[meeting{a, at}] == p {

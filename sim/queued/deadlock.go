@@ -30,7 +30,7 @@ func (e *engine) awaited() []int32 {
 	}
 	for at := range e.queues {
 		awaited[at] = none
-		if d := e.queues[at].leaving; d != nil && d.needsRoom {
+		if d := e.queues[at].leaving; d != nil && d.onward != nil {
 			if space, needed := e.space(d, left[d.to]); space < needed {
 				awaited[at] = d.to
 			}

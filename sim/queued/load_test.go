@@ -138,6 +138,7 @@ func TestWhatCannotRunIsRefused(t *testing.T) {
 		"nested levels=complete/3,bus/3 queues=voq buffer_flits=8":                "write queues: output",
 		"crossbar ports=65536 queues=voq":                                         "too many for memory",
 		"dual p=4 stages=8 queues=output":                                         "too large for memory",
+		"omega ports=8 queues=output combining=true buffer_flits=8":               "write 16 or more",
 		"omega ports=8 queues=voq" + tree:                                         "write queues: output",
 		"omega ports=8 queues=output buffer_flits=8" + tree:                       "can deadlock",
 		"dual p=2 stages=2 ports_per_node=2 queues=output" + tree:                 "cut into parts",

@@ -18,9 +18,7 @@ type cargo struct {
 	expected int64 // the word that the last receiver of a path must end with
 	checked  bool  // the path leads to that receiver, and has missed none
 
-	trail  []turn  // a request's links so far
-	host   *packet // the request that it has merged with, in a bounded queue
-	awaits bool    // a request that merges with it there is still on its way
+	trail []turn // a request's links so far
 }
 
 // member is one sink of a multicast.
@@ -140,8 +138,12 @@ func (e *engine) placeMembers(p *packet, node int32) {
 	options := m.options[:0]
 	for i := range members {
 		members[i].link = none
-		for _, step := range e.stepsOf(node, fabric.Trip{Src: p.trip.Src, Dst: members[i].sink, State: members[i].state}) {
-			options = append(options, option{int32(i), step})
+		steps := e.stepsOf(node, fabric.Trip{Src: p.trip.Src, Dst: members[i].sink, State: members[i].state})
+		usual := slices.ContainsFunc(steps, func(step fabric.Step) bool { return !step.Escape })
+		for _, step := range steps {
+			if !step.Escape || !usual { // an escape may be a detour, and unbounded queues need none
+				options = append(options, option{int32(i), step})
+			}
 		}
 	}
 	m.options = options

@@ -114,12 +114,21 @@ func (e *engine) followPath(p *packet, node int32) {
 }
 
 // beginLeg starts a trip from a port to the first member that it can reach, and returns its
-// first step. If there is no such member, the packet has ended.
+// first step. It returns nil if the packet has ended, or has gone back to its source.
 func (e *engine) beginLeg(p *packet, port int32) *fabric.Step {
 	p.trip.Src, p.trip.State = port, e.guide.Plan(&e.stream)
+	source := p.parcel.Packet.Src
+	stepsFrom := func(port int32) []fabric.Step {
+		return e.guide.Steps(e.fabric.Routers+port, fabric.Trip{Src: port, Dst: p.cargo.members[0].sink, State: p.trip.State})
+	}
 	for c := p.cargo; len(c.members) > 0; c.members, c.checked = c.members[1:], false {
-		if step := e.choose(e.guide.Steps(e.fabric.Routers+port, fabric.Trip{Src: port, Dst: c.members[0].sink, State: p.trip.State})); step != nil {
+		if step := e.choose(stepsFrom(port)); step != nil {
 			return step
+		}
+		if len(stepsFrom(source)) > 0 { // faults have broken the path, so the source begins another for the rest
+			c.word, c.checked, p.hops = e.operand(source), false, 0
+			e.agenda.Add(e.now+1, event{kind: arrival, packet: p, index: e.fabric.Routers + source})
+			return nil
 		}
 		e.ports.DropCopy(p.parcel, e.now+1)
 	}

@@ -1,6 +1,8 @@
 package queued
 
 import (
+	"cmp"
+
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
@@ -95,6 +97,20 @@ func (e *engine) pop(q *queue) *packet {
 	e.channels[q.channel].waiting -= int64(p.flits)
 	e.overload.stored -= p.weight()
 	return p
+}
+
+// remove takes a packet out of a queue. It is quickest if that is close behind another.
+func (e *engine) remove(q *queue, p, near *packet) {
+	if q.front != p {
+		for near.behind != p {
+			near = cmp.Or(near.behind, q.front)
+		}
+		if near.behind = p.behind; q.back == p {
+			q.back = near
+		}
+		p.behind, q.front = q.front, p
+	}
+	e.pop(q)
 }
 
 // weight is the number of packets that p stands for in memory.

@@ -115,13 +115,15 @@ func (m *model) checkMulticast() error {
 }
 
 func (m *model) checkMemory() error {
-	switch {
+	switch size, two := m.settings.BufferFlits, 2*int(m.Timing.Periods(float64(m.Setup.Traffic.LongestPacket))); {
 	case !m.memory:
 		return nil
 	case !m.Setup.Traffic.Addressed:
 		return setting.Errorf("combining", "needs single packets of a synthetic pattern such as hotspot, and makes the replies itself; remove it, or change the traffic")
 	case m.Timing.Parts > 1:
 		return setting.Errorf("combining", "cannot merge requests that are cut into parts; remove it, or write ports_per_node: 1")
+	case *m.settings.Combining && size > 0 && size < two:
+		return setting.Errorf("buffer_flits", "two requests merge where both are in one queue, and %d flits are too few for that; write %d or more, or shorten the packets", size, two)
 	}
 	return nil
 }
