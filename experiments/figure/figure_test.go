@@ -83,8 +83,8 @@ func TestADeadlockIsNamedAndEndsTheCurve(t *testing.T) {
 		t.Errorf("notes: %q", f.Notes)
 	}
 	stuck.Points[3].Load = 1.1 * stuck.Points[2].Load
-	if top := find(t, s, "latency").Charts[0].Traces[1].Top; top != stuck.Points[2].Load {
-		t.Errorf("saturation is marked at %g, past the deadlock", top)
+	if top := find(t, s, "latency").Charts[0].Traces[1].Top; top != 0 {
+		t.Errorf("saturation is marked at %g, which the deadlock hides", top)
 	}
 }
 

@@ -130,15 +130,13 @@ func (p *planner) latency() Figure {
 	}
 }
 
-// saturatesAt returns the saturation load or, failing that, the load that gives the throughput; 0 if no load saturated.
+// saturatesAt returns the saturation load or, failing that, the load that gives the throughput; 0 if no load saturated before any deadlock.
 func saturatesAt(s *study.Series) float64 {
 	if load, ok := s.SaturationLoad(); ok && slices.ContainsFunc(s.Seeds, func(c *study.Curve) bool { return c.Saturation.High > c.Saturation.Low }) {
 		return load.Mean
 	}
-	if _, saturates := s.FirstLoad(sim.Saturated); saturates {
-		if most, _ := s.Throughput(); most.Mean > 0 {
-			return most.Mean / s.Yield(s.AtThroughput().Points[0])
-		}
+	if most, basis := s.Throughput(); basis == study.Overloaded && most.Mean > 0 {
+		return most.Mean / s.Yield(s.AtThroughput().Points[0])
 	}
 	return 0
 }
@@ -148,7 +146,7 @@ func (p *planner) throughput() Figure {
 	chart.Diagonal = true
 	for i := range chart.Traces {
 		s := &p.series[chart.Traces[i].Entry]
-		chart.Traces[i].Right = p.units.rate.factor(s.Units) * s.LoadBound * (1 - s.Silent)
+		chart.Traces[i].Right = p.units.rate.factor(s.Units) * s.ThroughputBound()
 		chart.Diagonal = chart.Diagonal && s.Silent == 0 // or else what is accepted is not to be compared with the load
 	}
 	chart.X.Log = chart.reachesDiffer()

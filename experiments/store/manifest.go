@@ -177,10 +177,7 @@ func bracket(curve *study.Curve) *sim.Saturation {
 	}
 	// What an overloaded network accepts is the best guess, unless overload has made it collapse.
 	if found.Load = found.Low; first.Result.Status == sim.Saturated {
-		guess := min(first.Result.Accepted/max(curve.Yield(steady), leastYield), found.High)
-		if !first.GivesUp() {
-			guess = min(guess, cmp.Or(curve.LoadBound, guess))
-		}
+		guess := min(first.Result.Accepted/max(curve.Yield(steady), leastYield), found.High, curve.MostCarried(first))
 		found.Load = max(found.Low, guess)
 	}
 	return &found

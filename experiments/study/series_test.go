@@ -72,7 +72,7 @@ func TestWhatASeedChangesIsAveraged(t *testing.T) {
 
 func TestThroughputIsWhatIsDelivered(t *testing.T) {
 	losing := func(load float64, status sim.Status, percent int64) Point {
-		result := sim.Result{Status: status, Accepted: load * float64(100-percent) / 100, Delivered: 100 - percent, GivenUp: percent - 1, Unreachable: 1}
+		result := sim.Result{Status: status, Offered: load, Accepted: load * float64(100-percent) / 100, Delivered: 100 - percent, GivenUp: percent - 1, Unreachable: 1}
 		return Point{Load: load, Result: result}
 	}
 	overloaded := Point{Load: 0.9, Result: sim.Result{Status: sim.Saturated, Accepted: 0.33}}
@@ -98,7 +98,13 @@ func TestThroughputIsWhatIsDelivered(t *testing.T) {
 		"has slow sources":       {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}}, 0.1, AtLeast},
 		"is full at their limit": {Curve{Points: []Point{steady(0.1, 3)}, Saturation: &sim.Saturation{Load: 0.1, Low: 0.1, High: 0.1}, LoadBound: 0.1}, 0.1, Located},
 		"goes round a full link": {Curve{Points: []Point{steady(0.1, 30), overloaded}, LoadBound: 0.143}, 0.143, Overloaded},
-		"has outrun its bound":   {Curve{Points: []Point{steady(0.1, 30), losing(0.9, sim.Saturated, 60)}, LoadBound: 0.143}, 0.36, Overloaded},
+		"gives up a few": {Curve{
+			Points: []Point{steady(0.1, 30), {Load: 0.9, Result: sim.Result{Status: sim.Saturated, Offered: 0.9, Accepted: 0.33, Lost: 0.001, GivenUp: 1}}}, LoadBound: 0.143, Ports: 16,
+		}, 0.143 + 16*0.001, Overloaded},
+		"has pairs cut off": {Curve{
+			Points: []Point{{Load: 0.1, Result: sim.Result{Accepted: 0.06, Lost: 0.04, Unreachable: 1, Latency: &sim.Latency{}}}, overloaded}, LoadBound: 0.25,
+		}, 0.15, Overloaded},
+		"has outrun its bound": {Curve{Points: []Point{steady(0.1, 30), losing(0.9, sim.Saturated, 60)}, LoadBound: 0.143}, 0.36, Overloaded},
 	} {
 		s := Study{Curves: []Curve{c.curve}}
 		if got, basis := s.Groups()[0].Series[0].Throughput(); math.Abs(got.Mean-c.want) > 1e-9 || basis != c.basis {

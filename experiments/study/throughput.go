@@ -22,8 +22,24 @@ func (c *Curve) Yield(p *Point) float64 {
 	return (1 - c.Silent) * (1 - lost.Mean)
 }
 
-// GivesUp reports whether packets use up their attempts. The load bound then does not hold.
-func (p *Point) GivesUp() bool { return p.Result.GivenUp > 0 }
+// MostCarried returns the highest load that can be carried with no more given up than at a point, or +Inf if that is unknown.
+func (c *Curve) MostCarried(p *Point) float64 { return cmp.Or(c.LoadBound, math.Inf(1)) + c.spared(p) }
+
+// spared returns the flits a tick that all ports give up. Each may be one that the full channel need not carry.
+func (c *Curve) spared(p *Point) float64 {
+	r := &p.Result
+	lost, _ := Lost(p)
+	givenUp := r.Offered * lost.Mean * float64(r.GivenUp) / float64(max(1, r.GivenUp+r.Unreachable))
+	return givenUp * float64(c.ActivePorts())
+}
+
+// ThroughputBound returns what is delivered for each port at the load bound, or 0 if that is unknown.
+func (s *Series) ThroughputBound() float64 { return s.LoadBound * s.steadyYield() }
+
+func (s *Series) steadyYield() float64 {
+	lost, _ := s.Busiest().Mean(Lost)
+	return (1 - s.Silent) * (1 - lost.Mean)
+}
 
 // deadlocksFirst reports whether it is a deadlock that ends the loads that are carried.
 func (c *Curve) deadlocksFirst() bool {
@@ -101,7 +117,6 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 	if s.Loaded() || len(s.Samples) == 0 {
 		basis = AtLeast
 	}
-	bound := cmp.Or(s.LoadBound*(1-s.Silent), math.Inf(1))
 	for _, sample := range s.Samples {
 		if sample.Has(sim.Deadlocked) {
 			if basis != Overloaded {
@@ -111,7 +126,9 @@ func (s *Series) mostAccepted() (most Estimate, basis Basis) {
 		}
 		accepted, _ := sample.Mean(Accepted)
 		if sample.Has(sim.Saturated) {
-			if basis = Overloaded; accepted.Mean > bound && !slices.ContainsFunc(sample.Points, (*Point).GivesUp) {
+			basis = Overloaded
+			spared, _ := sample.Mean(func(p *Point) (Estimate, bool) { return Estimate{Mean: s.spared(p)}, true })
+			if bound := (s.LoadBound + spared.Mean) * s.steadyYield(); s.LoadBound > 0 && accepted.Mean > bound {
 				accepted = Estimate{Mean: bound}
 			}
 		}
