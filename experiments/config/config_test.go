@@ -69,6 +69,10 @@ func mistakes() [][3]string {
 		{omega + "seed: [1, 1]", "c.yaml:2: seed:", "twice"},
 		{omega + "seed: {from: 1, to: 2000}\nload: {from: 0.001, to: 1, step: 0.001}", "c.yaml:2: seed:", "limit of 1000000"},
 		{omega + "run: {warmup: 5}", "c.yaml:2: run.warmup:", `"run.warmup_ticks"`},
+		{"networks: [{topology: mesh, dims: [4, 8]}]", "c.yaml:1: dims:", "4x8"},
+		{"networks:\n - {name: A, topology: omega, ports: 4, vcs: [1, 2]}\n - {name: 'A, vcs=2', topology: ring, ports: 4}", "c.yaml:3: name:", "another name"},
+		{"networks: [omega ports=4 faults.switches=1 faults.from_tick=30]\nrun: {warmup_ticks: 10, measure_ticks: 20}", "c.yaml:1: faults.from_tick:", "lengthen"},
+		{"networks: [omega ports=4 faults.switches=1 faults.from_tick=11]\nrun: {warmup_ticks: 10, measure_ticks: 20}", "c.yaml:1: faults.from_tick:", "list the loads"},
 		{omega + "run: 5", "c.yaml:2: run: is a group", "precision"},
 		{omega + "run: {measure_ticks: 10, max_ticks: 5000}", "c.yaml:2: run.max_ticks:", "remove it"},
 		{omega + "packet_flits: 4", "c.yaml:2: packet_flits:", "belongs under traffic"},
@@ -165,6 +169,10 @@ func TestSweeps(t *testing.T) {
 			"omega, wormhole; uniform; 1", "omega, bufferless, retry.window=1, retry.backoff=none; uniform; 1", "omega, bufferless, retry.window=4, retry.backoff=uniform; uniform; 1"},
 		"networks: [{topology: benes, ports: 8, faults: [{}, {random_channels: 1}]}]": {
 			"benes, faults.random_channels=0; uniform; 1", "benes, faults.random_channels=1; uniform; 1"},
+		"networks: [dual p=4, dual p=4 switching=wormhole, mesh dims=4x4, mesh dims=4x4 router=booksim]": {
+			"dual, bufferless; uniform; 1", "dual, wormhole; uniform; 1", "mesh, router=ideal; uniform; 1", "mesh, router=booksim; uniform; 1"},
+		omega + "traffic: [{packet_flits: 4}, {packet_flits: 8, arrivals: periodic}]": {
+			"omega; uniform, packet_flits=4, arrivals=bernoulli; 1", "omega; uniform, packet_flits=8, arrivals=periodic; 1"},
 		omega + "run: {precision: [0.1, 0.05]}": {
 			"omega, precision=0.1; uniform; 1", "omega, precision=0.05; uniform; 1"},
 	} {

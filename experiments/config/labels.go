@@ -9,7 +9,7 @@ import (
 	"dualnet/experiments/study"
 )
 
-// labels tells variants apart by as few settings as it can.
+// labels tells variants apart by the settings that were chosen to differ, and not by what follows from those.
 type labels struct {
 	columns   []string
 	byName    map[string][]string // the keys in which the variants of each network name differ
@@ -55,7 +55,7 @@ type side struct {
 }
 
 // distinguish returns the swept keys whose values differ on one side of the variants, and the
-// first further keys that part those of different entries. It adds them to the columns.
+// further keys that part those of different entries. It adds them to the columns.
 func (l *labels) distinguish(variants []*variant, sideOf func(*variant) side) []string {
 	sides := make([]side, len(variants))
 	var swept, keys []string
@@ -80,31 +80,60 @@ func (l *labels) distinguish(variants []*variant, sideOf func(*variant) side) []
 	if varies(sides, "queues") { // some traffic changes the default
 		l.columns = appendNew(l.columns, "queues")
 	}
-	var others []string
-	if !several { // a swept key may apply with only one of its values
-		if others = swept; len(keys) == len(swept) {
-			return keys
-		}
+	if !several && len(keys) == len(swept) {
+		return keys
 	}
-	for i, s := range sides {
-		if several {
-			for r := range s.settings.values {
-				others = appendNew(others, r.key)
-			}
-		}
-		for _, key := range keys {
-			sides[i].rest += s.text(key)
-		}
+	for _, key := range keys {
+		tellApart(sides, key)
 	}
-	for _, key := range others {
-		if splits(sides, key) {
-			keys, l.columns = append(keys, key), appendNew(l.columns, key)
-			for i, s := range sides {
-				sides[i].rest += s.text(key)
-			}
+	others := swept // one of which may apply with only one of its values
+	if several {
+		others = resolvedKeys(sides)
+	}
+	for _, key := range parting(sides, others) {
+		keys, l.columns = append(keys, key), appendNew(l.columns, key)
+	}
+	return keys
+}
+
+func resolvedKeys(sides []side) (keys []string) {
+	for _, s := range sides {
+		for r := range s.settings.values {
+			keys = appendNew(keys, r.key)
 		}
 	}
 	return keys
+}
+
+// parting returns those of some keys that tell sides apart: all that can differ only by the user's choice, and then
+// as few others as it can. One that applies to only some sides comes last, since another's value is the cause of that.
+func parting(sides []side, keys []string) (found []string) {
+	untold := slices.Clone(sides)
+	take := func(key string) {
+		found = append(found, key)
+		tellApart(sides, key)
+	}
+	for _, key := range keys {
+		if varies(sides, key) && (splits(sides, key) || !isDerived(sides, key) && splits(untold, key)) {
+			take(key)
+		}
+	}
+	for _, key := range keys {
+		if splits(sides, key) {
+			take(key)
+		}
+	}
+	return found
+}
+
+func isDerived(sides []side, key string) bool {
+	return slices.ContainsFunc(sides, func(s side) bool { r, _ := s.settings.find(key); return r.zero == auto })
+}
+
+func tellApart(sides []side, key string) {
+	for i, s := range sides {
+		sides[i].rest += s.text(key)
+	}
 }
 
 func (s side) text(key string) string {

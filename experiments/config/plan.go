@@ -10,6 +10,7 @@ import (
 	"dualnet/sim"
 	"dualnet/topology"
 	"dualnet/topology/catalog"
+	"dualnet/topology/setting"
 )
 
 // Options is what planning depends on besides the config.
@@ -128,6 +129,20 @@ func (out *outline) checkLoads(v *variant) error {
 	return nil
 }
 
+// checkFaultTick refuses faults that a run would not see, or whose points would not measure what a search for their loads does.
+func (out *outline) checkFaultTick(v *variant) error {
+	const key = "faults.from_tick"
+	faults, length, profile := v.network.Faults, v.run.Length, v.setup.Traffic
+	switch {
+	case faults == nil || length.WarmupTicks == nil || profile.Finite:
+	case length.MeasureTicks > 0 && faults.From >= *length.WarmupTicks+length.MeasureTicks:
+		return setting.Errorf(key, "tick %d is after the last that is measured, %d; write an earlier one, or lengthen the run", faults.From, *length.WarmupTicks+length.MeasureTicks-1)
+	case out.loads == nil && profile.Loaded && faults.From > *length.WarmupTicks:
+		return setting.Errorf(key, "tick %d is after the warm-up, so the points would mix two networks, which have no one saturation load; list the loads, or remove warmup_ticks", faults.From)
+	}
+	return nil
+}
+
 // checkUse refuses a key that has an effect on no curve.
 func (out *outline) checkUse(variants []*variant) error {
 	if a := out.idle(); a != nil {
@@ -159,21 +174,26 @@ func anyLoaded(variants []*variant) bool {
 func (e *Experiment) addCurves(out *outline, variants []*variant) error {
 	labels := newLabels(variants)
 	e.Columns = labels.columns
-	known, seen := inputs{}, map[[4]string]bool{}
+	known, seen := inputs{}, map[[2]string]string{}
 	for _, v := range variants {
 		if err := out.checkLoads(v); err != nil {
 			return err
+		}
+		if err := out.checkFaultTick(v); err != nil {
+			return v.locate(err)
 		}
 		identity, files, err := v.identity(known)
 		if err != nil {
 			return err
 		}
 		about := v.about(labels)
-		same := [4]string{identity, about.Label, about.Traffic, join("", about.Swept)}
-		if seen[same] {
+		name := [2]string{about.Label, about.Traffic}
+		if other, taken := seen[name]; other == identity {
 			continue
+		} else if taken {
+			return v.locate(setting.Errorf("name", "two different curves would both be called %q; give this network another name", about.Label))
 		}
-		seen[same] = true
+		seen[name] = identity
 		lead := len(e.Curves)
 		for _, seed := range out.seeds {
 			network, model, err := v.seeded(seed)

@@ -18,6 +18,9 @@ type resolved struct {
 	kind  setting.Kind
 }
 
+// auto is the zero of a setting whose default follows from others.
+const auto = "auto"
+
 // text returns the value as a user would write it.
 func (r resolved) text() string {
 	if r.texts == nil {
@@ -52,7 +55,7 @@ func (l *latestPart) update(fields setting.Fields, ignores func(key string) stri
 		}
 		r := resolved{key: f.Key, texts: f.Values(), zero: f.Default, list: f.List, file: f.File, kind: f.Kind}
 		if f.Derived != "" {
-			r.zero = "auto"
+			r.zero = auto
 		}
 		p.values = append(p.values, r)
 	}

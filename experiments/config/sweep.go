@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"dualnet/topology/setting"
@@ -47,7 +48,15 @@ func newAxis(a *assignment, field setting.Field, dir string) (axis, error) {
 		}
 		seen[text], choices[i] = true, c
 	}
+	if a.key == "dims" && len(choices) > 1 && !slices.ContainsFunc(choices, hasSeveralSizes) {
+		return nil, a.errorf(a.key, "would sweep networks of one dimension; write one such as 4x8, or for that sweep [4x1, 8x1]")
+	}
 	return choices, nil
+}
+
+func hasSeveralSizes(c choice) bool {
+	_, err := strconv.Atoi(c.texts[0])
+	return err != nil
 }
 
 func newChoice(a *assignment, v value, field setting.Field, dir string) (choice, error) {
