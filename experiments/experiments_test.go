@@ -208,6 +208,7 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		{"mesh dims=8x8", "uniform", 2*6.25 + 1 + 7, 0.5}, // 5.25 links between routers on average
 		{"mesh dims=8x8 routing=adaptive", "uniform", 2*6.25 + 1 + 7, 0.5},
 		{"mesh dims=4x8 routing=west-first", "uniform", 2*4.875 + 1 + 7, 0.5},
+		{"shuffle-exchange ports=2 switching=circuit", "uniform", 0, 1},
 		{"custom edges=a-b/20", "{packet_flits: 32}", 0, 1},
 		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [1, 5]}", 2*4 + 1 + 4/2, 0.5},
 		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [4, 8]}", 2*4 + 1 + 4/2, 1},
@@ -228,6 +229,13 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		if got := study.Curves[0]; math.Abs(got.ZeroLoadLatency-known.latency) > 1e-6 || math.Abs(got.LoadBound-known.bound) > 1e-6 {
 			t.Errorf("%v: latency %v, bound %v", known, got.ZeroLoadLatency, got.LoadBound)
 		}
+	}
+}
+
+func TestPeriodicSourcesSayWhatTheirIntervalLeavesOut(t *testing.T) {
+	study, _ := run(t, parse(t, "networks: omega ports=8\ntraffic: {arrivals: [periodic, bernoulli]}\nload: 0.2"), experiments.Options{})
+	if periodic, other := study.Curves[0].Points[0].Result.Reason, study.Curves[1].Points[0].Result.Reason; !strings.Contains(periodic, "sweep seed") || other != "" {
+		t.Errorf("the reasons are %q and %q", periodic, other)
 	}
 }
 

@@ -12,9 +12,6 @@ import (
 	"dualnet/experiments/table"
 )
 
-// unfinishedFolder takes the report of a study that has not ended, which must not mix with an earlier study's files.
-const unfinishedFolder = "unfinished"
-
 // Report writes the figures and the report of the study that was last begun in a results folder,
 // and returns the folder that they are in. It simulates nothing.
 func Report(ctx context.Context, dir string, options report.Options) (string, report.Written, error) {
@@ -31,7 +28,7 @@ func Report(ctx context.Context, dir string, options report.Options) (string, re
 		return "", report.Written{}, err
 	}
 	if !published(dir, s) || !complete(records, manifest) {
-		dir, s.Name = filepath.Join(dir, unfinishedFolder), s.Name+" (unfinished)"
+		dir, s.Name = filepath.Join(dir, store.UnfinishedFolder), s.Name+" (unfinished)"
 		tables := table.Tables{Study: s, Swept: manifest.Columns}
 		if err := store.WriteFile(filepath.Join(dir, table.ResultsFile), tables.WriteResults); err != nil {
 			return "", report.Written{}, err

@@ -39,6 +39,8 @@ func (r *run) measured(s *series, w window, drained bool) Result {
 	case !w.precise(precision):
 		reason := fmt.Sprintf("latency is known to ±%.1f%%, not to the ±%.3g%% of precision", 100*w.halfWidth/w.mean, 100*precision)
 		return r.conclude(s, result, Unconverged, reason)
+	case r.profile.Phased:
+		return r.conclude(s, result, OK, "the interval is for one draw of the sources' phases; sweep seed to cover others")
 	}
 	return r.conclude(s, result, OK, "")
 }

@@ -10,6 +10,7 @@ import (
 	"dualnet/sim"
 	"dualnet/topology"
 	"dualnet/topology/analysis"
+	"dualnet/topology/multistage"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )
@@ -66,10 +67,16 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 			answers.LoadBound = bound
 		}
 	}
-	if load.Links > 0 && profile.Transaction != "message" { // whose packets wait for each other
+	if load.Links > 0 && profile.Transaction != "message" && !cutsLoops(curve) { // a message's packets wait for each other
 		answers.ZeroLoadLatency = meanLatency(job, load.Load)
 	}
 	return answers
+}
+
+// cutsLoops reports whether some circuits are shorter than their routes, which pass a channel twice.
+func cutsLoops(curve *config.Curve) bool {
+	_, recirculates := curve.Network.Wiring.(*multistage.Recirculating)
+	return recirculates && curve.Job.Flow.Switching == sim.Circuit
 }
 
 // meanLatency returns that of lone packets, or 0 if it is unknown for some length.

@@ -8,14 +8,20 @@ import (
 	"strconv"
 	"text/tabwriter"
 
+	"dualnet/experiments/study"
 	"dualnet/experiments/table"
 )
 
-// List prints each unit, and whether it is stored.
+// List prints each unit, for each curve that it serves, and whether it is stored.
 func (r *Runner) List(w io.Writer, units []Unit) error {
 	buffered := bufio.NewWriter(w)
 	out := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "network\ttraffic\tseed\tload\tstate")
+	served := map[string][]*study.Curve{}
+	for i := range r.manifest.Curves {
+		planned := &r.manifest.Curves[i]
+		served[planned.Key] = append(served[planned.Key], &planned.About)
+	}
 	for _, u := range units {
 		tasks, err := r.tasks(u)
 		if err != nil {
@@ -31,8 +37,12 @@ func (r *Runner) List(w io.Writer, units []Unit) error {
 		if len(tasks) == 0 {
 			state = "stored"
 		}
-		about := &r.Experiment.Curves[u.Curve].About
-		fmt.Fprintf(out, "%s\t%s\t%d\t%s\t%s\n", table.Printable(about.Label), table.Printable(about.Traffic), about.Seed, load, state)
+		for _, about := range served[u.Key] {
+			fmt.Fprintf(out, "%s\t%s\t%d\t%s\t%s\n", table.Printable(about.Label), table.Printable(about.Traffic), about.Seed, load, state)
+			if len(tasks) > 0 {
+				state = "same as above"
+			}
+		}
 	}
 	return errors.Join(out.Flush(), buffered.Flush())
 }

@@ -19,6 +19,10 @@ import (
 // EarlierFolder is where Publish keeps the files that it replaces, in a numbered folder each time.
 const EarlierFolder = "earlier"
 
+// UnfinishedFolder takes the report of a study that has not ended, which must not mix with an earlier study's files.
+// Publish counts it among those that it replaces.
+const UnfinishedFolder = "unfinished"
+
 const (
 	publishedFile = "published.txt"
 	stagePrefix   = "stage-"
@@ -67,6 +71,9 @@ func (s *Store) replace(stage string, names []string) (earlier string, err error
 	if keeper.earlier == "" { // nothing has changed, so the other files still hold
 		names = append(names, dropped...)
 	} else if err := keeper.keep(dropped); err != nil {
+		return keeper.earlier, err
+	}
+	if err := keeper.keepOne(UnfinishedFolder); err != nil {
 		return keeper.earlier, err
 	}
 	err = WriteFile(s.Path(publishedFile), func(w io.Writer) error {

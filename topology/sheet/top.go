@@ -260,7 +260,7 @@ func (r *Reader) beginWithoutNumbers(lines []line) {
 
 func (r *Reader) refuseTop(l line) {
 	if r.layout.Grid {
-		r.Failf("%.60q is neither a row of numbers nor the header %s (put # before a title)", l.text, r.layout.names())
+		r.Failf("%.60q is neither a row of numbers nor the header %s (labels go in the first row and the first column; put # before a title or a remark)", l.text, r.layout.names())
 		return
 	}
 	if r.fits(l.text, func() bool { return r.row.separator != ' ' && slices.Max(append(r.namedColumns(), -1)) >= 0 }) {

@@ -18,7 +18,7 @@ func TestClassicVerdicts(t *testing.T) {
 	for want, networks := range map[verify.Verdict][]string{
 		verify.Nonblocking: {
 			"crossbar ports=4294967296", "crossbar ports=3 outputs=5", "omega ports=4 radix=4", "clos m=5 n=3 r=4", "clos m=3 n=2 ports=1024 stages=7",
-			"clos m=64 n=32 r=99 faults.channels=0/3", "fattree ports=4", "complete ports=16",
+			"clos m=64 n=32 r=99 faults.channels=0/3", "fattree ports=4", "complete ports=5000", "hyperx dims=16",
 		},
 		verify.Rearrangeable: {"benes ports=4294967296", "benes ports=4", "clos ports=256", "clos m=4 n=3 r=4", "fattree ports=64 radix=4", "clos m=33 n=32 r=99 faults.switches=0@1"},
 		verify.Blocking: {

@@ -70,6 +70,9 @@ func Prove(network *topology.Network) Proof {
 	case *multistage.Recirculating:
 		return Proof{Finding: searchCircuits(network), Survived: new(0)}
 	}
+	if network.Topology == "complete" && network.Faults == nil && network.Routing.Traits().Name == "minimal" {
+		return Proof{Finding: found(Nonblocking, "each pair of ports has a channel of its own")}
+	}
 	return Proof{Finding: searchCircuits(network)}
 }
 

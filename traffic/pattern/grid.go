@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"slices"
+	"unicode"
 
 	"dualnet/topology/setting"
 	"dualnet/topology/sheet"
@@ -104,6 +105,8 @@ func (g *grid) readRow(r *sheet.Reader, sources int) {
 			r.Failf("is a row of totals; remove it")
 		case column == 0 && !r.IsNumber(0):
 			g.named++
+		case !r.IsNumber(column) && unicode.IsLetter(rune(r.Text(column)[0])):
+			r.Failf("column %d %.40q is not a number; labels go in the first row and the first column, and a remark after #", column+1, r.Text(column))
 		default:
 			g.cells = addEntry(r, g.cells, entry{int32(len(g.lines)), int32(column), r.Float(column, 0, highestRate)})
 		}

@@ -215,6 +215,8 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"matrix", "0,1\n1,0\n", "f.csv:1: has 2 rows of 2 cells, but there are 3 sources"},
 		{"matrix", "0,1,1\n1,0\n1,1,0\n", "f.csv:2: has 2 rates for 3 sinks"},
 		{"matrix", "0,1,1\n1,0,-1\n1,1,0\n", "f.csv:2: column 3 -1 is out of range"},
+		{"matrix", "0,1,1\n1,0,1,busy\n1,1,0\n", "a remark after #"},
+		{"matrix", "0,1,1,a\n1,0,1,b\n1,1,0,c\n", "labels go in the first row and the first column"},
 		{"matrix", "0,1,1\n1,0,x\n1,1,0\n", `f.csv:2: column 3 "x" is not a number`},
 		{"matrix", strings.Repeat("0,1,1,1\n", 4), "f.csv:1: has 4 rows of 4 cells"},
 		{"matrix", strings.Repeat("0,1,1\n", 9), "f.csv:4: has more rows than the 3 sources"},

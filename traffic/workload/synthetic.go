@@ -59,7 +59,7 @@ func (s *Settings) newSynthetic(ports traffic.Ports, where pattern.Pattern, pack
 	p.profile = traffic.Profile{
 		Name: s.Pattern, Sources: ports.Sources, Sinks: ports.Sinks,
 		LongestPacket: int(p.sizes.longest), MeanPacket: p.sizes.mean, Lengths: p.sizes.shares,
-		Loaded: p.timing.loaded(), Finite: !p.timing.loaded() && s.BatchPackets > 0, Memory: p.timing.memory(),
+		Loaded: p.timing.loaded(), Finite: !p.timing.loaded() && s.BatchPackets > 0, Memory: p.timing.memory(), Phased: s.Arrivals == Periodic,
 	}
 	if p.profile.Loaded {
 		const rounding = 1e-9
