@@ -239,6 +239,16 @@ func TestPeriodicSourcesSayWhatTheirIntervalLeavesOut(t *testing.T) {
 	}
 }
 
+func TestBurstsThatHaveNotYetMetGiveNoPreciseLatency(t *testing.T) {
+	const config = "networks: bus ports=4\ntraffic: {arrivals: on-off, on_ticks: 2000, packet_flits: 1}\nload: 0.025\nseed: [2, 4, 6]\nrun: {max_ticks: 1000000}"
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	for _, curve := range study.Curves {
+		if r := curve.Points[0].Result; r.Status != sim.Unconverged {
+			t.Errorf("seed %d is %s with %+v, where a long run gives about 165", curve.Seed, r.Status, r.Latency)
+		}
+	}
+}
+
 func TestThroughputIsWhatAnOverloadedNetworkAccepts(t *testing.T) {
 	pairs := filepath.Join(t.TempDir(), "pairs.csv")
 	check(t, os.WriteFile(pairs, []byte("0,1\n1,2\n2,3\n3,0\n"), 0o666))

@@ -74,6 +74,8 @@ type Counters struct {
 	// Resends counts attempts after a packet's first, and ResentFlits their flits.
 	Resends     int64 `json:"resends,omitempty"`
 	ResentFlits int64 `json:"resent_flits,omitempty"`
+	// UnsentFlits counts those of all attempts that an abort cut off.
+	UnsentFlits int64 `json:"-"`
 	// LostPasses counts the routers that lost attempts reached.
 	LostPasses int64 `json:"lost_passes,omitempty"`
 	// Laps counts trips of first flits through delay lines.

@@ -9,21 +9,27 @@ import (
 
 // FindSaturation finds a curve's saturation load with a few short runs. It ignores the job's
 // Load, Length and Log. A load at which the network deadlocks, or the engine fails, counts as not carried.
+// So does one past the job's LoadBound, since one overloaded queue among many may not show in a short run.
 func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 	job.Length, job.Log, job.CountChannels = Length{}, nil, false
 	const mostProbes, wellPast = 20, 1.3
 	profile, capacity := job.Traffic.Profile(), job.Model.Facts().Capacity
-	s := search{ceiling: profile.MaxLoad}
+	s, spared := search{ceiling: profile.MaxLoad}, 0.0
 	job.Load = min(s.ceiling, wellPast*capacity)
 	for range mostProbes {
 		p, err := probeLoad(ctx, job)
 		if err != nil {
 			return Saturation{}, err
 		}
-		s.add(p)
-		if !profile.Copied() {
-			s.limitTo(capacity)
+		spared = max(spared, p.spared)
+		bound := cmp.Or(job.LoadBound, math.Inf(1)) + spared
+		if p.carried && p.load > bound*(1+hair) {
+			p = probe{load: p.load, shortfall: hair}
 		}
+		if s.add(p); !profile.Copied() {
+			bound = min(bound, capacity)
+		}
+		s.limitTo(bound)
 		var done bool
 		if job.Load, done = s.next(); done {
 			break
@@ -60,8 +66,13 @@ type probe struct {
 	carried bool
 	// shortfall is the share of the load that is not delivered; 0 if that is unknown.
 	shortfall float64
-	halt      *Halt
+	// spared is the flits a tick that all ports give up. Each may be one that a full channel need not carry.
+	spared float64
+	halt   *Halt
 }
+
+// hair is a share too small to measure.
+const hair = 1e-6
 
 func probeLoad(ctx context.Context, job Job) (probe, error) {
 	r, err := start(job)
@@ -80,15 +91,22 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 		last := r.spent(effort{2 * packets, perSource}, s) && (r.judgeable(s) || r.spent(r.fullEffort(), s))
 		if overloaded := r.overloaded(s, beyondDoubt()) || last && r.overloaded(s, evenOdds()); !overloaded {
 			if last || r.spent(effort{packets: packets}, s) && r.carried(s) {
-				return probe{load: job.Load, carried: true}, nil
+				return r.probed(s, true), nil
 			}
 			continue
 		}
 		const rough = 0.015
 		if last || r.spent(effort{packets: 8 * packets}, s) || s.throughputSettled(r.now, rough) {
-			late := s.span(s.grid.halfway(r.now), r.now)
-			return probe{load: job.Load, shortfall: ratio(late.backlog(), late.offeredFlits)}, nil
+			return r.probed(s, false), nil
 		}
+	}
+}
+
+func (r *run) probed(s *series, carried bool) probe {
+	late := s.span(s.grid.halfway(r.now), r.now)
+	return probe{
+		load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits),
+		spared: ratio(late.droppedFlits, late.ticks) * ratio(late.givenUp, late.givenUp+late.unreachable),
 	}
 }
 
@@ -111,12 +129,11 @@ func (s *search) add(p probe) {
 	}
 }
 
-// limitTo moves the lowest saturated load down to one that no port can exceed, which needs no probe.
-func (s *search) limitTo(capacity float64) {
-	if s.high.load > capacity && s.low < capacity {
-		const hair = 1e-6
+// limitTo moves the lowest saturated load down to one at which a port or a channel is full, which needs no probe.
+func (s *search) limitTo(bound float64) {
+	if s.high.load > bound && s.low < bound {
 		delivered := s.high.load * (1 - s.high.shortfall)
-		s.high, s.higher = probe{load: capacity, shortfall: max(hair, 1-delivered/capacity)}, probe{}
+		s.high, s.higher = probe{load: bound, shortfall: max(hair, 1-delivered/bound)}, probe{}
 	}
 }
 

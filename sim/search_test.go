@@ -43,3 +43,13 @@ func TestAutoLoads(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchKeepsBelowTheLoadBound(t *testing.T) {
+	settings := hotspot()
+	settings.HotFraction = new(0.002)
+	job := idealJob(t, 256, settings, 0)
+	job.LoadBound = 1 / (1 + 0.002*255)
+	if got, err := sim.FindSaturation(t.Context(), job); err != nil || !near(got.Load, job.LoadBound, 0.02) || got.High > job.LoadBound {
+		t.Errorf("got %+v, %v; want %v", got, err, job.LoadBound)
+	}
+}

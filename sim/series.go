@@ -17,6 +17,9 @@ type series struct {
 
 	crossing   float64 // ticks that a lone packet of the mean size takes on a path of the mean length
 	packetTime float64 // ticks that a port takes to send it
+
+	// Of a source's mean burst, or 0: its flits, the ticks that a port takes to send them, and the share of all ticks that are in one.
+	burstFlits, burstTime, burstShare float64
 }
 
 func (r *run) survey() *series {
@@ -31,6 +34,10 @@ func (r *run) survey() *series {
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
 	s.crossing = r.job.Model.LoneLatency(routers, routers+1, r.profile.MeanPacket) + overheads
 	s.packetTime = r.profile.MeanPacket / r.facts.Capacity
+	if r.profile.Bursts != nil {
+		s.burstFlits, s.burstShare = r.profile.Bursts(r.job.Load)
+		s.burstTime = s.burstFlits / r.facts.Capacity
+	}
 	return s
 }
 

@@ -20,18 +20,18 @@ func (r *run) growthOf(span batch) string {
 // measured returns the result of a run that was not seen to be overloaded. Drained says
 // whether the window's packets have all been followed to their end.
 func (r *run) measured(s *series, w window, drained bool) Result {
+	const fewPackets = 30
 	details := s.details(w.from, w.to)
 	result := r.rates(s, details, w.from, w.to)
 	switch {
 	case !drained:
 		return r.conclude(s, result, Unconverged, fmt.Sprintf("some measured packets had not arrived by tick %d", r.now))
-	case !w.steady:
+	case !w.steady && w.packets >= fewPackets:
 		return r.conclude(s, result, Unconverged, "latency was still drifting; the load is near saturation, or the run too short")
 	case w.packets == 0:
 		return r.conclude(s, result, Unconverged, "no packet was created in the measured ticks")
 	}
 	r.addLatency(&result, s.span(w.from, w.to).bin, details, w.halfWidth)
-	const fewPackets = 30
 	switch precision := r.job.Length.Precision; {
 	case w.packets < fewPackets || w.to-w.from < fewestBatches*s.grid.unit:
 		reason := fmt.Sprintf("%d packets in %d ticks are too few for an interval", w.packets, w.to-w.from)
@@ -54,7 +54,9 @@ func (r *run) completed() Result {
 	details := s.details(0, r.now)
 	result := r.rates(s, details, 0, r.now)
 	result.Completion, result.AcceptedCI95 = completion, 0
-	r.addLatency(&result, s.whole(), details, 0)
+	if r.addLatency(&result, s.whole(), details, 0); r.job.LastChange > completion {
+		return r.conclude(s, result, OK, fmt.Sprintf("the workload ended before the faults of tick %d", r.job.LastChange))
+	}
 	return r.conclude(s, result, OK, "")
 }
 
@@ -182,6 +184,7 @@ func ratio(sum, count int64) float64 {
 func (c Counters) since(earlier Counters) Counters {
 	c.Resends -= earlier.Resends
 	c.ResentFlits -= earlier.ResentFlits
+	c.UnsentFlits -= earlier.UnsentFlits
 	c.LostPasses -= earlier.LostPasses
 	c.Laps -= earlier.Laps
 	c.Deflections -= earlier.Deflections

@@ -137,6 +137,8 @@ type Profile struct {
 	Closed         bool    // sources wait for answers, so that no backlog can grow
 	// Memory is the ticks over which arrivals are correlated, as by bursts; 0 if they are not.
 	Memory int64
+	// Bursts returns the flits in a source's mean burst at a load, and the share of the ticks in bursts. It is nil if there are none.
+	Bursts func(load float64) (flits, share float64)
 	// Phased is true if the sources keep in step, at phases that the seed draws.
 	Phased bool
 	Spread Spread // empty without multicast

@@ -120,6 +120,8 @@ func TestRefusals(t *testing.T) {
 		"topology = flatfly;":                          "The nearest in a dualnet config is topology: hyperx",
 		"routing_function = romm;":                     "a.cfg:4: routing_function: romm cannot be honoured",
 		"sw_allocator = wavefront;":                    "a.cfg:4: sw_allocator: wavefront cannot be honoured",
+		"traffic = hotspot({{0,5}},{{3,1}});":          "a.cfg:4: traffic: write the hot ports in double braces",
+		"injection_process = on_off(0.1,0.2);":         "write on_off({0.1,0.2})",
 		"traffic = hotspot({0,5,9});":                  "a.cfg:4: traffic: write the hot ports in double braces",
 		"k = 3; traffic = bitrev;":                     "a.cfg:4: traffic: gives a config that dualnet refuses",
 		"max_samples = 3;":                             "a.cfg:4: max_samples: leaves no period to measure",

@@ -3,6 +3,7 @@ package booksim
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 func (r *reader) pattern(traffic mapping, s shape) {
@@ -53,7 +54,7 @@ func (r *reader) digits(traffic mapping, s shape) {
 }
 
 func (r *reader) hotspot(traffic mapping, parameters []string) {
-	if parameters == nil || len(parameters) > 2 {
+	if parameters == nil || len(parameters) > 2 || slices.Contains(parameters, "") {
 		r.invalid("traffic", "write the hot ports in double braces, as in hotspot({{0,5}}); BookSim reads only its first parameter as ports, and draws one if there is none")
 		return
 	}
@@ -117,6 +118,10 @@ func (r *reader) arrivals(traffic mapping, meanFlits float64) {
 // bursts converts the chances that a burst starts and ends, and the rate in one. The one that is negative follows from the load.
 func (r *reader) bursts(traffic mapping, parameters []string, meanFlits float64) {
 	traffic.set("arrivals", "injection_process", text("on-off"))
+	if len(parameters) == 1 && strings.Contains(parameters[0], ",") {
+		r.invalid("injection_process", "BookSim reads several parameters only in braces; write on_off({%s})", parameters[0])
+		return
+	}
 	given := 0
 	for i, keys := range [][2]string{{"off_ticks", "burst_alpha"}, {"on_ticks", "burst_beta"}, {"on_load", "burst_r1"}} {
 		from, value := keys[1], 0.0

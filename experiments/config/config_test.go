@@ -73,6 +73,7 @@ func mistakes() [][3]string {
 		{"networks:\n - {name: A, topology: omega, ports: 4, vcs: [1, 2]}\n - {name: 'A, vcs=2', topology: ring, ports: 4}", "c.yaml:3: name:", "another name"},
 		{"networks: [omega ports=4 faults.switches=1 faults.from_tick=30]\nrun: {warmup_ticks: 10, measure_ticks: 20}", "c.yaml:1: faults.from_tick:", "lengthen"},
 		{"networks: [omega ports=4 faults.switches=1 faults.from_tick=11]\nrun: {warmup_ticks: 10, measure_ticks: 20}", "c.yaml:1: faults.from_tick:", "list the loads"},
+		{"networks: [omega ports=4 faults.switches=1 faults.from_tick=11]\nrun: {warmup_ticks: 10}\nload: 0.1", "c.yaml:1: faults.from_tick:", "give measure_ticks"},
 		{omega + "run: 5", "c.yaml:2: run: is a group", "precision"},
 		{omega + "run: {measure_ticks: 10, max_ticks: 5000}", "c.yaml:2: run.max_ticks:", "remove it"},
 		{omega + "packet_flits: 4", "c.yaml:2: packet_flits:", "belongs under traffic"},
@@ -173,6 +174,8 @@ func TestSweeps(t *testing.T) {
 			"dual, bufferless; uniform; 1", "dual, wormhole; uniform; 1", "mesh, router=ideal; uniform; 1", "mesh, router=booksim; uniform; 1"},
 		omega + "traffic: [{packet_flits: 4}, {packet_flits: 8, arrivals: periodic}]": {
 			"omega; uniform, packet_flits=4, arrivals=bernoulli; 1", "omega; uniform, packet_flits=8, arrivals=periodic; 1"},
+		"networks: [ring ports=8 vcs=4 buffer_flits=4, ring ports=8 vcs=2 buffer_flits=32]": {
+			"ring, vcs=4, buffer_flits=4; uniform; 1", "ring, vcs=2, buffer_flits=32; uniform; 1"},
 		omega + "run: {precision: [0.1, 0.05]}": {
 			"omega, precision=0.1; uniform; 1", "omega, precision=0.05; uniform; 1"},
 	} {

@@ -114,7 +114,7 @@ func parting(sides []side, keys []string) (found []string) {
 		tellApart(sides, key)
 	}
 	for _, key := range keys {
-		if varies(sides, key) && (splits(sides, key) || !isDerived(sides, key) && splits(untold, key)) {
+		if varies(sides, key) && (splits(sides, key) || !followsFromOthers(sides, key) && splits(untold, key)) {
 			take(key)
 		}
 	}
@@ -126,8 +126,9 @@ func parting(sides []side, keys []string) (found []string) {
 	return found
 }
 
-func isDerived(sides []side, key string) bool {
-	return slices.ContainsFunc(sides, func(s side) bool { r, _ := s.settings.find(key); return r.zero == auto })
+// followsFromOthers reports whether a key may differ only because another does. Buffers are worth naming even then.
+func followsFromOthers(sides []side, key string) bool {
+	return key != "vcs" && key != "buffer_flits" && slices.ContainsFunc(sides, func(s side) bool { r, _ := s.settings.find(key); return r.zero == auto })
 }
 
 func tellApart(sides []side, key string) {

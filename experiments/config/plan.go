@@ -137,6 +137,8 @@ func (out *outline) checkFaultTick(v *variant) error {
 	case faults == nil || length.WarmupTicks == nil || profile.Finite:
 	case length.MeasureTicks > 0 && faults.From >= *length.WarmupTicks+length.MeasureTicks:
 		return setting.Errorf(key, "tick %d is after the last that is measured, %d; write an earlier one, or lengthen the run", faults.From, *length.WarmupTicks+length.MeasureTicks-1)
+	case length.MeasureTicks == 0 && faults.From > *length.WarmupTicks:
+		return setting.Errorf(key, "tick %d is after the warm-up, so the result would depend on when the run ends; give measure_ticks too, or remove warmup_ticks", faults.From)
 	case out.loads == nil && profile.Loaded && faults.From > *length.WarmupTicks:
 		return setting.Errorf(key, "tick %d is after the warm-up, so the points would mix two networks, which have no one saturation load; list the loads, or remove warmup_ticks", faults.From)
 	}

@@ -67,7 +67,8 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 			answers.LoadBound = bound
 		}
 	}
-	if load.Links > 0 && profile.Transaction != "message" && !cutsLoops(curve) { // a message's packets wait for each other
+	alone := profile.Transaction != "message" && curve.Network.Pace.PortsPerNode <= 1 // or its fellows are in a packet's way
+	if load.Links > 0 && alone && !cutsLoops(curve) {
 		answers.ZeroLoadLatency = meanLatency(job, load.Load)
 	}
 	return answers

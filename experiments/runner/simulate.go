@@ -239,6 +239,7 @@ func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Sc
 	case answering:
 		return r.Store.PutAnswers(t.Key, r.analyses.answers(curve))
 	case search:
+		job.LoadBound = r.analyses.answers(curve).LoadBound
 		saturation, err := sim.FindSaturation(ctx, job)
 		r.simulated.Add(int64(time.Since(start)))
 		if err = cmp.Or(err, curve.CheckFiles()); err != nil {

@@ -142,8 +142,11 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 		at, _ := slices.BinarySearchFunc(curve.Points, halt.Load, func(p study.Point, load float64) int { return cmp.Compare(p.Load, load) })
 		curve.Points = slices.Insert(curve.Points, at, study.Point{Load: halt.Load, Result: halt.Result})
 	}
-	if slices.ContainsFunc(curve.Points, func(p study.Point) bool { return p.Result.Status == sim.Deadlocked && p.Load < search.Saturation.High }) {
-		curve.Saturation = bracket(&curve) // the search's runs were lucky
+	refutes := func(p study.Point) bool {
+		return p.Result.Status == sim.Deadlocked && p.Load < search.Saturation.High || p.Result.Status == sim.Saturated && p.Load < search.Saturation.Low
+	}
+	if slices.ContainsFunc(curve.Points, refutes) { // the search's runs were lucky, or too short
+		curve.Saturation = bracket(&curve)
 	}
 	return curve, err
 }

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"math/big"
 
 	"dualnet/sim"
@@ -35,14 +36,25 @@ func Attempts(p *Point) (Estimate, bool) {
 // Lost is the [Measure] of the share of flits that are given up or have no route.
 func Lost(p *Point) (Estimate, bool) {
 	r := &p.Result
-	if r.Lost > 0 && r.Status == sim.Saturated { // at least: the fate of the backlog is open
-		return Estimate{Mean: min(1, r.Lost/r.Offered)}, true
+	if r.Lost > 0 && r.Status == sim.Saturated { // sources without a route are not held back as the others are
+		givenUp := p.givenUpRate()
+		unreachable := min(1, (r.Lost-givenUp)/r.Offered)
+		return Estimate{Mean: unreachable + (1-unreachable)*givenUp/cmp.Or(givenUp+r.Accepted, 1)}, true
 	}
 	if r.Lost > 0 {
 		return Estimate{Mean: r.Lost / (r.Lost + r.Accepted)}, p.measured()
 	}
 	packets := r.GivenUp + r.Unreachable // which is all that a store before format 3 has
 	return Estimate{Mean: float64(packets) / float64(max(1, r.Delivered+packets))}, p.measured()
+}
+
+// givenUpRate returns the flits a tick that each port gives up.
+func (p *Point) givenUpRate() float64 {
+	r := &p.Result
+	if r.Lost > 0 {
+		return r.Lost * float64(r.GivenUp) / float64(max(1, r.GivenUp+r.Unreachable))
+	}
+	return r.Accepted * float64(r.GivenUp) / float64(max(1, r.Delivered))
 }
 
 // Fairness is the [Measure] of Jain's index.

@@ -72,7 +72,7 @@ func TestWhatASeedChangesIsAveraged(t *testing.T) {
 
 func TestThroughputIsWhatIsDelivered(t *testing.T) {
 	losing := func(load float64, status sim.Status, percent int64) Point {
-		result := sim.Result{Status: status, Offered: load, Accepted: load * float64(100-percent) / 100, Delivered: 100 - percent, GivenUp: percent - 1, Unreachable: 1}
+		result := sim.Result{Status: status, Accepted: load * float64(100-percent) / 100, Delivered: 100 - percent, GivenUp: percent - 1, Unreachable: 1}
 		return Point{Load: load, Result: result}
 	}
 	overloaded := Point{Load: 0.9, Result: sim.Result{Status: sim.Saturated, Accepted: 0.33}}
@@ -110,5 +110,12 @@ func TestThroughputIsWhatIsDelivered(t *testing.T) {
 		if got, basis := s.Groups()[0].Series[0].Throughput(); math.Abs(got.Mean-c.want) > 1e-9 || basis != c.basis {
 			t.Errorf("a curve that %s: got %g on basis %d, want %g on %d", name, got.Mean, basis, c.want, c.basis)
 		}
+	}
+}
+
+func TestAnOverloadedPointLosesItsShareOfWhatWasSent(t *testing.T) {
+	p := Point{Result: sim.Result{Status: sim.Saturated, Offered: 1, Accepted: 0.15, Lost: 0.1, GivenUp: 7}}
+	if lost, _ := Lost(&p); math.Abs(lost.Mean-0.4) > 1e-9 {
+		t.Errorf("got %g", lost.Mean)
 	}
 }

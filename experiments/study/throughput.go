@@ -26,12 +26,7 @@ func (c *Curve) Yield(p *Point) float64 {
 func (c *Curve) MostCarried(p *Point) float64 { return cmp.Or(c.LoadBound, math.Inf(1)) + c.spared(p) }
 
 // spared returns the flits a tick that all ports give up. Each may be one that the full channel need not carry.
-func (c *Curve) spared(p *Point) float64 {
-	r := &p.Result
-	lost, _ := Lost(p)
-	givenUp := r.Offered * lost.Mean * float64(r.GivenUp) / float64(max(1, r.GivenUp+r.Unreachable))
-	return givenUp * float64(c.ActivePorts())
-}
+func (c *Curve) spared(p *Point) float64 { return p.givenUpRate() * float64(c.ActivePorts()) }
 
 // ThroughputBound returns what is delivered for each port at the load bound, or 0 if that is unknown.
 func (s *Series) ThroughputBound() float64 { return s.LoadBound * s.steadyYield() }

@@ -115,7 +115,10 @@ func (e *engine) InFlight() int64 { return e.team.InFlight() }
 
 func (e *engine) Counters() sim.Counters {
 	totals := e.team.Totals()
-	c := sim.Counters{Resends: totals.Resends, ResentFlits: totals.ResentFlits, LostPasses: totals.LostPasses, Losses: e.listLosses(totals.Losses)}
+	c := sim.Counters{
+		Resends: totals.Resends, ResentFlits: totals.ResentFlits, UnsentFlits: totals.UnsentFlits,
+		LostPasses: totals.LostPasses, Losses: e.listLosses(totals.Losses),
+	}
 	for _, s := range e.shares {
 		c.Laps += s.medium.Laps()
 	}

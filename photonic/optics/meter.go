@@ -78,9 +78,10 @@ func (m *Meter) electronic(r *sim.Result, flits float64) float64 {
 // optical returns the joules of every attempt: sending its bits and its route, and setting the routers that it reached.
 func (m *Meter) optical(r *sim.Result, flits float64) float64 {
 	p, pace := m.platform, m.setup.Network.Pace
-	lanes, parts := float64(max(1, pace.Lanes)), float64(max(1, pace.PortsPerNode))
+	lanes := float64(max(1, pace.Lanes))
+	parts := m.setup.Traffic.MeanOf(func(flits float64) float64 { return min(flits, float64(max(1, pace.PortsPerNode))) })
 	delivered, firsts := float64(r.Delivered)*parts, float64(r.Delivered+r.GivenUp)*parts
-	sent := flits + float64(r.GivenUp)*m.setup.Traffic.MeanPacket + float64(r.Counters.ResentFlits)
+	sent := flits + float64(r.GivenUp)*m.setup.Traffic.MeanPacket + float64(r.Counters.ResentFlits-r.Counters.UnsentFlits)
 	routeBits := sent*m.control.lit + (firsts+float64(r.Counters.Resends))*lanes*m.control.headerFlits*float64(p.FlitBits)
 	settings := delivered*r.HopsMean + float64(r.Counters.LostPasses)
 	if m.setup.Flow.Switching == sim.Deflection { // each flit finds its own way

@@ -48,8 +48,9 @@ func (m *Model) Corruption(longest int) (func(loss, flits int32) float64, error)
 		}
 		return -math.Expm1(float64(flits) * bits * math.Log1p(-bitErrorRate(l.q(float64(loss)/perDecibel, open))))
 	}
-	if chance(int32(worst.total()), int32(longest)) > hopeless {
-		return nil, setting.Errorf("bit_errors", "the worst path loses %.1f dB, and nearly every packet on it would be resent for ever; "+
+	const guessing = 0.25 // a receiver in the dark gets half its bits right, and so some short packets
+	if chance(int32(worst.total()), int32(longest)) > hopeless || bitErrorRate(l.q(worst.decibels(), open)) > guessing {
+		return nil, setting.Errorf("bit_errors", "the worst path loses %.1f dB, which leaves its receiver too little signal to read a packet; "+
 			"see 'dualnet budget', and raise launch_dbm, choose better devices or write bit_errors: false", worst.decibels())
 	}
 	return chance, nil

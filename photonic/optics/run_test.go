@@ -86,6 +86,16 @@ func TestEnergyIsTheSumOfTheDeviceValues(t *testing.T) {
 	}
 }
 
+func TestEnergyFollowsWhatIsSent(t *testing.T) {
+	const long = "traffic: {packet_flits: 100}\nload: 0.3"
+	aborted := simulate(t, config("omega ports=4 switching=bufferless retry.abort=true", long))
+	b, r := budget(t, "omega ports=4"+round), aborted.Result
+	const roundTrip, seconds = 2 * (2 + 3), 4000 * 100e-12
+	bits, losses := 100*float64(r.Delivered), float64(r.Counters.Resends)
+	joules := (b.LaserWatts+b.TuningWatts)*seconds + (bits+losses*roundTrip)*400e-15 + bits*600e-15 + float64(2*r.Delivered+r.Counters.LostPasses)*0.7e-12
+	near(t, "the power with aborts", aborted.Power.Watts, joules/seconds, 1e-4)
+}
+
 func TestAnOpenBudgetIsChargedForAmplifiers(t *testing.T) {
 	b := budget(t, "bus ports=16"+round) // 4.3 dB short
 	point := simulate(t, config("bus ports=16 switching=bufferless", "load: 0.002"))
@@ -99,7 +109,7 @@ func TestBitErrorsCauseResendsAtTheBudgetsRate(t *testing.T) {
 		r := simulate(t, config("crossbar ports=1 switching="+switching, fmt.Sprintf(errors, -21.))).Result
 		near(t, switching+": the attempts", r.AttemptsMean, 1/((1-ber)*(1-ber)), 0.08)
 	}
-	_, err := experiments.Parse(config("omega ports=8 switching=bufferless", "flit_bits: 64\n"+fmt.Sprintf(errors, -60.)))
+	_, err := experiments.Parse(config("omega ports=8 switching=bufferless", fmt.Sprintf(errors, -60.)))
 	if err == nil || !strings.Contains(err.Error(), "optics.bit_errors: the worst path") {
 		t.Errorf("a run that can deliver nothing gives %v", err)
 	}

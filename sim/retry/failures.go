@@ -33,6 +33,10 @@ func (s *Senders) countLosses() {
 	for n := s.count(0); n < len(s.lost); n = s.count(n) {
 		s.Losses = append(s.Losses, [Causes]int64{})
 	}
+	for n, t := 0, &s.timing; t.Abort > 0 && n < len(s.lost); n++ {
+		a := &s.attempts[s.lost[n]]
+		s.UnsentFlits += max(0, int64(a.Flits)-int64(a.Sent(t.Abort)-t.Header)*int64(t.Lanes))
+	}
 }
 
 // count is countLosses from the n-th on. It returns the first whose column has no counts yet.

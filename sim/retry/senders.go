@@ -61,6 +61,7 @@ type Senders struct {
 // Totals is what senders have counted since tick 0.
 type Totals struct {
 	Resends, ResentFlits int64           // the attempts after a packet's first, and their flits
+	UnsentFlits          int64           // that aborts cut off
 	LostPasses           int64           // the routers that lost attempts reached
 	Losses               [][Causes]int64 // by column
 }

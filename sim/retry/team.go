@@ -106,6 +106,7 @@ func (t *Team) Created(place int) int64 {
 func (t *Team) Totals() (sum Totals) {
 	for _, s := range t.Shares {
 		sum.Resends, sum.ResentFlits, sum.LostPasses = sum.Resends+s.Resends, sum.ResentFlits+s.ResentFlits, sum.LostPasses+s.LostPasses
+		sum.UnsentFlits += s.UnsentFlits
 		sum.Losses = append(sum.Losses, make([][Causes]int64, max(0, len(s.Losses)-len(sum.Losses)))...)
 		for column, counts := range s.Losses {
 			for cause, count := range counts {

@@ -117,7 +117,17 @@ func (t timing) clock(load, rate float64) clock {
 }
 
 func (t timing) burstClock(load float64) clock {
-	on, off, onLoad := t.onTicks, t.offTicks, t.onLoad
+	on, off, onLoad := t.phases(load)
+	stretch := 1 / min(on, off, 1) // a phase that is shorter than a tick on average is sometimes skipped
+	return clock{
+		process: bursts, gap: draw.NewGeometric(onLoad / t.flits), onShare: on / (on + off),
+		on: draw.NewGeometric(1 / (on * stretch)), off: draw.NewGeometric(1 / (off * stretch)),
+	}
+}
+
+// phases returns the mean ticks in a burst and between two, and the load in one.
+func (t timing) phases(load float64) (on, off, onLoad float64) {
+	on, off, onLoad = t.onTicks, t.offTicks, t.onLoad
 	switch {
 	case onLoad == 0:
 		onLoad = load * (on + off) / on
@@ -126,11 +136,13 @@ func (t timing) burstClock(load float64) clock {
 	default:
 		on = off * load / (onLoad - load)
 	}
-	stretch := 1 / min(on, off, 1) // a phase that is shorter than a tick on average is sometimes skipped
-	return clock{
-		process: bursts, gap: draw.NewGeometric(onLoad / t.flits), onShare: on / (on + off),
-		on: draw.NewGeometric(1 / (on * stretch)), off: draw.NewGeometric(1 / (off * stretch)),
-	}
+	return on, off, onLoad
+}
+
+// bursts is that of a traffic.Profile.
+func (t timing) bursts(load float64) (flits, share float64) {
+	on, off, onLoad := t.phases(load)
+	return on * onLoad, on / (on + off)
 }
 
 // start puts a source just before tick 0, in the process's steady state.

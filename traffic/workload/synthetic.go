@@ -61,6 +61,9 @@ func (s *Settings) newSynthetic(ports traffic.Ports, where pattern.Pattern, pack
 		LongestPacket: int(p.sizes.longest), MeanPacket: p.sizes.mean, Lengths: p.sizes.shares,
 		Loaded: p.timing.loaded(), Finite: !p.timing.loaded() && s.BatchPackets > 0, Memory: p.timing.memory(), Phased: s.Arrivals == Periodic,
 	}
+	if s.Arrivals == OnOff {
+		p.profile.Bursts = p.timing.bursts
+	}
 	if p.profile.Loaded {
 		const rounding = 1e-9
 		p.profile.MaxLoad = p.timing.maxLoad() / slices.Max(p.rates)
