@@ -19,14 +19,15 @@ func (e *engine) fetch(ports []int32) {
 		sum += int64(e.guide.TouchNode(max(0, e.calls[port].node)))
 	}
 	for _, port := range ports {
-		if c := &e.calls[port]; len(c.path) > 0 {
+		if c := &e.calls[port]; c.held == len(c.path) && c.held > 0 && !c.foreseen {
 			if steps := e.guide.Steps(c.node, c.Trip); len(steps) == 1 {
-				c.step.State, c.step.Channel, c.step.Link, c.foreseen = steps[0].State, steps[0].Channel, steps[0].Link, true
+				step := &c.step[0]
+				step.State, step.Channel, step.Link, c.foreseen = steps[0].State, steps[0].Channel, steps[0].Link, true
 			}
 		}
 	}
 	for _, port := range ports {
-		step := &e.calls[port].step
+		step := &e.calls[port].step[0]
 		sum += e.free[int64(step.Channel)*e.timing.Period] + int64(e.fabric.Links[step.Link].Input)
 	}
 	e.fetched += sum
