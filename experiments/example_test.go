@@ -9,6 +9,8 @@ import (
 	"dualnet/experiments"
 	"dualnet/topology"
 	"dualnet/topology/setting"
+	"dualnet/traffic"
+	"dualnet/traffic/pattern"
 )
 
 func Example() {
@@ -103,4 +105,26 @@ func ExampleLoader() {
 	// Output:
 	// funnel, ports=4: bound 0.25, accepts 0.25
 	// funnel, ports=10: bound 0.10, accepts 0.10
+}
+
+// A pattern of one's own is named in a config as the built-in ones are.
+func ExampleLoader_pattern() {
+	mirror := func(_ *pattern.Settings, ports traffic.Ports) (pattern.Pattern, error) {
+		sinks := make(pattern.Table, ports.Sources)
+		for src := range sinks {
+			sinks[src] = int32(ports.Sinks - 1 - src)
+		}
+		return pattern.Permutation(func(uint64) pattern.Table { return sinks }), nil
+	}
+	loader := experiments.Loader{Patterns: []pattern.Kind{{Name: "mirror", New: mirror}}}
+	experiment, err := loader.Parse("networks: [mesh dims=6x1]\ntraffic: mirror\nload: 0.1")
+	if err != nil {
+		log.Fatal(err)
+	}
+	study, err := experiments.Run(context.Background(), experiment, experiments.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s: bound %.2f\n", study.Curves[0].Traffic, study.Curves[0].LoadBound)
+	// Output: mirror: bound 0.33
 }

@@ -13,6 +13,7 @@ import (
 	"dualnet/experiments/study"
 	"dualnet/topology"
 	"dualnet/topology/catalog"
+	"dualnet/traffic/pattern"
 )
 
 type (
@@ -24,9 +25,10 @@ type (
 	Study = study.Study
 )
 
-// Loader reads configs that may name more topologies than the built-in ones.
+// Loader reads configs that may name more topologies and traffic patterns than the built-in ones.
 type Loader struct {
 	Topologies []topology.Kind
+	Patterns   []pattern.Kind
 }
 
 // Load reads and checks a config file, with KEY=VALUE overrides as --set takes them.
@@ -56,7 +58,11 @@ func (l Loader) Parse(text string, set ...string) (*Experiment, error) {
 
 func (l Loader) plan(source config.Source, set []string) (*Experiment, error) {
 	source.Set = set
-	return config.Plan(source, config.Options{Topologies: slices.Concat(l.Topologies, catalog.Builtin()), Memory: runner.MachineMemory()})
+	topologies := slices.Concat(l.Topologies, catalog.Builtin())
+	for i := range l.Topologies {
+		topologies[i].Untried = true
+	}
+	return config.Plan(source, config.Options{Topologies: topologies, Patterns: l.Patterns, Memory: runner.MachineMemory()})
 }
 
 // Run simulates an experiment and returns its results. If options.Dir names a folder, it runs

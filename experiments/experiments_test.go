@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"dualnet/experiments"
@@ -294,8 +295,12 @@ func TestSpreadsAreComparedOnTheSameRouters(t *testing.T) {
 	}
 }
 
-// broken is a funnel whose routing fails for one sink.
-type broken struct{ funnel }
+// broken is a funnel whose routing fails once it has been checked, or whose sinks are in the wrong order.
+type broken struct {
+	funnel
+	mirrored bool
+	calls    atomic.Int32
+}
 
 func (b *broken) Build() (*topology.Network, error) {
 	network, err := b.funnel.Build()
@@ -303,7 +308,31 @@ func (b *broken) Build() (*topology.Network, error) {
 	return network, err
 }
 
-func (b *broken) Output(router, dst int) int { return []int{0, router, 2 * router}[dst] }
+func (b *broken) Output(router, dst int) int {
+	if b.calls.Add(1) > 3000 {
+		panic("worn out")
+	}
+	if b.mirrored {
+		dst = b.Ports - 1 - dst
+	}
+	return router * dst
+}
+
+func TestANewTopologyIsCheckedAsItIsLoaded(t *testing.T) {
+	loader := experiments.Loader{Topologies: []topology.Kind{{Name: "mirror", New: func() topology.Spec { return &broken{mirrored: true} }}}}
+	if _, err := loader.Parse("networks: [mirror]"); err == nil || !strings.Contains(err.Error(), "a packet reaches sink") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAJobRefusesLongerPacketsThanItWasPlannedFor(t *testing.T) {
+	curves := parse(t, "networks: omega ports=4 switching=cut-through\ntraffic: {packet_flits: [4, 20]}").Curves
+	job := curves[0].Job
+	job.Traffic, job.Load = curves[1].Job.Traffic, 0.1
+	if _, err := sim.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "planned for 4") {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestAFaultyModelCostsOnlyItsOwnPoints(t *testing.T) {
 	loader := experiments.Loader{Topologies: []topology.Kind{{Name: "broken", New: func() topology.Spec { return &broken{} }}}}

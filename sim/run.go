@@ -15,9 +15,11 @@ type Job struct {
 	Model   Model
 	Traffic traffic.Plan
 	Flow    Flow // as the model was planned with
-	Load    float64
-	Seed    uint64
-	Length  Length
+	// LongestPacket is the flits that the model was planned for, which the traffic must not pass; 0 if that is not to be checked.
+	LongestPacket int
+	Load          float64
+	Seed          uint64
+	Length        Length
 	// LastChange is the tick at which faults begin. A warm-up found from the data lasts beyond it.
 	LastChange int64
 	// LoadBound is the load at which the busiest channel or port is full, or 0 if that is unknown. Only a search reads it.
@@ -80,6 +82,9 @@ func (h *halt) Error() string { return h.reason }
 func start(job Job) (*run, error) {
 	if err := job.Length.Complete(); err != nil {
 		return nil, err
+	}
+	if longest := job.Traffic.Profile().LongestPacket; longest > job.LongestPacket && job.LongestPacket > 0 {
+		return nil, setting.Errorf("packet_flits", "the traffic has packets of %d flits, but the network was planned for %d; plan it for these", longest, job.LongestPacket)
 	}
 	workload, err := job.Traffic.Start(job.Load, job.Seed)
 	if err != nil {

@@ -17,6 +17,8 @@ type Kind struct {
 	Name    string
 	Summary string // one sentence, for help and the settings reference
 	New     func() Spec
+	// Untried has each network checked as it is built. The built-in ones have the conformance suite instead.
+	Untried bool
 }
 
 // Network is a wiring with a routing. It never changes, so that concurrent runs can share it.

@@ -116,15 +116,16 @@ type Stop struct {
 	Blocked     bool // it is likely to need its escape steps
 }
 
-// Steered makes a deadlock-free Routing of a Steering.
+// Steered makes a Routing of a Steering.
 type Steered struct {
 	Name string
 	Steering
+	DeadlockFree bool // as in Traits
 }
 
 // Traits implements Routing.
 func (s Steered) Traits() Traits {
-	return Traits{Name: s.Name, Classes: 1, DeadlockFree: true}
+	return Traits{Name: s.Name, Classes: 1, DeadlockFree: s.DeadlockFree}
 }
 
 // Hops implements Routing.

@@ -25,9 +25,10 @@ type flowFlags struct {
 
 func (f *flowFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "flows", "", "a CSV `FILE` of src,dst rows")
-	cmd.Flags().StringSliceVar(&f.pairs, "flow", nil, "flows written as `SRC:DST`, parted by commas")
+	cmd.Flags().StringSliceVar(&f.pairs, "flow", nil, "flows written as `SRC:DST`, parted by commas; a port may be given by all its bits, as in 010:110")
 	cmd.Flags().StringVar(&f.traffic.Pattern, "pattern", "", "the flows of a permutation with this `NAME`, such as bit-reversal or shift")
 	cmd.Flags().IntVar(&f.shift, "shift", 1, "what --pattern shift adds to a port's number")
+	cmd.Flags().IntVar(&f.traffic.Bit, "bit", 0, "the bit that --pattern exchange flips")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "seed of --pattern random-permutation")
 }
 
@@ -52,7 +53,7 @@ func (f *flowFlags) read(cmd *cobra.Command, network *topology.Network, repeats 
 }
 
 func (f *flowFlags) permutation(cmd *cobra.Command, wiring topology.Wiring) ([]int, error) {
-	for _, option := range [][2]string{{"shift", "shift"}, {"seed", "random-permutation"}} {
+	for _, option := range [][2]string{{"shift", "shift"}, {"bit", "exchange"}, {"seed", "random-permutation"}} {
 		if cmd.Flags().Changed(option[0]) && !slices.Contains(strings.Split(pattern.Canonical(f.traffic.Pattern), "+"), option[1]) {
 			return nil, setting.Errorf("--"+option[0], "applies only to --pattern %s; remove it", option[1])
 		}

@@ -61,6 +61,9 @@ func parse(path, text string) ([]statement, error) {
 		match := assignment.FindStringSubmatch(text)
 		if match == nil {
 			rest, _, _ := strings.Cut(text, "\n")
+			if strings.HasPrefix(rest, "router ") || strings.HasPrefix(rest, "node ") {
+				return nil, setting.LineErrorf(path, line, "is an anynet's list of links; import a config that has topology = anynet; and names this file as its network_file")
+			}
 			return nil, setting.LineErrorf(path, line, "cannot read %.60q; write key = value; and start a comment with //", rest)
 		}
 		statements = append(statements, newStatement(match[1], match[2]+match[3], path, line))

@@ -11,12 +11,14 @@ import (
 	"dualnet/topology"
 	"dualnet/topology/catalog"
 	"dualnet/topology/setting"
+	"dualnet/traffic/pattern"
 )
 
 // Options is what planning depends on besides the config.
 type Options struct {
 	Topologies catalog.Catalog
-	Memory     int64 // bytes; a curve that needs more is refused. Zero is no limit.
+	Patterns   []pattern.Kind // besides the built-in ones
+	Memory     int64          // bytes; a curve that needs more is refused. Zero is no limit.
 }
 
 // Experiment is a checked config.
@@ -206,7 +208,10 @@ func (e *Experiment) addCurves(out *outline, variants []*variant) error {
 			curve := &Curve{
 				About: about, Identity: identity + strconv.FormatUint(seed, 10), Loads: out.loads, Lead: lead,
 				Network: network, Bytes: v.bytes(), PacketLog: v.run.PacketLog, Merges: merges(v.engine), files: files, meter: v.meter,
-				Job: sim.Job{Model: model, Traffic: v.traffic.Plan, Flow: v.setup.Flow, Seed: seed, Length: v.run.Length, CountChannels: about.Routers != nil},
+				Job: sim.Job{
+					Model: model, Traffic: v.traffic.Plan, Flow: v.setup.Flow, LongestPacket: v.setup.Traffic.LongestPacket,
+					Seed: seed, Length: v.run.Length, CountChannels: about.Routers != nil,
+				},
 			}
 			if network.Faults != nil {
 				curve.Job.LastChange = network.Faults.From

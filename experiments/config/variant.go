@@ -223,6 +223,7 @@ func (p *planner) traffic(combo combination, ports traffic.Ports) (*builtTraffic
 	if err := combo.apply(fields); err != nil {
 		return nil, err
 	}
+	settings.Extra = p.Patterns
 	plan, err := settings.Plan(ports)
 	if mistake, ok := errors.AsType[*setting.Error](err); ok && mistake.File == "" && mistake.Key != "" {
 		mistake.Key = trafficPrefix + mistake.Key

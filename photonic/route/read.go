@@ -35,7 +35,7 @@ func Read(path string, stdin io.Reader, size topology.Size) ([]bufferless.Flow, 
 	listed := map[int]uint64{} // a bit for each source
 	for r.Next() {
 		f := bufferless.Flow{
-			Src: r.Int(srcColumn, 0, size.Sources-1), Dst: r.Int(dstColumn, 0, size.Sinks-1),
+			Src: r.Port(srcColumn, size.Sources), Dst: r.Port(dstColumn, size.Sinks),
 			Start: int32(r.IntOr(startColumn, 0, bufferless.LatestStart, 0)), Flits: int32(r.IntOr(flitsColumn, 1, bufferless.MostFlits, 1)),
 		}
 		word, bit := f.Src/64, uint64(1)<<(f.Src%64)

@@ -33,6 +33,11 @@ func (d *Design) Build() (*topology.Network, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.Kind.Untried {
+		if err := network.Check(); err != nil {
+			return nil, setting.Errorf("topology", "%s has a fault: %v", d.Kind.Name, err)
+		}
+	}
 	return d.Faults.Apply(network)
 }
 

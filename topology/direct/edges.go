@@ -62,7 +62,7 @@ func (c *Custom) readEdges() ([]edge, error) {
 // readEdgeFile takes a first row such as a,b or u,v for an edge if it can be one, and else for the header.
 // Only a file that has such a row is read both ways.
 func readEdgeFile(path string) ([]edge, error) {
-	plain, headed := openEdges(path, nil, nil), openEdges(path, []string{"a", "u", "node1"}, []string{"b", "v", "node2"})
+	plain, headed := openEdges(path, nil, nil), openEdges(path, []string{"a", "u", "v1", "node1", "node a"}, []string{"b", "v", "v2", "node2", "node b"})
 	defer plain.close()
 	defer headed.close()
 	rows := headed
@@ -90,7 +90,7 @@ type edgeRows struct {
 // openEdges goes as far as the first row. It takes further names for the columns of the two ends.
 func openEdges(path string, from, to []string) *edgeRows {
 	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{
-		nodeColumn("from", append(from, "src", "source")...), nodeColumn("to", append(to, "dst", "dest", "destination", "target")...),
+		nodeColumn("from", append(from, "src", "source", "src node", "source node")...), nodeColumn("to", append(to, "dst", "dest", "destination", "target", "dst node", "dest node", "target node")...),
 		{Name: "delay", Aliases: []string{"latency", "length", "weight", "ticks"}, Optional: true},
 		{Name: "count", Aliases: []string{"links"}, Optional: true},
 	}})

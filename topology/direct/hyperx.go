@@ -24,7 +24,7 @@ func (c *Complete) Build() (*topology.Network, error) {
 		return nil, err
 	}
 	x := newCliques(Dims{c.Ports}, 1)
-	return c.network("complete", x, c.Routing, topology.Steered{Name: "minimal", Steering: x})
+	return c.network("complete", x, c.Routing, topology.Steered{Name: "minimal", Steering: x, DeadlockFree: true})
 }
 
 // HyperX is the settings of a generalized hypercube.
@@ -46,7 +46,7 @@ func (h *HyperX) Build() (*topology.Network, error) {
 		return nil, err
 	}
 	x := newCliques(h.Dims, h.Concentration)
-	return h.network("hyperx", x, h.Routing, topology.Steered{Name: "minimal", Steering: x})
+	return h.network("hyperx", x, h.Routing, topology.Steered{Name: "minimal", Steering: x, DeadlockFree: true})
 }
 
 func (h *HyperX) completeSize() error {

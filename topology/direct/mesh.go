@@ -34,7 +34,7 @@ func (m *Mesh) Build() (*topology.Network, error) {
 		return nil, err
 	}
 	g := &grid{lattice: newLattice(m.Dims)}
-	var own topology.Routing = topology.Steered{Name: "dor", Steering: meshOrder{g}}
+	var own topology.Routing = topology.Steered{Name: "dor", Steering: meshOrder{g}, DeadlockFree: true}
 	switch {
 	case m.Routing == "west-first":
 		own = westFirst{grid: g}
@@ -77,5 +77,5 @@ func (h *Hypercube) Build() (*topology.Network, error) {
 	if below := 1 << c.dimensions; below != h.Ports {
 		return nil, setting.Errorf("ports", "a hypercube has a power of two, not %d; write %d or %d", h.Ports, below, 2*below)
 	}
-	return h.network("hypercube", c, h.Routing, topology.Steered{Name: "dor", Steering: c})
+	return h.network("hypercube", c, h.Routing, topology.Steered{Name: "dor", Steering: c, DeadlockFree: true})
 }

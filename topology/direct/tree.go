@@ -20,7 +20,7 @@ func (t *Tree) Build() (*topology.Network, error) {
 		return nil, err
 	}
 	h := heap{routers: t.Ports, radix: divide.By(t.Radix)}
-	return t.network("tree", h, t.Routing, topology.Steered{Name: "up-down", Steering: h})
+	return t.network("tree", h, t.Routing, topology.Steered{Name: "up-down", Steering: h, DeadlockFree: true})
 }
 
 // heap is a k-ary tree in which the children of router i are ki+1 to ki+k. A router's ports lead

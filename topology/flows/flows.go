@@ -72,7 +72,7 @@ func (l *List) Add(f Flow) error {
 	return nil
 }
 
-// Parse adds flows written as 3:5 or 3→5. Its errors name key.
+// Parse adds flows written as 3:5, 3→5 or, with all the bits of a port, 011:101. Its errors name key.
 func (l *List) Parse(key string, texts []string) error {
 	pair := regexp.MustCompile(`^\s*(\d{1,18})\s*(?::|-|->|→|to)\s*(\d{1,18})\s*$`)
 	for _, text := range texts {
@@ -80,13 +80,19 @@ func (l *List) Parse(key string, texts []string) error {
 		if ends == nil {
 			return setting.Errorf(key, "%q is not a flow; write SOURCE:SINK, as in 3:5", text)
 		}
-		src, _ := strconv.Atoi(ends[1]) // 18 digits always fit
-		dst, _ := strconv.Atoi(ends[2])
-		if err := l.Add(Flow{src, dst}); err != nil {
+		if err := l.Add(Flow{portOf(ends[1], l.size.Sources), portOf(ends[2], l.size.Sinks)}); err != nil {
 			return setting.Errorf(key, "%v", err)
 		}
 	}
 	return nil
+}
+
+func portOf(digits string, ports int) int {
+	port, ok := sheet.Binary(digits, ports)
+	if !ok {
+		port, _ = strconv.Atoi(digits) // 18 digits always fit
+	}
+	return port
 }
 
 // Read adds the flows of a src,dst table. It may also have the start and flits columns that
@@ -99,7 +105,7 @@ func (l *List) Read(path string) error {
 	}
 	defer r.Close()
 	for r.Next() {
-		if err := l.Add(Flow{r.Int(0, 0, l.size.Sources-1), r.Int(1, 0, l.size.Sinks-1)}); err != nil {
+		if err := l.Add(Flow{r.Port(0, l.size.Sources), r.Port(1, l.size.Sinks)}); err != nil {
 			r.Failf("%v", err)
 		}
 	}

@@ -87,7 +87,7 @@ func (s *oblongSpec) Ignores(key string) string {
 }
 
 func tagRouted(name string, w *Columns) *topology.Network {
-	return &topology.Network{Topology: name, Wiring: w, Routing: topology.Steered{Name: destinationTag, Steering: tags{w}}, Cost: w.cost()}
+	return &topology.Network{Topology: name, Wiring: w, Routing: topology.Steered{Name: destinationTag, Steering: tags{w}, DeadlockFree: true}, Cost: w.cost()}
 }
 
 // tags steers by one digit of the sink in each column.

@@ -19,7 +19,7 @@ func (s *crossbarSpec) Build() (*topology.Network, error) {
 	}
 	s.Outputs = cmp.Or(s.Outputs, s.Ports)
 	w := newColumns(crossing{}, []column{{switches: 1, inputs: s.Ports, outputs: s.Outputs}})
-	return &topology.Network{Topology: "crossbar", Wiring: w, Routing: topology.Steered{Name: destinationTag, Steering: straightOut{}}, Cost: w.cost()}, nil
+	return &topology.Network{Topology: "crossbar", Wiring: w, Routing: topology.Steered{Name: destinationTag, Steering: straightOut{}, DeadlockFree: true}, Cost: w.cost()}, nil
 }
 
 // straightOut steers a switch whose outputs are the sinks.

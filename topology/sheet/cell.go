@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +57,23 @@ func (r *Reader) Int(column, low, high int) int {
 		}
 	}
 	return r.whole(column, r.Text(column), low, high)
+}
+
+// Port returns a cell that must be one of so many ports.
+func (r *Reader) Port(column, ports int) int {
+	if port, ok := Binary(string(r.Text(column)), ports); ok && port > 1 {
+		r.Failf("%s %s may be in binary; write port numbers in decimal, without leading zeros", r.columnName(column), r.Text(column))
+	}
+	return r.Int(column, 0, ports-1)
+}
+
+// Binary returns the port that text names, if it has just the bits of one among so many.
+func Binary(text string, ports int) (int, bool) {
+	if len(text) != bits.Len(uint(ports-1)) {
+		return 0, false
+	}
+	port, err := strconv.ParseUint(text, 2, 63)
+	return int(port), err == nil
 }
 
 // IntOr is like Int, but gives a missing or empty cell a default.
@@ -221,5 +239,5 @@ func (r *row) isNumber(i int) bool {
 }
 
 func (r *row) isDash(i int) bool {
-	return slices.Contains([]string{"-", "–", "—"}, string(r.cell(i)))
+	return slices.Contains([]string{"-", "–", "—"}, string(r.cell(i))) || i > 0 && string(r.cell(i)) == "NA" // which may also be a label
 }

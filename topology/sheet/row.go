@@ -1,12 +1,17 @@
 package sheet
 
-import "bytes"
+import (
+	"bytes"
+
+	"dualnet/topology/hot"
+)
 
 // row is one line, cut into cells.
 type row struct {
 	separator    byte   // a space stands for any run of spaces and tabs
 	text         []byte // that cells point into
 	cells        []cell // up to the last that is not empty
+	written      int    // cells, with the empty ones after those
 	unquoted     []byte // storage for text
 	remarks      []bool // by place: the cell is free text
 	comment      []byte // that split has left out
@@ -53,7 +58,7 @@ func (r *row) splitPlain(text []byte) int {
 				used = len(cells)
 			}
 			if c != separator {
-				r.text, r.cells = text, cells[:used]
+				r.text, r.cells, r.written = text, cells[:used], len(cells)
 				return i + breakLength(text[i:])
 			}
 			start, number, digitsOnly = i+1, 0, true
@@ -72,7 +77,7 @@ func (r *row) splitPlain(text []byte) int {
 // split cuts any line into cells, and reports whether its quotes are closed.
 func (r *row) split(line []byte) bool {
 	r.cells, r.unquoted, r.comment = r.cells[:0], r.unquoted[:0], nil
-	closed, used := true, 0
+	closed, used, parted := true, 0, false
 	for line = r.skipBlanks(line); len(line) > 0 && r.comment == nil && !r.endsAt(line) && closed; line = r.skipBlanks(line) {
 		start := len(r.unquoted)
 		if line[0] == '"' {
@@ -83,7 +88,8 @@ func (r *row) split(line []byte) bool {
 			end++
 		}
 		r.unquoted = append(r.unquoted, line[:end]...)
-		if line = line[end:]; len(line) > 0 && r.parts(line[0]) {
+		line = line[end:]
+		if parted = len(line) > 0 && r.parts(line[0]); parted {
 			line = line[1:]
 		}
 		text := bytes.TrimSpace(r.unquoted[start:])
@@ -93,7 +99,7 @@ func (r *row) split(line []byte) bool {
 			used = len(r.cells)
 		}
 	}
-	r.text, r.cells = r.unquoted, r.cells[:used]
+	r.text, r.cells, r.written = r.unquoted, r.cells[:used], len(r.cells)+hot.One(parted)
 	return closed
 }
 

@@ -59,7 +59,7 @@ func Dst() Column {
 type Layout struct {
 	Columns []Column // in the order of a file that has no header; the optional ones last
 	// Grid lets a file without that header be rows of any number of numbers. A row's first cell may be
-	// a label. Column i is then the i-th cell, and a dash stands for an empty one.
+	// a label. Column i is then the i-th cell, and a dash or NA stands for an empty one.
 	Grid     bool
 	MaxBytes int64 // zero stands for DefaultMaxBytes
 }
@@ -82,6 +82,7 @@ type Reader struct {
 	places       []int    // each column's cell, or absent; nil in a grid
 	width        int      // the most cells in a row
 	labels       []string // see Labels
+	indexed      bool     // the first column numbers the rows, and is skipped
 	runsOn       int      // the list column that takes any further cells, or absent
 }
 
@@ -163,7 +164,7 @@ func (r *Reader) Next() bool {
 			continue
 		}
 		if len(r.row.cells) > r.width {
-			r.Failf("has %d cells, but the table has %d columns (%s); remove the rest", len(r.row.cells), r.width, r.layout.names())
+			r.Failf("has %d cells, but the table has %d columns (%s); remove the rest or, if the first numbers the rows, head it index", len(r.row.cells), r.width, r.layout.names())
 		}
 		return r.err == nil
 	}
@@ -185,7 +186,7 @@ func (r *Reader) refill() bool {
 	case r.left < 0:
 		r.err = tooLarge(r.name, r.layout.MaxBytes)
 	case bytes.IndexByte(r.rest, 0) >= 0:
-		r.err = setting.LineErrorf(r.name, 0, "is not a text file; save a workbook as CSV in UTF-8, and unpack any archive but gzip and bzip2")
+		r.err = setting.LineErrorf(r.name, 0, "is not a text file; save a workbook as CSV in UTF-8, unpack any archive but gzip and bzip2, and name a netrace file with the key netrace")
 	}
 	return more && r.err == nil
 }
@@ -201,6 +202,22 @@ func (r *Reader) Labels() []string { return r.labels }
 
 // Width returns the number of cells in the present row, up to the last that is not empty.
 func (r *Reader) Width() int { return len(r.row.cells) }
+
+// Written returns the number of cells in the present row, the empty ones at its end included.
+func (r *Reader) Written() int {
+	if r.row.separator == ' ' {
+		return r.Width()
+	}
+	return r.row.written
+}
+
+// Index returns the present row's cell in a first column that only numbers the rows, as pandas and R write it, or nil.
+func (r *Reader) Index() []byte {
+	if !r.indexed {
+		return nil
+	}
+	return r.row.cell(0)
+}
 
 // Declares reports whether the header names a column. Without a header, any row may have any column.
 func (r *Reader) Declares(column int) bool { return r.place(column) != absent }

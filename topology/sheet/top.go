@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
@@ -26,6 +25,7 @@ type line struct {
 // readTop finds the separator and the columns, and leaves the reader before the first row.
 func (r *Reader) readTop() {
 	var above []line
+	var legend line
 	for len(above) < topLines && (len(r.rest) > 0 || len(above) == 0 && r.refill()) {
 		r.line++
 		l := line{number: r.line, from: r.rest}
@@ -39,11 +39,14 @@ func (r *Reader) readTop() {
 				r.useHeader()
 				return
 			}
+			if bare = bare[bytes.IndexByte(bare, ':')+1:]; r.fits(bare, r.isMostlyNames) {
+				legend = line{number: l.number, text: bare}
+			}
 		case r.fits(l.text, r.isHeader):
 			r.useHeader()
 			return
 		case r.fits(l.text, r.isNumbers):
-			r.beginWithoutHeader(append(above, l))
+			r.beginWithoutHeader(append(above, l), legend)
 			return
 		default:
 			above = append(above, l)
@@ -53,7 +56,7 @@ func (r *Reader) readTop() {
 		r.usePositions()
 		return
 	}
-	r.beginWithoutNumbers(above)
+	r.beginWithoutNumbers(above, legend)
 }
 
 // fits reports whether some separator makes a line pass a test, and leaves the row split by the first that does.
@@ -70,53 +73,6 @@ func (r *Reader) fits(text []byte, test func() bool) bool {
 func (r *Reader) fitsAlone(text []byte) bool {
 	r.row.separator = ','
 	return r.row.split(text)
-}
-
-func (r *Reader) isHeader() bool {
-	named := r.namedColumns()
-	for column, c := range r.layout.Columns {
-		if !c.Optional && !slices.Contains(named, column) {
-			return false
-		}
-	}
-	return len(r.layout.Columns) > 0 && slices.ContainsFunc(named, func(column int) bool { return column >= 0 })
-}
-
-// isBareHeader reports whether the row names columns, each once, and says nothing else.
-func (r *Reader) isBareHeader() bool {
-	named := slices.Sorted(slices.Values(r.namedColumns()))
-	return r.isHeader() && named[0] >= 0 && len(slices.Compact(named)) == len(named)
-}
-
-// namedColumns returns the column that each cell names, or −1.
-func (r *Reader) namedColumns() []int {
-	const mostColumns = 1000
-	named := make([]int, min(len(r.row.cells), mostColumns))
-	for place := range named {
-		name := squeeze(withoutUnit(string(r.row.cell(place))))
-		named[place] = slices.IndexFunc(r.layout.Columns, func(c Column) bool {
-			return name == squeeze(c.Name) || slices.ContainsFunc(c.Aliases, func(alias string) bool { return name == squeeze(alias) })
-		})
-	}
-	return named
-}
-
-// withoutUnit cuts a unit in brackets off a column's name, if it is one that tables are read in.
-func withoutUnit(name string) string {
-	if at := strings.IndexAny(name, "(["); at > 0 && slices.Contains([]string{"tick", "cycle", "flit"}, strings.TrimSuffix(squeeze(name[at:]), "s")) {
-		return name[:at]
-	}
-	return name
-}
-
-// squeeze keeps a name's letters and digits, in lower case.
-func squeeze(name string) string {
-	return strings.Map(func(c rune) rune {
-		if unicode.IsLetter(c) || unicode.IsDigit(c) {
-			return unicode.ToLower(c)
-		}
-		return -1
-	}, name)
 }
 
 // isNumbers reports whether the row has a number wherever the table needs one.
@@ -138,42 +94,6 @@ func (r *Reader) isNumbers() bool {
 		}
 	}
 	return len(r.row.cells) > 1 || r.row.separator == ' '
-}
-
-func (r *Reader) useHeader() {
-	named := r.namedColumns()
-	r.places, r.width = slices.Repeat([]int{absent}, len(r.layout.Columns)), len(named)
-	for place, column := range named {
-		if column < 0 {
-			continue
-		}
-		if r.places[column] != absent {
-			r.Failf("two columns stand for %s; keep one", r.layout.Columns[column].Name)
-		}
-		r.places[column] = place
-	}
-	for place, column := range named {
-		if column < 0 {
-			r.checkUnknown(string(r.row.cell(place)))
-		}
-	}
-	r.findRemarks(named)
-	r.findRunOn()
-}
-
-// checkUnknown lets a column be skipped only if it cannot be one that the header lacks.
-func (r *Reader) checkUnknown(name string) {
-	var lacking []string
-	for column, place := range r.places {
-		if place == absent {
-			lacking = append(lacking, r.layout.Columns[column].Name)
-		}
-	}
-	remarks := []string{"", "comment", "comments", "note", "notes", "remark", "remarks", "description", "label", "name", "type", "index", "unnamed0"}
-	if lacking != nil && !slices.Contains(remarks, squeeze(name)) {
-		r.Failf("column %.40q is not known; if it is %s, call it so, and else remove it or call it \"note\" (known: %s)",
-			name, strings.Join(lacking, " or "), r.layout.names())
-	}
 }
 
 func (r *Reader) usePositions() {
@@ -200,7 +120,8 @@ func (r *Reader) findRunOn() {
 }
 
 // beginWithoutHeader goes back to the first row. The last of the lines is a row, and each before it may be a title.
-func (r *Reader) beginWithoutHeader(lines []line) {
+// A legend is a comment that seems to name the columns, if there is one.
+func (r *Reader) beginWithoutHeader(lines []line, legend line) {
 	width, first := len(r.row.cells), len(lines)-1
 	for i, l := range lines[:first] {
 		if r.row.split(l.text); r.isTitle(width) {
@@ -212,13 +133,27 @@ func (r *Reader) beginWithoutHeader(lines []line) {
 		}
 		break
 	}
-	r.line, r.rest = lines[first].number-1, lines[first].from
-	r.usePositions()
+	separator := r.row.separator
+	switch {
+	case !r.fits(legend.text, r.isMostlyNames) || r.layout.Grid && len(r.row.cells) < width:
+		r.row.separator = separator
+		r.usePositions()
+	case r.isHeader():
+		r.line = legend.number
+		r.useHeader()
+	default:
+		r.line = legend.number
+		r.Failf("the comment %.60q seems to name the columns, but not all that are needed; call them %s, or reword it", legend.text, r.layout.names())
+	}
+	r.line, r.rest, r.row.separator = lines[first].number-1, lines[first].from, separator
 }
 
 // keepLabels notes a line's cells if they are enough to label the columns of rows of a width.
 func (r *Reader) keepLabels(width int) {
 	if len(r.row.cells) < width-1 {
+		if len(r.row.cells) == 1 && len(r.labels) == width { // pandas prints the rows' name so, under that of the columns
+			r.labels[0] = string(r.row.cell(0))
+		}
 		return
 	}
 	r.labels = r.labels[:0]
@@ -242,9 +177,9 @@ func (r *Reader) isTitle(width int) bool {
 }
 
 // beginWithoutNumbers handles a file whose top has neither a header nor a row of numbers.
-func (r *Reader) beginWithoutNumbers(lines []line) {
+func (r *Reader) beginWithoutNumbers(lines []line, legend line) {
 	if r.layout.hasText() && r.fits(lines[len(lines)-1].text, func() bool { return len(r.row.cells) >= r.layout.required() }) {
-		r.beginWithoutHeader(lines)
+		r.beginWithoutHeader(lines, legend)
 		return
 	}
 	culprit := lines[0]

@@ -32,7 +32,7 @@ func readPermutation(s *Settings, ports traffic.Ports) (Pattern, error) {
 	defer r.Close()
 	table, taken, rows := slices.Repeat(Table{-1}, ports.Sources), make([]bool, ports.Sinks), 0
 	for ; r.Next(); rows++ {
-		src, dst := r.Int(0, 0, ports.Sources-1), r.Int(1, 0, ports.Sinks-1)
+		src, dst := r.Port(0, ports.Sources), r.Port(1, ports.Sinks)
 		if table[src] >= 0 {
 			r.Failf("source %d already sends to %d; list each source once, or use the file as a matrix", src, table[src])
 		} else if taken[dst] {

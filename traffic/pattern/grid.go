@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 
 	"dualnet/topology/setting"
@@ -11,9 +12,10 @@ import (
 
 // grid is the cells of a matrix file, which may begin with a row and a column of labels.
 type grid struct {
-	cells     []entry // those that are not zero, by row and column
-	lines     []int   // of each row
-	widths    []int
+	cells     []entry  // those that are not zero, by row and column
+	lines     []int    // of each row
+	widths    []int    // up to the last cell that is not empty
+	written   []int    // and with those
 	named     int      // rows whose first cell is text
 	top, left []string // the cells of the first row, and of the first column
 }
@@ -35,6 +37,9 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	top, left := len(g.lines)-ports.Sources, slices.Max(g.widths)-ports.Sinks
 	above, fits := r.Labels(), (top == 0 || top == 1) && (left == 0 || left == 1) && g.hasLabels(top, left)
 	switch {
+	case top == 0 && left == 0 && ports.Sinks > 2 && !isNumber(g.top[0]) && g.hasLabels(1, 1):
+		return nil, setting.LineErrorf(path, g.lines[0], "seems to be labels and %d ports, but there are %d; give each port a row and a column, or set active_ports. "+
+			"If these are rates, write 0 in the first cell", ports.Sinks-1, ports.Sinks)
 	case fits:
 	case left > 0 && len(above) > 0 && isTotal(above[len(above)-1], true):
 		return nil, setting.LineErrorf(path, g.lines[0], "has a column of totals; remove it")
@@ -51,7 +56,7 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	}
 	for row := top; row < len(g.lines); row++ {
 		onlyDiagonal := g.widths[row]-left == row-top && row-top == ports.Sinks-1
-		if g.widths[row]-left < ports.Sinks && !onlyDiagonal {
+		if g.written[row]-left < ports.Sinks && !onlyDiagonal {
 			return nil, setting.LineErrorf(path, g.lines[row], "has %d rates for %d sinks; write 0 where there is no traffic", g.widths[row]-left, ports.Sinks)
 		}
 	}
@@ -65,6 +70,9 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	if extra := len(above) - ports.Sinks; extra == 0 || extra == left {
 		across = above[extra:]
 	}
+	if left == 1 && len(above) == ports.Sinks+1 && namesSinks(above[0]) {
+		return nil, setting.LineErrorf(path, g.lines[0], "has %.40q over its rows' labels, as if the rows were the sinks; they must be the sources, so transpose it, or write src there", above[0])
+	}
 	rows, columns, err := arrange(down, across, ports.Names)
 	if err != nil {
 		return nil, setting.LineErrorf(path, g.lines[0], "%v", err)
@@ -76,6 +84,12 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 		}
 	}
 	return entries, nil
+}
+
+// namesSinks reports whether a matrix's corner, such as src\dst, gives the rows to the sinks.
+func namesSinks(corner string) bool {
+	rows := strings.FieldsFunc(corner, func(c rune) bool { return c == '\\' || c == '/' })
+	return len(rows) > 0 && sheet.Dst().IsCalled(rows[0])
 }
 
 // strayCell returns the first text among the rates of a line that has numbers too, or "".
@@ -111,7 +125,7 @@ func (g *grid) readRow(r *sheet.Reader, sources int) {
 			g.cells = addEntry(r, g.cells, entry{int32(len(g.lines)), int32(column), r.Float(column, 0, highestRate)})
 		}
 	}
-	g.lines, g.widths = append(g.lines, r.Line()), append(g.widths, r.Width())
+	g.lines, g.widths, g.written = append(g.lines, r.Line()), append(g.widths, r.Width()), append(g.written, r.Written())
 }
 
 // hasLabels reports whether the extra row at the top and column at the left, 0 or 1 of each, can only

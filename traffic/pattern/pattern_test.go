@@ -174,6 +174,8 @@ func matrixForms() map[string]string {
 		"repeated labels":      ",cpu,cpu,mem\ncpu,0,1,3\ncpu,0,0,0\nmem,2,0,0\n",
 		"coordinates":          ",r00,r10,r01\nr00,0,1,3\nr10,0,0,0\nr01,2,0,0\n",
 		"a title with numbers": "Run,7,seed\n0,1,3\n0,0,0\n2,0,0\n",
+		"empty last cells":     "src,0,1,2\n0,,1,3\n1,,,\n2,2,,\n",
+		"from R":               "\"\",\"0\",\"1\",\"2\"\n\"0\",NA,1,3\n\"1\",,,\n\"2\",2,0,NA\n",
 		"percent, dashes":      "-,25%,75%\n-,-,-\n50 %,0%,-\n",
 		"pairs":                "Dst;Src;Weight\n2;0;1\n1;0;1\n0;2;2\n2;0;2\n",
 	}
@@ -227,6 +229,9 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"matrix", ",b,a,x\na,0,1,1\nb,2,0,2\nc,0,0,0\n", `f.csv:2: has "b" as source 1 and as sink 0`},
 		{"matrix", "n10,n8,n9\n0,1,1\n2,0,2\n0,0,0\n", "f.csv:2: has its rows or its columns out of order"},
 		{"matrix", strings.Repeat("0,0,0\n", 3), "has no rate above zero"},
+		{"matrix", ",0,1\n0,0,1\n1,1,0\n", "f.csv:1: seems to be labels and 2 ports, but there are 3"},
+		{"matrix", "dst\\src,0,1,2\n0,0,1,1\n1,9,0,0\n2,9,0,0\n", "as if the rows were the sinks"},
+		{"permutation", "00,01\n01,10\n", "f.csv:2: dst 10 may be in binary"},
 		{"permutation", "0,1\n0,2\n", "f.csv:2: source 0 already sends to 1"},
 		{"permutation", "0,1\n2,1\n", "f.csv:2: sink 1 already hears source 0"},
 		{"permutation", "src,dst\n", "has no rows"},

@@ -83,6 +83,11 @@ func openCSV(path string, format csvFormat) (*csvDecoder, error) {
 	d.dependencies = d.dependencies && table.Declares(needsColumn)
 	if d.named = d.dependencies && table.Declares(idColumn); d.named {
 		d.naming.fit(firstIDs(path))
+	} else if d.dependencies {
+		if err := checkIndex(path); err != nil {
+			table.Close()
+			return nil, err
+		}
 	}
 	d.defaulted = table.Next() && !table.Has(flitsColumn)
 	d.part = &csvPart{csvFormat: d.csvFormat}
@@ -115,6 +120,23 @@ func firstIDs(path string) (first, second []byte) {
 		}
 	}
 	return first, second
+}
+
+// checkIndex refuses a column that numbers the first rows otherwise than dependencies would. It leaves other mistakes to the decoder.
+func checkIndex(path string) error {
+	const firstRows = 1000
+	table, err := sheet.Open(path, csvLayout())
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	for row := int64(0); row < firstRows && table.Next() && len(table.Index()) > 0; row++ {
+		if index, _ := sheet.Whole(table.Index()); index != row {
+			table.Failf("is packet %d, counting from 0, but its first column says %.40q; head that column id if the dependencies go by it, and else remove it", row, table.Index())
+			return table.Err()
+		}
+	}
+	return nil
 }
 
 func (d *csvDecoder) close() {

@@ -29,7 +29,7 @@ type Settings struct {
 	MixWeights   []float64 `key:"mix_weights" min:"0" max:"1e15" derived:"equal" help:"Relative number of packets of each length in mix_flits."`
 	MessageFlits int       `key:"message_flits" min:"1" max:"1000000000" derived:"one packet" help:"Length of a message, or of each transfer of a collective. It is cut into packets of packet_flits, of which the last may be shorter."`
 
-	Arrivals     Arrivals `key:"arrivals" default:"bernoulli" choices:"bernoulli|periodic|on-off|batch|closed-loop" help:"When sources create packets. A batch and a closed loop need no load."`
+	Arrivals     Arrivals `key:"arrivals" default:"bernoulli" choices:"bernoulli|periodic|on-off|batch|closed-loop" also:"bursty=on-off|bursts=on-off" help:"When sources create packets. A batch and a closed loop need no load."`
 	OnTicks      float64  `key:"on_ticks" min:"1" max:"1000000000" derived:"100, unless off_ticks and on_load are given" help:"Mean length of a burst. Of on_ticks, off_ticks and on_load, two are set and the load decides the third."`
 	OffTicks     float64  `key:"off_ticks" min:"1" max:"1000000000" derived:"what gives the load" help:"Mean length of the pause between bursts."`
 	OnLoad       float64  `key:"on_load" min:"0.000001" derived:"1, unless off_ticks is given" help:"Flits a tick that a source creates during a burst."`
