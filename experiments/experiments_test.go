@@ -210,6 +210,7 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		{"mesh dims=8x8 routing=adaptive", "uniform", 2*6.25 + 1 + 7, 0.5},
 		{"mesh dims=4x8 routing=west-first", "uniform", 2*4.875 + 1 + 7, 0.5},
 		{"shuffle-exchange ports=2 switching=circuit", "uniform", 0, 1},
+		{"hypercube ports=128 routing=valiant faults.random_channels=1", "hotspot", 0, 1 / (1 + 0.05*127)},
 		{"custom edges=a-b/20", "{packet_flits: 32}", 0, 1},
 		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [1, 5]}", 2*4 + 1 + 4/2, 0.5},
 		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [4, 8]}", 2*4 + 1 + 4/2, 1},
@@ -247,6 +248,25 @@ func TestBurstsThatHaveNotYetMetGiveNoPreciseLatency(t *testing.T) {
 		if r := curve.Points[0].Result; r.Status != sim.Unconverged {
 			t.Errorf("seed %d is %s with %+v, where a long run gives about 165", curve.Seed, r.Status, r.Latency)
 		}
+	}
+}
+
+func TestARareLongPacketIsWaitedFor(t *testing.T) {
+	const config = "networks: crossbar ports=16 queues=output\ntraffic: {pattern: identity, mix_flits: [1, 200], mix_weights: [10000, 1]}\nload: 0.3\nseed: 2\nrun: {precision: 0.1}"
+	const pollaczek = 3.856
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	if got := study.Curves[0].Points[0].Result.Latency; math.Abs(got.Mean-pollaczek) > 1.5*got.CI95 {
+		t.Errorf("got %g ± %g, want %g", got.Mean, got.CI95, pollaczek)
+	}
+}
+
+func TestOneOverloadedSourceSetsTheSaturationLoad(t *testing.T) {
+	matrix := filepath.Join(t.TempDir(), "m.csv")
+	check(t, os.WriteFile(matrix, []byte("src,dst,rate\n0,0,2\n1,1,1\n2,2,1\n3,3,1\n4,4,1\n5,5,1\n6,6,1\n7,7,1\n"), 0o666))
+	config := fmt.Sprintf("networks: crossbar ports=8 switching=circuit\ntraffic: {matrix: %q, packet_flits: 4}\nload: [0.2, 0.32, 0.4]\nrun: {precision: 0.05}", matrix)
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	if got, want := study.Curves[0].Saturation.Load, 4.0/9*9/16; math.Abs(got-want) > 0.03*want { // a circuit of 4 flits takes 9 ticks
+		t.Errorf("got %g, want %g", got, want)
 	}
 }
 

@@ -99,8 +99,8 @@ func (r *run) runToPrecision(ctx context.Context) (Result, error) {
 		if length.MaxTicks > 0 {
 			last = nextEnd > length.MaxTicks
 		}
-		if r.overloaded(s, beyondDoubt()) || last && r.overloaded(s, probable()) {
-			if last || r.throughputKnown(s) {
+		if shown := r.overloaded(s, beyondDoubt()); shown || r.pastBound(s) || last && r.overloaded(s, probable()) {
+			if last || shown && r.throughputKnown(s) {
 				return r.saturated(s, r.saturatedFrom(), end), nil
 			}
 			continue
@@ -173,7 +173,7 @@ func (r *run) runFixed(ctx context.Context) (Result, error) {
 		}
 	}
 	s := r.survey()
-	if overloaded || r.overloaded(s, probable()) {
+	if overloaded || r.pastBound(s) || r.overloaded(s, probable()) {
 		return r.saturated(s, g.origin, g.end), nil
 	}
 	return r.followWindow(ctx, s)

@@ -39,6 +39,25 @@ func (r *run) overloaded(s *series, p proof) bool {
 	return b.rising(p.errors) && max(b.sinceStart(p.power), b.sinceFilled(power)) > p.errors
 }
 
+// pastBound reports whether some channel or port is known to be asked for more than it can carry. One such among
+// thousands may take very long to show in the backlog.
+func (r *run) pastBound(s *series) bool {
+	bound := r.loadBound() * (1 + hair)
+	if bound == 0 || r.job.Load <= bound {
+		return false
+	}
+	late := s.span(r.backlog(s).at(0.5), r.now)
+	return r.job.Load > bound+late.spared()
+}
+
+// loadBound returns the job's, or 0 if the faults that it allows for begin among the measured ticks.
+func (r *run) loadBound() float64 {
+	if r.job.LastChange > r.terminals.grid.origin {
+		return 0
+	}
+	return r.job.LoadBound
+}
+
 // critical reports whether the backlog grows at a load that keeps every port busy all the time. That
 // needs no proof of its power, since no queue with chance in it can settle there. The throughput
 // creeps up to the load, so unless the run is over it must have come within a quarter of the precision.
@@ -130,11 +149,13 @@ func (b backlogCurve) excess(first, middle int64, power float64) float64 {
 }
 
 // throughputKnown reports whether an overloaded run has measured its throughput well enough: to
-// a quarter of the precision if that comes soon, else to half, or as well as a short run can.
+// a quarter of the precision if that comes soon, else to half, or as well as a short run can. While
+// bounded buffers or windows are still filling, the flows that they will hold up pass as before.
 func (r *run) throughputKnown(s *series) bool {
 	full, precision := r.fullEffort(), r.job.Length.Precision
-	return s.throughputSettled(r.now, precision/4) || r.spent(effort{packets: full.packets / 4}, s) ||
-		r.spent(effort{packets: full.packets / 50}, s) && s.throughputSettled(r.now, precision/2)
+	filled := r.facts.BufferedFlits == Unbounded || 4*s.queued.offeredFlits >= 3*s.backlogAt(r.now)
+	return r.spent(effort{packets: full.packets / 4}, s) ||
+		filled && (s.throughputSettled(r.now, precision/4) || r.spent(effort{packets: full.packets / 50}, s) && s.throughputSettled(r.now, precision/2))
 }
 
 func (s *series) throughputSettled(now int64, precision float64) bool {

@@ -22,7 +22,8 @@ type Job struct {
 	Length        Length
 	// LastChange is the tick at which faults begin. A warm-up found from the data lasts beyond it.
 	LastChange int64
-	// LoadBound is the load at which the busiest channel or port is full, or 0 if that is unknown. Only a search reads it.
+	// LoadBound is the load at which the busiest channel or port is full, or 0 if that is unknown.
+	// No higher load counts as carried, and one near it is run for longer. A study sets it.
 	LoadBound float64
 
 	// Workers is the most cores that the run may use; zero stands for 1. The result does not depend on it.

@@ -256,3 +256,13 @@ func TestAPacketThatCannotBeSentFailsTheRun(t *testing.T) {
 		}
 	}
 }
+
+func TestALoadPastTheBoundIsSaturatedHoweverLittleItShows(t *testing.T) {
+	settings := hotspot()
+	settings.HotFraction = new(0.002)
+	job := idealJob(t, 1024, settings, 0.33)
+	job.LoadBound = 1 / (1 + 0.002*1023)
+	if got := mustRun(t, job); got.Status != sim.Saturated {
+		t.Errorf("%s, with %+v", got.Status, got.Latency)
+	}
+}

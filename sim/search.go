@@ -9,7 +9,6 @@ import (
 
 // FindSaturation finds a curve's saturation load with a few short runs. It ignores the job's
 // Load, Length and Log. A load at which the network deadlocks, or the engine fails, counts as not carried.
-// So does one past the job's LoadBound, since one overloaded queue among many may not show in a short run.
 func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 	job.Length, job.Log, job.CountChannels = Length{}, nil, false
 	const mostProbes, wellPast = 20, 1.3
@@ -23,9 +22,6 @@ func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 		}
 		spared = max(spared, p.spared)
 		bound := cmp.Or(job.LoadBound, math.Inf(1)) + spared
-		if p.carried && p.load > bound*(1+hair) {
-			p = probe{load: p.load, shortfall: hair}
-		}
 		if s.add(p); !profile.Copied() {
 			bound = min(bound, capacity)
 		}
@@ -66,9 +62,8 @@ type probe struct {
 	carried bool
 	// shortfall is the share of the load that is not delivered; 0 if that is unknown.
 	shortfall float64
-	// spared is the flits a tick that all ports give up. Each may be one that a full channel need not carry.
-	spared float64
-	halt   *Halt
+	spared    float64 // as batch.spared
+	halt      *Halt
 }
 
 // hair is a share too small to measure.
@@ -89,7 +84,7 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 			return probe{}, err
 		}
 		last := r.spent(effort{2 * packets, perSource}, s) && (r.judgeable(s) || r.spent(r.fullEffort(), s))
-		if overloaded := r.overloaded(s, beyondDoubt()) || last && r.overloaded(s, evenOdds()); !overloaded {
+		if overloaded := r.overloaded(s, beyondDoubt()) || r.judgeable(s) && r.pastBound(s) || last && r.overloaded(s, evenOdds()); !overloaded {
 			if last || r.spent(effort{packets: packets}, s) && r.carried(s) {
 				return r.probed(s, true), nil
 			}
@@ -104,10 +99,7 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 
 func (r *run) probed(s *series, carried bool) probe {
 	late := s.span(s.grid.halfway(r.now), r.now)
-	return probe{
-		load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits),
-		spared: ratio(late.droppedFlits, late.ticks) * ratio(late.givenUp, late.givenUp+late.unreachable),
-	}
+	return probe{load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits), spared: late.spared()}
 }
 
 // search closes in on the saturation load from above, where each probe also says how far off it is.

@@ -17,9 +17,7 @@ type series struct {
 
 	crossing   float64 // ticks that a lone packet of the mean size takes on a path of the mean length
 	packetTime float64 // ticks that a port takes to send it
-
-	// Of a source's mean burst, or 0: its flits, the ticks that a port takes to send them, and the share of all ticks that are in one.
-	burstFlits, burstTime, burstShare float64
+	hazards    hazards
 }
 
 func (r *run) survey() *series {
@@ -34,10 +32,7 @@ func (r *run) survey() *series {
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
 	s.crossing = r.job.Model.LoneLatency(routers, routers+1, r.profile.MeanPacket) + overheads
 	s.packetTime = r.profile.MeanPacket / r.facts.Capacity
-	if r.profile.Bursts != nil {
-		s.burstFlits, s.burstShare = r.profile.Bursts(r.job.Load)
-		s.burstTime = s.burstFlits / r.facts.Capacity
-	}
+	s.hazards = hazards{profile: &r.profile, load: r.job.Load, bound: r.loadBound(), capacity: r.facts.Capacity}
 	return s
 }
 
@@ -62,6 +57,11 @@ func (s *series) within() bin { return s.sumBins(firstBin, maxEpochs*epochBins) 
 type batch struct {
 	bin
 	ticks int64
+}
+
+// spared returns the flits a tick that all ports give up. Each may be one that a full channel need not carry.
+func (b *batch) spared() float64 {
+	return ratio(b.droppedFlits, b.ticks) * ratio(b.givenUp, b.givenUp+b.unreachable)
 }
 
 // span adds up the ticks from from to to−1, each moved up to a bin's edge.

@@ -59,7 +59,7 @@ func (s *series) window(from, to int64, tolerance, chance float64) window {
 	}
 	// Swings as slow as the window itself are missed even so.
 	const slowSwings, mostAllowance = 5, 0.4
-	w.halfWidth = max(w.halfWidth*(1+min(slowSwings/w.relaxations, mostAllowance)), s.unseenWait(span.offeredFlits))
+	w.halfWidth = max(w.halfWidth*(1+min(slowSwings/w.relaxations, mostAllowance)), s.hazards.leastHalfWidth(&span, s.crossing))
 
 	coarse := s.batches(from, to, batchCount/2)
 	share, errors := drift(latency, coarse)
@@ -74,20 +74,6 @@ func (s *series) window(from, to int64, tolerance, chance float64) window {
 		w.steady = false
 	}
 	return w
-}
-
-// unseenWait returns what bursts that meet could add to the mean latency, if a window of so many flits is too short
-// to hold many meetings. What n bursts have not shown may still befall 3 in n, at 95% confidence.
-func (s *series) unseenWait(flits int64) float64 {
-	const manyMeetings, ruleOfThree = 30, 3
-	if s.burstFlits == 0 {
-		return 0
-	}
-	bursts := max(1, float64(flits)/s.burstFlits)
-	if bursts*s.burstShare >= manyMeetings {
-		return 0
-	}
-	return ruleOfThree / bursts * s.burstTime
 }
 
 // relaxation returns the ticks in which a queue with this mean latency forgets its past. A run

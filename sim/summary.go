@@ -14,6 +14,9 @@ func (r *run) saturated(s *series, from, to int64) Result {
 
 func (r *run) growthOf(span batch) string {
 	perSource := float64(span.backlog()) / float64(span.ticks) / float64(r.profile.Sources)
+	if perSource <= 0 && r.job.LoadBound > 0 {
+		return fmt.Sprintf("a channel or port is full at load %.4g", r.job.LoadBound)
+	}
 	return fmt.Sprintf("the backlog grows by %.2g flits a port a tick", perSource)
 }
 

@@ -139,7 +139,7 @@ type Profile struct {
 	Memory int64
 	// Bursts returns the flits in a source's mean burst at a load, and the share of the ticks in bursts. It is nil if there are none.
 	Bursts func(load float64) (flits, share float64)
-	// Phased is true if the sources keep in step, at phases that the seed draws.
+	// Phased is true if the sources may keep in step, at phases that the seed draws.
 	Phased bool
 	Spread Spread // empty without multicast
 	// Transaction names what a Receipt completes: "message", "round_trip", "multicast", or "" if nothing.

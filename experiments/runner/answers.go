@@ -3,6 +3,7 @@ package runner
 import (
 	"iter"
 	"math"
+	"math/big"
 	"slices"
 
 	"dualnet/experiments/config"
@@ -10,6 +11,7 @@ import (
 	"dualnet/sim"
 	"dualnet/topology"
 	"dualnet/topology/analysis"
+	"dualnet/topology/fault"
 	"dualnet/topology/multistage"
 	"dualnet/topology/random"
 	"dualnet/traffic"
@@ -55,12 +57,11 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 	}
 	load := sim.Recall(&a.memo, key, func() burden { return a.burdenOf(curve, demander) })
 	if !curve.Merges && load.busiestPort > 0 {
-		const rounding = 1e-6
 		bound := math.Inf(1)
-		if curve.Network.Faults == nil || load.Sent > float64(profile.Sources)*(1-profile.Silent)*(1-rounding) { // or a port may get less
+		if a.sendsAll(curve, load.Sent) { // or a port may get less
 			bound = job.Model.Facts().Capacity / load.busiestPort
 		}
-		if load.Busiest > 0 && job.Flow.Switching != sim.Deflection { // which leaves the routing's paths
+		if load.Busiest > 0 && keepsToPaths(curve) {
 			bound = min(bound, float64(max(1, curve.Network.Pace.Lanes))/load.Busiest)
 		}
 		if !math.IsInf(bound, 1) {
@@ -72,6 +73,30 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 		answers.ZeroLoadLatency = meanLatency(job, load.Load)
 	}
 	return answers
+}
+
+type cutOffIn struct{ network *topology.Network }
+
+// sendsAll reports whether faults leave all of a curve's traffic a route, given the flits a tick that do have one, or 0 for unknown.
+func (a *analyses) sendsAll(curve *config.Curve, sent float64) bool {
+	const rounding = 1e-6
+	switch profile := curve.Job.Traffic.Profile(); {
+	case curve.Network.Faults == nil:
+		return true
+	case sent > 0:
+		return sent > float64(profile.Sources)*(1-profile.Silent)*(1-rounding)
+	}
+	pairs := sim.Recall(&a.memo, cutOffIn{curve.Network}, func() *big.Int { return fault.UnreachablePairs(curve.Network) })
+	return pairs != nil && pairs.Sign() == 0
+}
+
+// keepsToPaths reports whether what is delivered takes the routing's paths in the routing's shares. A lost attempt draws
+// its path again, and so comes to favour the quiet ones, unless all are alike.
+func keepsToPaths(curve *config.Curve) bool {
+	network, switching := curve.Network, curve.Job.Flow.Switching
+	traits := network.FinalRouting().Traits()
+	draws, alike := traits.Selection == topology.Random || traits.Selection == topology.Single && traits.Plans > 1, network.Wiring.Size().Layered && network.Faults == nil
+	return switching.Buffered() || switching != sim.Deflection && !cutsLoops(curve) && (!draws || alike)
 }
 
 // cutsLoops reports whether some circuits are shorter than their routes, which pass a channel twice.

@@ -233,13 +233,13 @@ func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Sc
 		}
 	}()
 	job := curve.Job
-	job.Workers, job.Scratch = cores, scratch
+	answers := r.analyses.answers(curve)
+	job.Workers, job.Scratch, job.LoadBound = cores, scratch, answers.LoadBound
 	start := time.Now()
 	switch t.kind {
 	case answering:
-		return r.Store.PutAnswers(t.Key, r.analyses.answers(curve))
+		return r.Store.PutAnswers(t.Key, answers)
 	case search:
-		job.LoadBound = r.analyses.answers(curve).LoadBound
 		saturation, err := sim.FindSaturation(ctx, job)
 		r.simulated.Add(int64(time.Since(start)))
 		if err = cmp.Or(err, curve.CheckFiles()); err != nil {

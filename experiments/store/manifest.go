@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -180,8 +181,24 @@ func bracket(curve *study.Curve) *sim.Saturation {
 	}
 	// What an overloaded network accepts is the best guess, unless overload has made it collapse.
 	if found.Load = found.Low; first.Result.Status == sim.Saturated {
-		guess := min(first.Result.Accepted/max(curve.Yield(steady), leastYield), found.High, curve.MostCarried(first))
+		guess := min(first.Result.Accepted/max(curve.Yield(steady), leastYield), found.High, curve.MostCarried(first), onset(curve.Points, first))
 		found.Load = max(found.Low, guess)
 	}
 	return &found
+}
+
+// onset extends the backlog's growth at the first saturated point and the next to the load at which it is zero, or returns +Inf.
+// That is far below what is accepted if only a few queues are overloaded.
+func onset(points []study.Point, first *study.Point) float64 {
+	growth := func(p *study.Point) float64 { return p.Result.Offered - p.Result.Accepted - p.Result.Lost }
+	var next *study.Point
+	for i, p := range points {
+		if p.Result.Status == sim.Saturated && p.Load > first.Load && (next == nil || p.Load < next.Load) {
+			next = &points[i]
+		}
+	}
+	if next == nil || growth(first) <= 0 || growth(next) <= growth(first) {
+		return math.Inf(1)
+	}
+	return first.Load - growth(first)*(next.Load-first.Load)/(growth(next)-growth(first))
 }
