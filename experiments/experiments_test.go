@@ -260,6 +260,36 @@ func TestARareLongPacketIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestAFullChannelWithoutRivalsNeedsNoLongRun(t *testing.T) {
+	study, _ := run(t, parse(t, "networks: mesh dims=4x4\ntraffic: {pattern: neighbor, packet_flits: 1}\nload: [0.99, 1]"), experiments.Options{})
+	for _, p := range study.Curves[0].Points {
+		if p.Result.Status != sim.OK || p.Result.Work.Ticks > 10_000 {
+			t.Errorf("load %g is %s after %d ticks", p.Load, p.Result.Status, p.Result.Work.Ticks)
+		}
+	}
+}
+
+func TestLanesAndQueuesChangeNoCountOfFlits(t *testing.T) {
+	const networks = "networks: [{topology: dual, p: 4, stages: 1, lanes: 2, switching: [bufferless, cut-through, circuit], queues: [fifo, output]}]"
+	study, _ := run(t, parse(t, networks+"\ntraffic: {pattern: identity, packet_flits: 3}\nload: 0.05\noptics: {}"), experiments.Options{})
+	for _, curve := range study.Curves {
+		r := curve.Points[0].Result
+		if last := float64(r.ChannelLoads[len(r.ChannelLoads)-1]); math.Abs(last-0.05) > 0.005 {
+			t.Errorf("%s: the last sink's link carries %g", curve.Label, last)
+		}
+	}
+	if fifo, output := study.Curves[1].Points[0].Power.EnergyPJ, study.Curves[2].Points[0].Power.EnergyPJ; math.Abs(fifo-output) > 0.02*fifo {
+		t.Errorf("a bit takes %g pJ through input queues, and %g through output queues", fifo, output)
+	}
+}
+
+func TestOnlyLinkedPortsHaveBuffers(t *testing.T) {
+	curves := parse(t, "networks: [{topology: mesh, dims: 4x4, queues: [output, voq], buffer_flits: 8}]").Curves
+	if output, voq := curves[0].About.Cost.BufferedFlits, curves[1].About.Cost.BufferedFlits; output != 8*(48+16) || voq != 8*(4*9+8*16+4*25) {
+		t.Errorf("got %d and %d", output, voq)
+	}
+}
+
 func TestOneOverloadedSourceSetsTheSaturationLoad(t *testing.T) {
 	matrix := filepath.Join(t.TempDir(), "m.csv")
 	check(t, os.WriteFile(matrix, []byte("src,dst,rate\n0,0,2\n1,1,1\n2,2,1\n3,3,1\n4,4,1\n5,5,1\n6,6,1\n7,7,1\n"), 0o666))

@@ -86,7 +86,9 @@ type Counters struct {
 	// Computed counts words that were computed in the channel to the end of their path, and checked.
 	Computed int64 `json:"computed,omitempty"`
 	// LinkFlits counts flits times links crossed, where routers copy or merge packets.
-	LinkFlits int64  `json:"link_flits,omitempty"`
+	LinkFlits int64 `json:"link_flits,omitempty"`
+	// Overheard counts the flits that a bus brings to further receivers than one.
+	Overheard int64  `json:"-"`
 	Losses    []Loss `json:"losses,omitempty"`
 	// Channels counts the flits sent on each router output, in order of router and then output.
 	Channels []int64 `json:"-"`

@@ -21,9 +21,13 @@ const (
 	ruleOfThree = 3
 )
 
-// leastHalfWidth returns that for a window, given the ticks that a lone packet takes.
-func (h hazards) leastHalfWidth(w *batch, crossing float64) float64 {
-	return max(h.meetingBursts(w), h.rareLengths(w), h.busiestQueue(w, crossing))
+// leastHalfWidth returns that for a window, given what its batches show and the ticks that a lone packet takes.
+func (h hazards) leastHalfWidth(w *batch, shown, crossing float64) float64 {
+	least := max(h.meetingBursts(w), h.rareLengths(w))
+	if shown == 0 { // nothing has had to wait
+		return least
+	}
+	return max(least, h.busiestQueue(w, crossing))
 }
 
 // meetingBursts is for bursts, which wait for each other only where they meet.
@@ -58,7 +62,9 @@ func (h hazards) busiestQueue(w *batch, crossing float64) float64 {
 	}
 	const normal95 = 1.96
 	use, service := min(h.load/h.bound, 1-hair), h.profile.MeanPacket/h.capacity
-	wait := min(service*use/2/(1-use), max(0, float64(w.longest)-crossing)) // the channel may have no rivals
 	share := min(1, use*h.capacity/h.load/float64(h.profile.Sources))
-	return share * wait * min(1, normal95*math.Sqrt(2*use*service/float64(w.ticks))/(1-use))
+	// The channel may have no rivals, so its queue is taken to grow only so far beyond what was seen.
+	const mostGrowth = 4
+	wait := min(service*use/2/(1-use), float64(w.longest)-crossing, mostGrowth*(ratio(w.latency, w.followed)-crossing)/share)
+	return share * max(0, wait) * min(1, normal95*math.Sqrt(2*use*service/float64(w.ticks))/(1-use))
 }

@@ -59,7 +59,7 @@ func (s *series) window(from, to int64, tolerance, chance float64) window {
 	}
 	// Swings as slow as the window itself are missed even so.
 	const slowSwings, mostAllowance = 5, 0.4
-	w.halfWidth = max(w.halfWidth*(1+min(slowSwings/w.relaxations, mostAllowance)), s.hazards.leastHalfWidth(&span, s.crossing))
+	w.halfWidth = max(w.halfWidth*(1+min(slowSwings/w.relaxations, mostAllowance)), s.hazards.leastHalfWidth(&span, w.halfWidth, s.crossing))
 
 	coarse := s.batches(from, to, batchCount/2)
 	share, errors := drift(latency, coarse)

@@ -128,7 +128,12 @@ func parting(sides []side, keys []string) (found []string) {
 
 // followsFromOthers reports whether a key may differ only because another does. Buffers are worth naming even then.
 func followsFromOthers(sides []side, key string) bool {
-	return key != "vcs" && key != "buffer_flits" && slices.ContainsFunc(sides, func(s side) bool { r, _ := s.settings.find(key); return r.zero == auto })
+	derived, unset := false, false
+	for _, s := range sides {
+		r, _ := s.settings.find(key)
+		derived, unset = derived || r.zero == auto, unset || r.text() == auto
+	}
+	return derived && !unset && key != "vcs" && key != "buffer_flits"
 }
 
 func tellApart(sides []side, key string) {

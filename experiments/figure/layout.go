@@ -52,7 +52,7 @@ func layOut(f *Figure, kit *canvas.Kit) *page {
 	notes := f.Notes
 	if p.crowded() {
 		p.keys = families(f.Legend)
-		notes = []string{fmt.Sprintf("%d curves, coloured by group; report.html tells them apart.", len(f.Legend))}
+		notes = slices.Concat([]string{fmt.Sprintf("%d curves, coloured by group; report.html tells them apart. Only curves of one point have marks.", len(f.Legend))}, notes)
 	}
 	if len(p.charts) < len(f.Charts) {
 		notes = append(slices.Clip(notes), fmt.Sprintf("The first %d of %d curves; report.html has all.", len(p.charts), len(f.Charts)))

@@ -106,8 +106,14 @@ func (p *pen) repeats(trace Trace, style Style) bool {
 // axes draws the grid, the ticks and the frame.
 func (p *pen) axes() {
 	x, y := &p.x, &p.y
+	free := math.Inf(-1) // from where the next label may begin
 	for _, t := range x.ticks {
 		at := p.at(t.value, y.low)
+		if half := p.kit.Width(t.label, textSize) / 2; at.X-half < free {
+			t.label = ""
+		} else if t.label != "" {
+			free = at.X + half + textSize/2
+		}
 		p.tick(t, at, p.at(t.value, y.high), xy(0, -1))
 		p.Write(lettering(textSize, canvas.Middle), at.Sub(xy(0, tickRoom+textSize/3)), t.label)
 	}
@@ -213,9 +219,9 @@ func (p *pen) edges(trace Trace, style Style) {
 
 // vacant moves inwards from an edge until it finds room for a marker, so that equal values stack up.
 func (p *pen) vacant(at, inwards canvas.Point) canvas.Point {
-	const spacing = 2.7 * edgeRadius
+	const spacing, highestStack = 2.7 * edgeRadius, 6 // a higher one would pass for data
 	overlaps := func(other canvas.Point) bool { return at.Sub(other).Length() < 0.7*spacing }
-	for slices.ContainsFunc(p.taken, overlaps) {
+	for n := 1; n < highestStack && slices.ContainsFunc(p.taken, overlaps); n++ {
 		at = at.Add(inwards.Scale(spacing))
 	}
 	p.taken = append(p.taken, at)

@@ -48,6 +48,8 @@ type row struct {
 	// Sign stands before a throughput whose saturation load was not found.
 	Sign  string  `json:"sign,omitempty"`
 	Cells []*cell `json:"cells"` // by column; nil where there is no value
+	// A tick's length and a flit's bits, which count in the order of the rows; 1 unless all the traffic's curves have them.
+	tick, flit float64
 }
 
 // cell is a value, and the half-width of its interval.
@@ -68,6 +70,9 @@ func columns() []column {
 			}
 			return value
 		}
+	}
+	inNanoseconds := func(c column) func(*study.Series) study.Estimate {
+		return exact(func(s *study.Series) float64 { return c.of(s).Mean * s.Units.Nanoseconds() })
 	}
 	list := []column{
 		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, lightest(study.Completion)},
@@ -90,6 +95,8 @@ func columns() []column {
 	}
 	return append(list,
 		column{"gbps_per_port", "Gb/s per port", "Throughput in Gb/s", true, exact(func(s *study.Series) float64 { return delivered(s).Mean * s.Units.Gbps() })},
+		column{"completion_ns", "Completion, ns", "Completion time in ns", false, inNanoseconds(list[completion])},
+		column{"latency_ns", "Latency, ns", "Latency in ns", false, inNanoseconds(list[latency])},
 		column{"zero_load_latency", "Zero-load latency", "Computed, in ticks", false, exact(func(s *study.Series) float64 { return s.ZeroLoadLatency })},
 		column{"load_bound", "Load bound", "Computed: the load at which the busiest channel is full", true, exact(func(s *study.Series) float64 { return s.LoadBound })},
 	)
@@ -106,10 +113,19 @@ func rank(groups []study.Group) ranking {
 	}
 	for _, group := range groups {
 		t := standings{traffic: group.Traffic}
+		timed := !slices.ContainsFunc(group.Series, func(s study.Series) bool { return s.Units.TickPS == 0 })
+		sized := !slices.ContainsFunc(group.Series, func(s study.Series) bool { return s.Units.FlitBits == 0 })
 		for i := range group.Series {
 			s := &group.Series[i]
 			_, basis := s.Throughput()
 			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈", study.Deadlocking: "†"}[basis]}
+			line.tick, line.flit = 1, 1
+			if timed {
+				line.tick = s.Units.TickPS
+			}
+			if sized {
+				line.flit = float64(s.Units.FlitBits)
+			}
 			for _, c := range r.Columns {
 				var known *cell
 				if value := c.of(s); value.Mean != 0 || slices.Contains(free, c.Key) {
@@ -120,7 +136,7 @@ func rank(groups []study.Group) ranking {
 			t.Rows = append(t.Rows, line)
 		}
 		slices.SortStableFunc(t.Rows, func(a, b row) int {
-			return cmp.Or(cmp.Compare(a.undone(), b.undone()), r.compare(a, b, completion), r.compare(a, b, throughput), r.compare(a, b, latency))
+			return cmp.Or(cmp.Compare(a.undone(), b.undone()), compare(a, b, completion), compare(a, b, throughput), compare(a, b, latency))
 		})
 		r.Tables = append(r.Tables, t)
 	}
@@ -139,17 +155,18 @@ func (r row) undone() float64 {
 }
 
 // compare puts the better value first, and a missing one last.
-func (r *ranking) compare(a, b row, column int) int {
-	badness := func(value *cell) float64 {
-		switch {
+func compare(a, b row, column int) int {
+	badness := func(line row) float64 {
+		switch value := line.Cells[column]; {
 		case value == nil:
 			return math.Inf(1)
-		case r.Columns[column].Highest:
-			return -value[0]
+		case column == throughput:
+			return -value[0] * line.flit / line.tick
+		default:
+			return value[0] * line.tick
 		}
-		return value[0]
 	}
-	return cmp.Compare(badness(a.Cells[column]), badness(b.Cells[column]))
+	return cmp.Compare(badness(a), badness(b))
 }
 
 func (r *ranking) csv() []byte {

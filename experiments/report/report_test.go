@@ -121,6 +121,16 @@ func TestRanking(t *testing.T) {
 	}
 }
 
+func TestASlowClockWinsNoRace(t *testing.T) {
+	finished := func(label string, ticks int64, tickPS float64) study.Curve {
+		return study.Curve{Label: label, Units: study.Units{TickPS: tickPS}, Points: []study.Point{{Result: sim.Result{Status: sim.OK, Completion: ticks}}}}
+	}
+	s := study.Study{Curves: []study.Curve{finished("slow", 10, 1000), finished("quick", 20, 100)}}
+	if first := rank(s.Groups()).Tables[0].Rows[0].Label; first != "quick" {
+		t.Errorf("%s comes first", first)
+	}
+}
+
 func TestLosingPacketsWinsNoRace(t *testing.T) {
 	finished := func(label string, result sim.Result) study.Curve {
 		return study.Curve{Label: label, Points: []study.Point{{Result: result}}}

@@ -188,7 +188,7 @@ func bracket(curve *study.Curve) *sim.Saturation {
 }
 
 // onset extends the backlog's growth at the first saturated point and the next to the load at which it is zero, or returns +Inf.
-// That is far below what is accepted if only a few queues are overloaded.
+// It is for a throughput that clearly goes on rising, since only a few queues are overloaded.
 func onset(points []study.Point, first *study.Point) float64 {
 	growth := func(p *study.Point) float64 { return p.Result.Offered - p.Result.Accepted - p.Result.Lost }
 	var next *study.Point
@@ -198,6 +198,9 @@ func onset(points []study.Point, first *study.Point) float64 {
 		}
 	}
 	if next == nil || growth(first) <= 0 || growth(next) <= growth(first) {
+		return math.Inf(1)
+	}
+	if a, b := &first.Result, &next.Result; b.Accepted-a.Accepted <= 2*(a.AcceptedCI95+b.AcceptedCI95) {
 		return math.Inf(1)
 	}
 	return first.Load - growth(first)*(next.Load-first.Load)/(growth(next)-growth(first))

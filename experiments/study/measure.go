@@ -91,10 +91,7 @@ func Prices() []Price {
 	return []Price{
 		{"crosspoints", "Crosspoints of all switches", true, func(s *Series) float64 { return approximate(s.Cost.Crosspoints) }},
 		{"channels", "Channels between them", true, func(s *Series) float64 { return approximate(s.Cost.Channels) }},
-		{"watts", "Power at the point nearest to the throughput", false, func(s *Series) float64 {
-			watts, _ := s.AtThroughput().Mean(Watts)
-			return watts.Mean
-		}},
+		{"watts", "Power at the throughput", false, (*Series).WattsAtThroughput},
 	}
 }
 

@@ -51,8 +51,11 @@ func TestDistantLoadsGiveTheOverloadedPointsThroughputAndPower(t *testing.T) {
 	if got, basis := series.Throughput(); basis != Overloaded || got != (Estimate{0.58, 0.002}) {
 		t.Errorf("throughput: got %+v, %v", got, basis)
 	}
-	if got, _ := series.AtThroughput().Mean(Watts); got.Mean != 30 {
-		t.Errorf("that throughput draws 30 W, not %g", got.Mean)
+	if got := series.WattsAtThroughput(); math.Abs(got-30) > 1e-9 {
+		t.Errorf("that throughput draws 30 W, not %g", got)
+	}
+	if series.LoadBound = 0.2; math.Abs(series.WattsAtThroughput()-(1+29.0/3)) > 1e-9 {
+		t.Errorf("a third of the way to it draws %g W", series.WattsAtThroughput())
 	}
 }
 

@@ -165,6 +165,24 @@ func (s *Series) AtThroughput() (nearest Sample) {
 	return nearest
 }
 
+// WattsAtThroughput returns the power on the line between the first two samples that enclose the throughput, or else that of the nearest.
+func (s *Series) WattsAtThroughput() float64 {
+	throughput, _ := s.Throughput()
+	var below, wattsBelow Estimate
+	for _, sample := range s.Samples {
+		accepted, _ := sample.Mean(Accepted)
+		switch watts, known := sample.Mean(Watts); {
+		case !known:
+		case accepted.Mean < throughput.Mean:
+			below, wattsBelow = accepted, watts
+		case below.Mean > 0:
+			return wattsBelow.Mean + (watts.Mean-wattsBelow.Mean)*(throughput.Mean-below.Mean)/(accepted.Mean-below.Mean)
+		}
+	}
+	watts, _ := s.AtThroughput().Mean(Watts)
+	return watts.Mean
+}
+
 // MostLost returns the greatest share of its flits that any load loses.
 func (s *Series) MostLost() (share float64) {
 	for _, sample := range s.Samples {

@@ -124,6 +124,16 @@ func measured(cell func(row) string) func(row) string {
 	}
 }
 
+// ofTraffic is empty for a point that has delivered nothing, or has halted.
+func ofTraffic(cell func(row) string) func(row) string {
+	return measured(func(r row) string {
+		if r.Result.Delivered == 0 || r.Result.Status == sim.Deadlocked {
+			return ""
+		}
+		return cell(r)
+	})
+}
+
 // steady is empty for a point without a steady state.
 func steady(cell func(*sim.Latency) string) func(row) string {
 	return func(r row) string {
@@ -148,11 +158,11 @@ func measuredColumns() []column[row] {
 		always("latency_max", steady(func(l *sim.Latency) string { return integer(l.Max) })),
 		always("source_wait_mean", steady(func(l *sim.Latency) string { return exact(ticks(l.SourceWait)) })),
 		always("network_mean", steady(func(l *sim.Latency) string { return exact(ticks(ticks(l.Mean) - ticks(l.SourceWait))) })),
-		always("hops_mean", measured(func(r row) string { return number(r.Result.HopsMean) })),
+		always("hops_mean", ofTraffic(func(r row) string { return number(r.Result.HopsMean) })),
 		always("attempts_mean", measured(func(r row) string { return number(r.Result.AttemptsMean) })),
 		always("given_up", measured(func(r row) string { return integer(r.Result.GivenUp) })),
 		always("unreachable", measured(func(r row) string { return integer(r.Result.Unreachable) })),
-		always("fairness", measured(func(r row) string { return number(r.Result.Fairness) })),
+		always("fairness", ofTraffic(func(r row) string { return number(r.Result.Fairness) })),
 	}
 }
 

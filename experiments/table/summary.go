@@ -179,7 +179,7 @@ func brief(e study.Estimate, known bool) string {
 	switch {
 	case !known:
 		return ""
-	case e.CI95 == 0:
+	case e.CI95 <= 1e-12*e.Mean: // rounding error
 		return rounded(e.Mean, 4)
 	}
 	return rounded(e.Mean, 4) + " ± " + rounded(e.CI95, 2)

@@ -71,8 +71,9 @@ func (m *Meter) electronic(r *sim.Result, flits float64) float64 {
 	if shared := r.Counters.LinkFlits; shared > 0 {
 		onLinks = float64(shared)
 	}
-	inRouters := max(0, onLinks-flits)
-	return float64(p.FlitBits) * (onLinks*(p.ModulationEnergy+p.DetectionEnergy) + inRouters*(p.BufferEnergy+p.RouterEnergy))
+	heard := onLinks + float64(r.Counters.Overheard)
+	inRouters := max(0, heard-flits)
+	return float64(p.FlitBits) * (onLinks*p.ModulationEnergy + heard*p.DetectionEnergy + inRouters*(p.BufferEnergy+p.RouterEnergy))
 }
 
 // optical returns the joules of every attempt: sending its bits and its route, and setting the routers that it reached.
@@ -85,7 +86,7 @@ func (m *Meter) optical(r *sim.Result, flits float64) float64 {
 	routeBits := sent*m.control.lit + (firsts+float64(r.Counters.Resends))*lanes*m.control.headerFlits*float64(p.FlitBits)
 	settings := delivered*r.HopsMean + float64(r.Counters.LostPasses)
 	if m.setup.Flow.Switching == sim.Deflection { // each flit finds its own way
-		settings = flits*r.HopsMean + float64(r.Counters.LostPasses)
+		settings = flits/lanes*r.HopsMean + float64(r.Counters.LostPasses)
 	}
 	return float64(p.FlitBits)*(sent*p.ModulationEnergy+flits*p.DetectionEnergy) +
 		routeBits*(p.ModulationEnergy+p.DetectionEnergy) + settings*lanes*m.setting

@@ -96,6 +96,15 @@ func TestEnergyFollowsWhatIsSent(t *testing.T) {
 	near(t, "the power with aborts", aborted.Power.Watts, joules/seconds, 1e-4)
 }
 
+func TestEveryReceiverOnABusDetectsABroadcast(t *testing.T) {
+	point := simulate(t, config("bus ports=4", "traffic: {pattern: broadcast, spread: tree}\nload: 0.1"))
+	light := simulate(t, config("bus ports=4", "traffic: {pattern: broadcast, spread: tree}\nload: 0.01")).Power
+	perFlit := (2*400e-15 + 4*600e-15 + 110e-15 + 230e-15) / 3                           // sent twice, heard by the bus and three sinks
+	rate := func(watts, picojoules float64) float64 { return watts / picojoules * 1e12 } // flits a second
+	got := (point.Power.Watts - light.Watts) / (rate(point.Power.Watts, point.Power.EnergyPJ) - rate(light.Watts, light.EnergyPJ))
+	near(t, "the energy of one more delivered flit", got*1e12, perFlit*1e12, 0.04)
+}
+
 func TestAnOpenBudgetIsChargedForAmplifiers(t *testing.T) {
 	b := budget(t, "bus ports=16"+round) // 4.3 dB short
 	point := simulate(t, config("bus ports=16 switching=bufferless", "load: 0.002"))

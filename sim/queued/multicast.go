@@ -212,6 +212,9 @@ func (e *engine) sendCopies(p *packet) {
 		for ; count < len(members) && members[count].link == members[0].link; count++ {
 			members[count].state = members[count].then
 		}
+		if count < len(members) {
+			e.counters.Overheard += int64(p.flits)
+		}
 		switch link := &e.fabric.Links[members[0].link]; {
 		case link.Router == topology.ToSink:
 			e.ports.DeliverCopy(p.parcel, link.Input, e.lastFlitAt(link, p.flits), p.hops)

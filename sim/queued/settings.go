@@ -140,6 +140,19 @@ func (m *model) queues() int64 {
 	return (outputs - int64(m.Setup.Network.Wiring.Size().Sources)) * int64(m.classes)
 }
 
+// linkedQueues leaves out those of ports without a link, as at the edge of a mesh.
+func (m *model) linkedQueues() float64 {
+	network, queues := m.Setup.Network, float64(m.queues())
+	switch size := network.Wiring.Size(); {
+	case size.Layered || m.branched:
+		return queues
+	case m.voq:
+		return min(queues, float64(network.Cost.Crosspoints.Int64()))
+	default:
+		return min(queues, float64(network.Cost.Channels.Int64()+int64(size.Sinks))*float64(m.classes))
+	}
+}
+
 // pools reports whether only the queues in use take memory. Narrow routers use most of their bounded ones.
 func (m *model) pools() bool {
 	const narrow = 6 // queues for each channel
@@ -167,10 +180,11 @@ func (m *model) operand(port int32) int64 {
 func (m *model) Facts() sim.Facts {
 	const queueBytes, entryBytes, channelBytes, packetBytes = 64, 28, 72, 160
 	queues, size := float64(m.queues()), float64(m.settings.BufferFlits)
-	facts := sim.Facts{BufferedFlits: sim.Unbounded, Capacity: m.Capacity(), Slot: 1}
+	facts := m.Pace()
+	facts.BufferedFlits = sim.Unbounded
 	bytes, packets := queues*queueBytes, float64(m.budget())
 	if size > 0 {
-		facts.BufferedFlits = fabric.Whole(queues * size * float64(m.Timing.Lanes))
+		facts.BufferedFlits = fabric.Whole(m.linkedQueues() * size * float64(m.Timing.Lanes))
 		packets = min(packets, queues*size/max(1, m.Setup.Traffic.MeanPacket)+float64(m.Census.Channels))
 	}
 	if m.pools() {

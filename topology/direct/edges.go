@@ -91,7 +91,7 @@ type edgeRows struct {
 func openEdges(path string, from, to []string) *edgeRows {
 	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{
 		nodeColumn("from", append(from, "src", "source", "src node", "source node")...), nodeColumn("to", append(to, "dst", "dest", "destination", "target", "dst node", "dest node", "target node")...),
-		{Name: "delay", Aliases: []string{"latency", "length", "weight", "ticks"}, Optional: true},
+		{Name: "delay", Aliases: []string{"latency", "length", "weight", "w", "ticks"}, Optional: true},
 		{Name: "count", Aliases: []string{"links"}, Optional: true},
 	}})
 	if mistake, ok := errors.AsType[*setting.Error](err); ok {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"dualnet/topology/hot"
 )
 
 func (r *Reader) isHeader() bool {
@@ -22,12 +24,38 @@ func (r *Reader) isBareHeader() bool {
 	return r.isHeader() && named[0] >= 0 && len(slices.Compact(named)) == len(named)
 }
 
-// isMostlyNames reports whether most of the row's cells, and two at least, name columns, each once.
+// words is namedColumns without the cells that are no word, such as an arrow.
+func (r *Reader) words() (named []int) {
+	for place, column := range r.namedColumns() {
+		if squeeze(string(r.row.cell(place))) != "" {
+			named = append(named, column)
+		}
+	}
+	return named
+}
+
+// isMostlyNames reports whether most of the row's words name columns, each once, and two of them required ones.
 func (r *Reader) isMostlyNames() bool {
-	named := slices.DeleteFunc(r.namedColumns(), func(column int) bool { return column < 0 })
-	count := len(named)
-	slices.Sort(named)
-	return count >= 2 && 2*count > len(r.row.cells) && len(slices.Compact(named)) == count
+	words, required := r.words(), 0
+	named := slices.DeleteFunc(slices.Sorted(slices.Values(words)), func(column int) bool { return column < 0 })
+	for _, column := range named {
+		required += hot.One(!r.layout.Columns[column].Optional)
+	}
+	return required >= 2 && 2*len(named) > len(words) && len(slices.Compact(named)) == len(named)
+}
+
+// contradicts reports whether the row could head so many columns, and would not give them their usual order.
+func (r *Reader) contradicts(width int) bool {
+	words := r.words()
+	if len(words) < width || !r.isMostlyNames() {
+		return false
+	}
+	for place, column := range words[:min(width, len(r.layout.Columns))] {
+		if column != place {
+			return true
+		}
+	}
+	return false
 }
 
 // IsCalled reports whether a header may give the column a name.

@@ -66,7 +66,8 @@ func forms() map[string]string {
 		"units":             "Source,Destination,Flits [flits],via\n0,1\n12,3,8,4 5\n",
 		"numbered rows":     "#,src,dst,flits,via,note\n1,0,1,,,#1 first\n2,12,3,8,4 5\n",
 		"NumPy":             "# dst src flits via\n1.0e+00 0.0 1\n3 1.2e1 8 4 5\n",
-		"legend":            "# columns: dst src flits via note\n1,0\n3,12,8,4 5\n",
+		"arrow":             "# src -> dst\n0,1\n12,3,8,4 5\n",
+		"legend":            "# columns: src dst (0-based)\n0,1\n12,3,8,4 5\n",
 		"index and notes":   ",src,dst,note,flits,via\n0,0,1,\"say \"\"hi\"\", twice\",1,\n1,12,3,,8,4 5\n",
 	}
 }
@@ -96,8 +97,8 @@ func TestMistakesNameTheLineAndTheCause(t *testing.T) {
 		"0,1,8,#4 #5\n":                   "f.csv:1: \"#4 #5\" may be a comment or part of a cell",
 		"src,dst,flits (bytes)\n":         "column \"flits (bytes)\" is not known",
 		"src,whither\n0,1\n":              "f.csv:1: the header \"src,whither\" has no column for dst",
-		"# src dst bytes\n0 1 64\n":       "f.csv:1: column \"bytes\" is not known",
-		"# src whither flits\n0 1 64\n":   "f.csv:1: the comment",
+		"# src dst bytes\n0 1 64\n":       "f.csv:1: the comment \"src dst bytes\" may be a header",
+		"# sorted by: dst, src\n0 1\n":    "f.csv:1: the comment",
 		"src,dst,source\n":                "f.csv:1: two columns stand for src",
 		"right,left\n0,1\n":               "f.csv:1: \"right,left\" is neither a header nor a row",
 		"O,1\n2,3\n":                      "f.csv:1: \"O,1\" is neither",

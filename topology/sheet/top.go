@@ -133,19 +133,14 @@ func (r *Reader) beginWithoutHeader(lines []line, legend line) {
 		}
 		break
 	}
-	separator := r.row.separator
-	switch {
-	case !r.fits(legend.text, r.isMostlyNames) || r.layout.Grid && len(r.row.cells) < width:
+	if separator := r.row.separator; !r.layout.Grid && r.fits(legend.text, func() bool { return r.contradicts(width) }) {
+		r.line = legend.number
+		r.Failf("the comment %.60q may be a header, but without one the columns are %s; remove its # or, if it is none, reword it", bytes.TrimSpace(legend.text), r.layout.names())
+	} else {
 		r.row.separator = separator
-		r.usePositions()
-	case r.isHeader():
-		r.line = legend.number
-		r.useHeader()
-	default:
-		r.line = legend.number
-		r.Failf("the comment %.60q seems to name the columns, but not all that are needed; call them %s, or reword it", legend.text, r.layout.names())
 	}
-	r.line, r.rest, r.row.separator = lines[first].number-1, lines[first].from, separator
+	r.line, r.rest = lines[first].number-1, lines[first].from
+	r.usePositions()
 }
 
 // keepLabels notes a line's cells if they are enough to label the columns of rows of a width.
