@@ -229,12 +229,12 @@ func (l *labels) traffic(v *variant) string {
 	return join(v.setup.Traffic.Name, l.values(v, l.ofTraffic))
 }
 
-// join follows a name with values, and leaves out the keys of those that speak for themselves.
+// join follows a name with the values that are set, and leaves out the keys of those that speak for themselves.
 func join(name string, values []study.Value) string {
 	words := []string{name}
 	for _, value := range values {
 		switch key := strings.TrimPrefix(strings.TrimPrefix(value.Key, trafficPrefix), "run."); {
-		case value.Text == name:
+		case value.Text == name || value.Text == auto:
 		case slices.Contains([]string{"topology", "switching", "queues", "routing", "base", "pattern", "trace", "matrix"}, key):
 			words = append(words, value.Text)
 		default:

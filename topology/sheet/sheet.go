@@ -47,12 +47,12 @@ type Column struct {
 
 // Src returns the usual column of sources.
 func Src() Column {
-	return Column{Name: "src", Aliases: []string{"source", "from", "sender", "input", "in", "src port", "source port", "src id", "src node"}}
+	return Column{Name: "src", Aliases: []string{"source", "from", "sender", "input", "in", "src port", "source port", "src id", "src node", "source node"}}
 }
 
 // Dst returns the usual column of sinks.
 func Dst() Column {
-	return Column{Name: "dst", Aliases: []string{"destination", "dest", "to", "sink", "target", "receiver", "output", "out", "dst port", "destination port", "dst id", "dst node"}}
+	return Column{Name: "dst", Aliases: []string{"destination", "dest", "to", "sink", "target", "receiver", "output", "out", "dst port", "destination port", "dst id", "dst node", "destination node"}}
 }
 
 // Layout is what a table is expected to hold.
