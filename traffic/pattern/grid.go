@@ -48,6 +48,8 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 			len(g.lines), ports.Sources, strayCell(above))
 	case top < 0 && left >= 0:
 		return nil, setting.LineErrorf(path, g.lines[0], "has %d rows, but there are %d sources; an empty row is skipped, so write 0 in each cell of a silent source", len(g.lines), ports.Sources)
+	case left == 0 && g.named > 0:
+		return nil, setting.LineErrorf(path, g.lines[0], "has a label and %d rates in its rows, but there are %d sinks; %s, or set active_ports", ports.Sinks-1, ports.Sinks, gridAdvice)
 	case top > 1:
 		return nil, setting.LineErrorf(path, g.lines[ports.Sources], "has more rows than the %d sources; %s", ports.Sources, gridAdvice)
 	default:

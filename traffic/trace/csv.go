@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strconv"
 
 	"dualnet/topology/sheet"
 	"dualnet/traffic"
@@ -130,8 +131,8 @@ func checkIndex(path string) error {
 		return err
 	}
 	defer table.Close()
-	for row := int64(0); row < firstRows && table.Next() && len(table.Index()) > 0; row++ {
-		if index, _ := sheet.Whole(table.Index()); index != row {
+	for row := 0; row < firstRows && table.Next() && len(table.Index()) > 0; row++ {
+		if index, err := strconv.ParseFloat(string(table.Index()), 64); err != nil || index != float64(row) {
 			table.Failf("is packet %d, counting from 0, but its first column says %.40q; head that column id if the dependencies go by it, and else remove it", row, table.Index())
 			return table.Err()
 		}
