@@ -231,7 +231,7 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"matrix", strings.Repeat("0,0,0\n", 3), "has no rate above zero"},
 		{"matrix", ",0,1\n0,0,1\n1,1,0\n", "f.csv:1: seems to be labels and 2 ports, but there are 3"},
 		{"matrix", "dst\\src,0,1,2\n0,0,1,1\n1,9,0,0\n2,9,0,0\n", "as if the rows were the sinks"},
-		{"matrix", "a,0,1\nb,1,0\nc,1,1\n", "has a label and 2 rates in its rows, but there are 3 sinks"},
+		{"matrix", "a,0,3\nb,1,0\nc,1,1\n", "has a label and 2 rates in its rows, but there are 3 sinks"},
 		{"permutation", "00,01\n01,10\n", "f.csv:2: dst 10 may be in binary"},
 		{"permutation", "0,1\n0,2\n", "f.csv:2: source 0 already sends to 1"},
 		{"permutation", "0,1\n2,1\n", "f.csv:2: sink 1 already hears source 0"},
