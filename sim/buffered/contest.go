@@ -38,6 +38,8 @@ func (t *tile) contest(rivals list, side int) list {
 }
 
 // seat seats the first comers where they stand in the list, and returns the number of the others, whose places it puts in t.late.
+//
+//go:noinline
 func (t *tile) seat(rivals list, side int, seat uint64) (n int) {
 	ins, arbiters, late := t.ins, t.arbiters[side], t.late
 	for i, id := range rivals {
@@ -50,6 +52,8 @@ func (t *tile) seat(rivals list, side int, seat uint64) (n int) {
 }
 
 // duel has each latecomer challenge the seat, and closes up the list from its end.
+//
+//go:noinline
 func (t *tile) duel(rivals list, late []uint32, side int, first uint64) {
 	ins, arbiters, last := t.ins, t.arbiters[side], len(rivals)-1
 	for i := len(late) - 1; i >= 0; i-- {

@@ -27,6 +27,8 @@ func (t *tile) sendFlits(winners list) {
 
 // moveFlits does what every flit needs. It lists the heads in t.heads and the tails in place, and returns their numbers.
 // What a flit is, and whether another follows it, is hard to predict, and so is sorted out without branches.
+//
+//go:noinline
 func (t *tile) moveFlits(winners list) (heads, tails int) {
 	active := len(t.active)
 	for _, id := range winners {
