@@ -271,7 +271,7 @@ func TestAFullChannelWithoutRivalsNeedsNoLongRun(t *testing.T) {
 
 func TestLanesAndQueuesChangeNoCountOfFlits(t *testing.T) {
 	const networks = "networks: [{topology: dual, p: 4, stages: 1, lanes: 2, switching: [bufferless, cut-through, circuit], queues: [fifo, output]}]"
-	study, _ := run(t, parse(t, networks+"\ntraffic: {pattern: identity, packet_flits: 3}\nload: 0.05\noptics: {}"), experiments.Options{})
+	study, _ := run(t, parse(t, networks+"\ntraffic: {pattern: identity, mix_flits: [1, 5]}\nload: 0.05\noptics: {}"), experiments.Options{})
 	for _, curve := range study.Curves {
 		r := curve.Points[0].Result
 		if last := float64(r.ChannelLoads[len(r.ChannelLoads)-1]); math.Abs(last-0.05) > 0.005 {

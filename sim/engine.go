@@ -90,7 +90,7 @@ type Counters struct {
 	// Overheard counts the flits that a bus brings to further receivers than one.
 	Overheard int64  `json:"-"`
 	Losses    []Loss `json:"losses,omitempty"`
-	// Channels counts the flits sent on each router output, in order of router and then output.
+	// Channels counts the flits sent on each router output, in all lanes, in order of router and then output.
 	Channels []int64 `json:"-"`
 }
 

@@ -88,10 +88,8 @@ type Facts struct {
 	Bytes         int64   // an estimate of one engine's memory; it saturates and does not overflow
 	BufferedFlits int64   // buffer space in all routers, or Unbounded
 	Capacity      float64 // the most flits a tick that one port can send
-	// PerCount is the flits of all lanes for each that an engine counts on a channel, where it follows only one. Zero stands for 1.
-	PerCount float64
-	Slot     int64 // ticks between the instants at which packets can start; at least 1
-	AckTicks int64 // for which a lost packet waits until its source knows; 0 if none does
+	Slot          int64   // ticks between the instants at which packets can start; at least 1
+	AckTicks      int64   // for which a lost packet waits until its source knows; 0 if none does
 }
 
 // Unbounded is the size of queues that have no limit.

@@ -168,24 +168,12 @@ func (r *run) step(ctx context.Context, until int64) error {
 	return nil
 }
 
-// counters returns the engine's, with the flits of all lanes.
-func (r *run) counters() Counters {
-	c := r.engine.Counters()
-	if each := r.facts.PerCount; each > 1 {
-		c.LinkFlits, c.Overheard = int64(each*float64(c.LinkFlits)), int64(each*float64(c.Overheard))
-		for i, flits := range c.Channels {
-			c.Channels[i] = int64(each * float64(flits))
-		}
-	}
-	return c
-}
-
 // advanceAndMark simulates the ticks before one at which a window may begin or end.
 func (r *run) advanceAndMark(ctx context.Context, until int64) error {
 	if err := r.advance(ctx, until); err != nil {
 		return err
 	}
-	r.marks[until] = r.counters()
+	r.marks[until] = r.engine.Counters()
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (r *run) completed() Result {
 	s := r.survey()
 	completion := r.terminals.lastReport()
 	r.now = completion + 1
-	r.marks[r.now] = r.counters()
+	r.marks[r.now] = r.engine.Counters()
 	details := s.details(0, r.now)
 	result := r.rates(s, details, 0, r.now)
 	result.Completion, result.AcceptedCI95 = completion, 0
@@ -130,7 +130,7 @@ func (r *run) addLatency(result *Result, b bin, details *detail, halfWidth float
 // conclude adds the status and the work done, and checks that no packet has been lost or invented.
 func (r *run) conclude(s *series, result Result, status Status, reason string) Result {
 	r.terminals.Flush()
-	all, counters := s.whole(), r.counters()
+	all, counters := s.whole(), r.engine.Counters()
 	counters.Channels = nil
 	w := Work{
 		Ticks: r.now, Packets: all.delivered, FlitHops: all.flitHops, Flits: all.acceptedFlits,

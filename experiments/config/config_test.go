@@ -176,6 +176,8 @@ func TestSweeps(t *testing.T) {
 			"omega; uniform, packet_flits=4, arrivals=bernoulli; 1", "omega; uniform, packet_flits=8, arrivals=periodic; 1"},
 		"networks: [ring ports=8 vcs=4 buffer_flits=4, ring ports=8 vcs=2 buffer_flits=32]": {
 			"ring, vcs=4, buffer_flits=4; uniform; 1", "ring, vcs=2, buffer_flits=32; uniform; 1"},
+		"networks: [{topology: dual, p: 2, retry: {max_attempts: [auto, 3]}}, dual p=2 switching=wormhole]": {
+			"dual, bufferless; uniform; 1", "dual, retry.max_attempts=3, bufferless; uniform; 1", "dual, wormhole; uniform; 1"},
 		omega + "run: {precision: [0.1, 0.05]}": {
 			"omega, precision=0.1; uniform; 1", "omega, precision=0.05; uniform; 1"},
 	} {

@@ -144,6 +144,9 @@ func tellApart(sides []side, key string) {
 
 func (s side) text(key string) string {
 	r, _ := s.settings.find(key)
+	if r.text() == auto { // which a label leaves out
+		return "\x00"
+	}
 	return "\x00" + r.text()
 }
 

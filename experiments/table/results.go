@@ -159,7 +159,7 @@ func measuredColumns() []column[row] {
 		always("source_wait_mean", steady(func(l *sim.Latency) string { return exact(ticks(l.SourceWait)) })),
 		always("network_mean", steady(func(l *sim.Latency) string { return exact(ticks(ticks(l.Mean) - ticks(l.SourceWait))) })),
 		always("hops_mean", ofTraffic(func(r row) string { return number(r.Result.HopsMean) })),
-		always("attempts_mean", measured(func(r row) string { return number(r.Result.AttemptsMean) })),
+		always("attempts_mean", measured(func(r row) string { return positive(r.Result.AttemptsMean) })),
 		always("given_up", measured(func(r row) string { return integer(r.Result.GivenUp) })),
 		always("unreachable", measured(func(r row) string { return integer(r.Result.Unreachable) })),
 		always("fairness", ofTraffic(func(r row) string { return number(r.Result.Fairness) })),

@@ -290,7 +290,7 @@ func (e *engine) Counters() sim.Counters {
 	}
 	channels := make([]int64, e.fabric.RouterChannels())
 	for channel := range uint32(len(channels)) {
-		channels[channel] = e.sent[channel] - e.unsent(channel)
+		channels[channel] = e.sent[channel] - e.unsent(channel)*int64(e.Lanes)
 	}
 	return sim.Counters{Channels: channels}
 }

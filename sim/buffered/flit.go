@@ -76,12 +76,19 @@ func (t *tile) sendHeads(heads list) {
 		p, o := vc.front(), t.outs.at(vc.out)
 		p.hops++
 		if t.sent != nil {
-			t.sent[vc.channel()] += int64(p.Flits)
+			t.sent[vc.channel()] += t.inAllLanes(p)
 		}
 		if o.down != none {
 			t.forward(vc.dequeue(), o, 0)
 		}
 	}
+}
+
+func (t *tile) inAllLanes(p *packet) int64 {
+	if p.parcel == nil {
+		return int64(p.Flits)
+	}
+	return t.InAllLanes(p.parcel, p.Src)
 }
 
 // sendTails frees the VCs that tails have just taken.

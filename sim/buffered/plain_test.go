@@ -75,6 +75,7 @@ type plainPacket struct {
 	trip         topology.Trip
 	rank         uint64
 	length, hops int
+	padding      int // places in the lanes that have no flit
 }
 
 func newPlain(p *planned, env sim.Env) *plain {
@@ -196,6 +197,8 @@ func (e *plain) fillSources() {
 				continue
 			}
 			p := &plainPacket{parcel: part.Parcel, rank: rank(port, e.now), length: int(part.Flits)}
+			_, flits := part.Parcel.Share(port%e.Parts, e.Parts)
+			p.padding = int(part.Flits*e.Lanes - flits)
 			stream := e.seed.Fork(p.rank)
 			p.trip = topology.Trip{Src: int(port), Dst: int(part.Trip.Dst), State: uint32(stream.IntN(e.routing().Traits().Plans))}
 			for i := range p.length {
@@ -402,7 +405,10 @@ func (e *plain) send(b *plainBuffer, late int64) {
 	vc := b.out
 	flight := vc.flight + late
 	f := e.pop(b)
-	if vc.channel.flits++; vc.channel.isPort {
+	if vc.channel.flits += int64(e.Lanes); f.head {
+		vc.channel.flits -= int64(f.padding)
+	}
+	if vc.channel.isPort {
 		vc.channel.freeAt = e.now + e.Period
 	}
 	if f.head && b.up == nil {

@@ -85,7 +85,7 @@ func (t *tile) sendWhole(winners list) {
 			}
 		}
 		if t.sent != nil {
-			t.sent[channel] += int64(vc.left)
+			t.sent[channel] += t.inAllLanes(p)
 		}
 		p.hops++
 		if o.down == none {

@@ -172,7 +172,7 @@ func (e *engine) connect(port int32, start int64) {
 	}
 	if e.counters.Channels != nil {
 		for _, h := range c.path[1:] {
-			e.counters.Channels[h.channel] += int64(c.Flits)
+			e.counters.Channels[h.channel] += e.timing.InAllLanes(c.Parcel, port)
 		}
 	}
 	routers, arrival := int32(len(c.path)-1), end-e.timing.Period+c.distance

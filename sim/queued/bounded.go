@@ -196,7 +196,7 @@ func (e *engine) sendBurst(at, flits int32) {
 	q := &e.queues[at]
 	p, d := q.front, q.leaving
 	link := &e.fabric.Links[p.link]
-	if e.transmit(q.channel, p, flits); p.cargo != nil && d.sent == 0 {
+	if e.transmit(q.channel, p, flits, d.sent+flits == p.flits); p.cargo != nil && d.sent == 0 {
 		if e.leave(p, at); d.onward != nil {
 			d.onward.cargo, p.cargo = p.cargo, nil
 		}

@@ -122,7 +122,7 @@ func (e *engine) returnReply(p *packet) {
 	link := &e.fabric.Links[last.link]
 	start := e.banks.back.next(link.Channel, e.now)
 	e.banks.back.take(link.Channel, start, p.flits)
-	e.counters.LinkFlits += int64(p.flits)
+	e.counters.LinkFlits += int64(p.parcel.Packet.Flits)
 	if other := last.merged; other != nil {
 		other.cargo.word, other.hops = c.word+last.addend, other.hops+p.hops-int32(len(c.trail))-1
 		e.returnReply(other)

@@ -213,7 +213,7 @@ func (e *engine) sendCopies(p *packet) {
 			members[count].state = members[count].then
 		}
 		if count < len(members) {
-			e.counters.Overheard += int64(p.flits)
+			e.counters.Overheard += int64(p.parcel.Packet.Flits)
 		}
 		switch link := &e.fabric.Links[members[0].link]; {
 		case link.Router == topology.ToSink:

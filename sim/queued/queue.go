@@ -229,7 +229,7 @@ func (e *engine) send(at int32) {
 
 // depart starts a packet on a free channel, from its queue or without having to join it.
 func (e *engine) depart(p *packet, c, at int32) {
-	e.transmit(c, p, p.flits)
+	e.transmit(c, p, p.flits, true)
 	if p.cargo != nil {
 		if e.multicast != nil {
 			e.sendCopies(p)
@@ -246,11 +246,17 @@ func (e *engine) depart(p *packet, c, at int32) {
 	e.forward(p, link)
 }
 
-// transmit occupies a channel with so many flits of a packet.
-func (e *engine) transmit(c int32, p *packet, flits int32) {
+// transmit occupies a channel with so many flits of a packet, which may be its last.
+func (e *engine) transmit(c int32, p *packet, flits int32, last bool) {
 	e.outputs.take(c, e.now, flits)
-	e.counters.LinkFlits += int64(flits)
-	if e.channels[c].sent += int64(flits); c >= e.firstSource {
+	sent := int64(flits)
+	if lanes := int64(e.timing.Lanes); lanes > 1 {
+		if sent *= lanes; last { // some lanes may end sooner
+			sent -= int64(p.flits)*lanes - e.timing.InAllLanes(p.parcel, p.trip.Src)
+		}
+	}
+	e.counters.LinkFlits += sent
+	if e.channels[c].sent += sent; c >= e.firstSource {
 		p.parcel.Start(e.now)
 	}
 }

@@ -144,7 +144,7 @@ func (m *model) queues() int64 {
 func (m *model) linkedQueues() float64 {
 	network, queues := m.Setup.Network, float64(m.queues())
 	switch size := network.Wiring.Size(); {
-	case size.Layered || m.branched:
+	case size.Layered:
 		return queues
 	case m.voq:
 		return min(queues, float64(network.Cost.Crosspoints.Int64()))

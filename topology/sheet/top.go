@@ -25,7 +25,7 @@ type line struct {
 // readTop finds the separator and the columns, and leaves the reader before the first row.
 func (r *Reader) readTop() {
 	var above []line
-	var legend line
+	var legends []line
 	for len(above) < topLines && (len(r.rest) > 0 || len(above) == 0 && r.refill()) {
 		r.line++
 		l := line{number: r.line, from: r.rest}
@@ -39,14 +39,14 @@ func (r *Reader) readTop() {
 				r.useHeader()
 				return
 			}
-			if bare = bare[bytes.IndexByte(bare, ':')+1:]; r.fits(bare, r.isMostlyNames) {
-				legend = line{number: l.number, text: bare}
+			if bare, _, _ = bytes.Cut(bare[bytes.IndexByte(bare, ':')+1:], []byte(" (")); len(legends) < topLines && r.fits(bare, r.isMostlyNames) {
+				legends = append(legends, line{number: l.number, text: bare})
 			}
 		case r.fits(l.text, r.isHeader):
 			r.useHeader()
 			return
 		case r.fits(l.text, r.isNumbers):
-			r.beginWithoutHeader(append(above, l), legend)
+			r.beginWithoutHeader(append(above, l), legends)
 			return
 		default:
 			above = append(above, l)
@@ -56,7 +56,7 @@ func (r *Reader) readTop() {
 		r.usePositions()
 		return
 	}
-	r.beginWithoutNumbers(above, legend)
+	r.beginWithoutNumbers(above, legends)
 }
 
 // fits reports whether some separator makes a line pass a test, and leaves the row split by the first that does.
@@ -120,8 +120,8 @@ func (r *Reader) findRunOn() {
 }
 
 // beginWithoutHeader goes back to the first row. The last of the lines is a row, and each before it may be a title.
-// A legend is a comment that seems to name the columns, if there is one.
-func (r *Reader) beginWithoutHeader(lines []line, legend line) {
+// Legends are comments that seem to name the columns.
+func (r *Reader) beginWithoutHeader(lines, legends []line) {
 	width, first := len(r.row.cells), len(lines)-1
 	for i, l := range lines[:first] {
 		if r.row.split(l.text); r.isTitle(width) {
@@ -133,12 +133,14 @@ func (r *Reader) beginWithoutHeader(lines []line, legend line) {
 		}
 		break
 	}
-	if separator := r.row.separator; !r.layout.Grid && r.fits(legend.text, func() bool { return r.contradicts(width) }) {
-		r.line = legend.number
-		r.Failf("the comment %.60q may be a header, but without one the columns are %s; remove its # or, if it is none, reword it", bytes.TrimSpace(legend.text), r.layout.names())
-	} else {
-		r.row.separator = separator
+	separator := r.row.separator
+	for _, legend := range legends {
+		if !r.layout.Grid && r.fits(legend.text, func() bool { return r.contradicts(width) }) {
+			r.line = legend.number
+			r.Failf("the comment %.60q may be a header, but without one the columns are %s; remove its # or, if it is none, reword it", bytes.TrimSpace(legend.text), r.layout.names())
+		}
 	}
+	r.row.separator = separator
 	r.line, r.rest = lines[first].number-1, lines[first].from
 	r.usePositions()
 }
@@ -172,9 +174,9 @@ func (r *Reader) isTitle(width int) bool {
 }
 
 // beginWithoutNumbers handles a file whose top has neither a header nor a row of numbers.
-func (r *Reader) beginWithoutNumbers(lines []line, legend line) {
+func (r *Reader) beginWithoutNumbers(lines, legends []line) {
 	if r.layout.hasText() && r.fits(lines[len(lines)-1].text, func() bool { return len(r.row.cells) >= r.layout.required() }) {
-		r.beginWithoutHeader(lines, legend)
+		r.beginWithoutHeader(lines, legends)
 		return
 	}
 	culprit := lines[0]

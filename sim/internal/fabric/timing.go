@@ -49,7 +49,7 @@ func (t Timing) Stalls(routers, links, flits float64, buffer int32, loop int64) 
 
 // Facts returns those that follow from the timing, for some traffic.
 func (t Timing) Facts(profile traffic.Profile) sim.Facts {
-	return sim.Facts{Capacity: t.capacity(profile), PerCount: t.perCount(profile), Slot: 1}
+	return sim.Facts{Capacity: t.capacity(profile), Slot: 1}
 }
 
 func (t Timing) capacity(profile traffic.Profile) float64 {
@@ -59,13 +59,11 @@ func (t Timing) capacity(profile traffic.Profile) float64 {
 	return max(1, profile.MeanPacket) / (profile.MeanOf(t.Periods) * float64(t.Period))
 }
 
-func (t Timing) perCount(profile traffic.Profile) float64 {
-	if t.Lanes == 1 {
-		return 1
+// InAllLanes returns the flits of the part of a packet that a port sends. Engines follow only its longest lane.
+func (t Timing) InAllLanes(parcel *Parcel, port int32) int64 {
+	if t.Parts == 1 {
+		return int64(parcel.Packet.Flits)
 	}
-	parts, lanes := float64(t.Parts), float64(t.Lanes)
-	return max(1, profile.MeanPacket) / profile.MeanOf(func(flits float64) float64 {
-		short, longer := math.Floor(flits/parts), math.Mod(flits, parts)
-		return longer*math.Ceil((short+1)/lanes) + (parts-longer)*math.Ceil(short/lanes)
-	})
+	_, flits := parcel.Share(port%t.Parts, t.Parts)
+	return int64(flits)
 }
