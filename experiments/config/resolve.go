@@ -18,7 +18,7 @@ type resolved struct {
 	kind  setting.Kind
 }
 
-// auto is the zero of a setting whose default follows from others.
+// auto stands for the value of a setting whose default follows from others.
 const auto = "auto"
 
 // text returns the value as a user would write it.

@@ -46,7 +46,7 @@ func (out *outline) resolved(variants []*variant) (string, error) {
 	switch {
 	case !anyLoaded(variants):
 	case out.loads == nil:
-		add(root, "load", word("auto", setting.Text))
+		add(root, "load", word(auto, setting.Text))
 	default:
 		add(root, "load", numbers(out.loads, func(load float64) string { return strconv.FormatFloat(load, 'f', -1, 64) }))
 	}
@@ -89,7 +89,7 @@ func (s sweep) write(mapping *yaml.Node, prefix string, curves []parts) *yaml.No
 			continue
 		}
 		node := settled(r, texts[r.key])
-		if choices[0].swept || node == nil || len(texts[r.key]) > 1 && !strings.EqualFold(choices[0].value.text, "auto") {
+		if choices[0].swept || node == nil || len(texts[r.key]) > 1 && !strings.EqualFold(choices[0].value.text, auto) {
 			node = choices.node(r)
 		}
 		put(mapping, r.key[len(prefix):], node, choices[0].swept)
@@ -105,8 +105,8 @@ func (s sweep) write(mapping *yaml.Node, prefix string, curves []parts) *yaml.No
 // settled writes a setting that takes the given texts in an entry's curves, or returns nil if no one value gives them all.
 func settled(r resolved, texts []string) *yaml.Node {
 	switch {
-	case len(texts) > 1 && r.zero == "auto":
-		node := word("auto", setting.Text)
+	case len(texts) > 1 && r.zero == auto:
+		node := word(auto, setting.Text)
 		node.LineComment = "# by curve: " + strings.Join(strings.Fields(strings.Join(texts, "; ")), " ")
 		return node
 	case len(texts) > 1:

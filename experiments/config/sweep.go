@@ -93,7 +93,7 @@ func newChoice(a *assignment, v value, field setting.Field, dir string) (choice,
 
 // set gives a field the choice's value.
 func (c choice) set(field setting.Field) error {
-	if field.Derived != "" && len(c.texts) == 1 && strings.EqualFold(c.texts[0], "auto") { // also in place of a list
+	if field.Derived != "" && len(c.texts) == 1 && strings.EqualFold(c.texts[0], auto) { // also in place of a list
 		field.Clear()
 		return nil
 	}

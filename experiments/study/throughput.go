@@ -19,8 +19,10 @@ func (c *Curve) SourceLimited() bool {
 // Yield returns what a point delivers for each port, as a share of the load that it takes in.
 func (c *Curve) Yield(p *Point) float64 {
 	lost, _ := Lost(p)
-	return (1 - c.Silent) * (1 - lost.Mean)
+	return c.yieldAfter(lost.Mean)
 }
+
+func (c *Curve) yieldAfter(lost float64) float64 { return (1 - c.Silent) * (1 - lost) }
 
 // MostCarried returns the highest load that can be carried with no more given up than at a point, or +Inf if that is unknown.
 func (c *Curve) MostCarried(p *Point) float64 { return cmp.Or(c.LoadBound, math.Inf(1)) + c.spared(p) }
@@ -33,7 +35,7 @@ func (s *Series) ThroughputBound() float64 { return s.LoadBound * s.steadyYield(
 
 func (s *Series) steadyYield() float64 {
 	lost, _ := s.Busiest().Mean(Lost)
-	return (1 - s.Silent) * (1 - lost.Mean)
+	return s.yieldAfter(lost.Mean)
 }
 
 // deadlocksFirst reports whether it is a deadlock that ends the loads that are carried.
@@ -97,7 +99,7 @@ func (s *Series) Throughput() (Estimate, Basis) {
 		return s.mostAccepted()
 	}
 	lost := s.lostAt(load.Mean)
-	yield := (1 - s.Silent) * (1 - lost)
+	yield := s.yieldAfter(lost)
 	throughput := Estimate{yield * load.Mean, yield * load.CI95}
 	if lost > 0 { // which is known no better than what is accepted
 		accepted, _ := s.Busiest().Mean(Accepted)

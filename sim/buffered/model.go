@@ -115,9 +115,12 @@ func (m *model) Facts() sim.Facts {
 		// The inputs at the edge of a mesh have no link, and so no buffer.
 		buffers = min(buffers, float64(channels.Int64())+float64(m.network.Wiring.Size().Sources))
 	}
-	facts := m.Timing.Facts(m.profile)
-	facts.Bytes, facts.BufferedFlits = fabric.Whole(m.bytes()), fabric.Whole(buffers*float64(m.vcs)*float64(m.buffer)*float64(m.Lanes))
-	return facts
+	return sim.Facts{
+		Bytes:         fabric.Whole(m.bytes()),
+		BufferedFlits: fabric.Whole(buffers * float64(m.vcs) * float64(m.buffer) * float64(m.Lanes)),
+		Capacity:      m.Capacity(m.profile),
+		Slot:          1,
+	}
 }
 
 // bytes estimates the memory of a run at overload, when the buffers on every port's path are full.

@@ -171,8 +171,9 @@ func (e *engine) connect(port int32, start int64) {
 		e.free[h.slot] = end + h.distance
 	}
 	if e.counters.Channels != nil {
+		flits := e.timing.InAllLanes(c.Parcel, port)
 		for _, h := range c.path[1:] {
-			e.counters.Channels[h.channel] += e.timing.InAllLanes(c.Parcel, port)
+			e.counters.Channels[h.channel] += flits
 		}
 	}
 	routers, arrival := int32(len(c.path)-1), end-e.timing.Period+c.distance

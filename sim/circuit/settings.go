@@ -52,9 +52,7 @@ func (m *model) Facts() sim.Facts {
 	const portBytes = 512
 	slots := float64(m.Census.Channels) * float64(m.Timing.Period+1)
 	bytes := 8*slots + portBytes*float64(m.Setup.Network.Wiring.Size().Sources)
-	facts := m.Pace()
-	facts.Bytes = m.Census.Bytes() + fabric.Whole(bytes)
-	return facts
+	return sim.Facts{Bytes: m.Census.Bytes() + fabric.Whole(bytes), Capacity: m.Capacity(), Slot: 1}
 }
 
 // LoneLatency implements sim.Model: probe, acknowledgement and data each cross the links.

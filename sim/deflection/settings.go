@@ -62,9 +62,7 @@ func (m *model) Facts() sim.Facts {
 	const nodeBytes, channelBytes, flitBytes = 80, 12, 160
 	underWay := 1 + m.Timing.Flight(1, 1) // flits on one channel
 	bytes := nodeBytes*float64(m.Census.Nodes) + float64(m.Census.Channels)*(channelBytes+flitBytes*underWay)
-	facts := m.Pace()
-	facts.Bytes = m.Census.Bytes() + fabric.Whole(bytes)
-	return facts
+	return sim.Facts{Bytes: m.Census.Bytes() + fabric.Whole(bytes), Capacity: m.Capacity(), Slot: 1}
 }
 
 // LoneLatency implements sim.Model.

@@ -180,8 +180,7 @@ func (m *model) operand(port int32) int64 {
 func (m *model) Facts() sim.Facts {
 	const queueBytes, entryBytes, channelBytes, packetBytes = 64, 28, 72, 160
 	queues, size := float64(m.queues()), float64(m.settings.BufferFlits)
-	facts := m.Pace()
-	facts.BufferedFlits = sim.Unbounded
+	facts := sim.Facts{BufferedFlits: sim.Unbounded, Capacity: m.Capacity(), Slot: 1}
 	bytes, packets := queues*queueBytes, float64(m.budget())
 	if size > 0 {
 		facts.BufferedFlits = fabric.Whole(m.linkedQueues() * size * float64(m.Timing.Lanes))

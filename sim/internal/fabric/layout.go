@@ -23,8 +23,10 @@ func NewLayout(setup sim.Setup) (*Layout, error) {
 	return &Layout{setup, census, NewTiming(setup)}, nil
 }
 
-// Pace returns the facts that follow from the timing and the traffic.
-func (l *Layout) Pace() sim.Facts { return l.Timing.Facts(l.Setup.Traffic) }
+// Capacity returns sim.Facts.Capacity.
+func (l *Layout) Capacity() float64 {
+	return l.Timing.Capacity(l.Setup.Traffic)
+}
 
 // RefuseMulticast returns an error about key if the traffic needs routers that copy packets.
 func RefuseMulticast(setup sim.Setup, key string) error {

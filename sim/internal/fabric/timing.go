@@ -47,12 +47,8 @@ func (t Timing) Stalls(routers, links, flits float64, buffer int32, loop int64) 
 	return refills * float64(max(0, loop-int64(buffer)*t.Period)), refills == 0 || t.Link == 0 || links < routers+1+rounding
 }
 
-// Facts returns those that follow from the timing, for some traffic.
-func (t Timing) Facts(profile traffic.Profile) sim.Facts {
-	return sim.Facts{Capacity: t.capacity(profile), Slot: 1}
-}
-
-func (t Timing) capacity(profile traffic.Profile) float64 {
+// Capacity returns the most flits a tick that a source of some traffic can send.
+func (t Timing) Capacity(profile traffic.Profile) float64 {
 	if t.Lanes*t.Parts == 1 { // exactly, whatever a mix's shares round to
 		return 1 / float64(t.Period)
 	}
