@@ -17,8 +17,7 @@ type Kit struct {
 
 	// For PNG files:
 	faces    map[float64]font.Face // by size
-	palette  color.Palette
-	nearest  map[uint32]uint8 // in the palette, by pixel
+	tints    *tints
 	pixels   []byte
 	encoding encoderPool
 }
@@ -31,7 +30,7 @@ func NewKit(inks []color.RGBA) (*Kit, error) {
 	}
 	return &Kit{
 		face: face, advances: map[rune]float64{},
-		faces: map[float64]font.Face{}, palette: tintsOf(inks), nearest: map[uint32]uint8{},
+		faces: map[float64]font.Face{}, tints: tintsOf(inks),
 	}, nil
 }
 

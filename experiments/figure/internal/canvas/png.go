@@ -34,7 +34,7 @@ type bitmap struct {
 func (k *Kit) PNG(size Point) Canvas {
 	width, height := int(size.X*pixelsPerPoint+0.5), int(size.Y*pixelsPerPoint+0.5)
 	if cap(k.pixels) < 4*width*height {
-		k.pixels = make([]byte, 4*width*height)
+		k.pixels = make([]byte, 4*width*max(height, 2*width)) // enough for most pages, since new memory is slow to touch
 	}
 	k.pixels = k.pixels[:4*width*height]
 	b := &bitmap{kit: k, image: &image.RGBA{Pix: k.pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}}
@@ -137,25 +137,7 @@ func (b *bitmap) indexed() *image.Paletted {
 			indexes[i] = 0
 			continue
 		}
-		index, ok := b.kit.nearest[pixel]
-		if !ok {
-			index = uint8(b.kit.palette.Index(color.RGBA{R: uint8(pixel), G: uint8(pixel >> 8), B: uint8(pixel >> 16), A: 255}))
-			b.kit.nearest[pixel] = index
-		}
-		indexes[i] = index
+		indexes[i] = b.kit.tints.index(pixel)
 	}
-	return &image.Paletted{Pix: indexes, Stride: b.image.Rect.Dx(), Rect: b.image.Rect, Palette: b.kit.palette}
-}
-
-// tintsOf returns white, and the tints of some inks on it.
-func tintsOf(inks []color.RGBA) color.Palette {
-	const tints = 31
-	palette := color.Palette{color.White}
-	for _, ink := range inks {
-		for tint := 1; tint <= tints; tint++ {
-			mix := func(level uint8) uint8 { return uint8(255 - (255-int(level))*tint/tints) }
-			palette = append(palette, color.RGBA{R: mix(ink.R), G: mix(ink.G), B: mix(ink.B), A: 255})
-		}
-	}
-	return palette
+	return &image.Paletted{Pix: indexes, Stride: b.image.Rect.Dx(), Rect: b.image.Rect, Palette: b.kit.tints.palette}
 }
