@@ -1,5 +1,7 @@
 package topology
 
+import "dualnet/topology/setting"
+
 // Routing lists the steps that a packet may take. It draws nothing and remembers nothing: the
 // engine chooses among the steps, so the same routing serves simulation and proof.
 // Its methods are safe for concurrent use and do not allocate.
@@ -141,4 +143,13 @@ func (s Steered) Hops(at Node, trip Trip, hops []Hop) []Hop {
 type Scheduler interface {
 	// Schedule returns conflict-free paths on which source s sends to sinks[s], or nowhere if that is −1.
 	Schedule(sinks []int) (Routing, error)
+}
+
+// CheckSchedule returns a *setting.Error if a schedule for so many sources would take too much memory.
+func CheckSchedule(sources int) error {
+	const most = 1 << 24
+	if sources > most {
+		return setting.Errorf("routing", "scheduled serves at most %d ports; use adaptive or random", most)
+	}
+	return nil
 }

@@ -152,6 +152,18 @@ func TestPermutationsThatOmegaPasses(t *testing.T) {
 	}
 }
 
+// A strictly non-blocking Clos network has a path for each flow that finds its sink free, whatever came and went before.
+func TestPathsAreFreeAgainWhenFlowsEnd(t *testing.T) {
+	var flows []bufferless.Flow
+	for src := range 64 {
+		flits := int32(1 + src%4)
+		flows = append(flows, bufferless.Flow{Src: src, Dst: src % 4, Start: int32(src/4) * flits, Flits: flits})
+	}
+	if network := build(t, "clos n=4 m=7 r=16"); passes(t, network, flows) != 1 {
+		t.Errorf("got %v", send(t, network, flows, bufferless.Fast))
+	}
+}
+
 func TestSendRefusesBadFlows(t *testing.T) {
 	for want, flows := range map[string][]bufferless.Flow{
 		"from 0 to 3": {{Src: 0, Dst: 4}}, "listed twice": {{Src: 1}, {Src: 0}, {Src: 1, Start: 9}}, "must start": {{Start: -1}},

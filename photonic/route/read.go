@@ -8,6 +8,7 @@ import (
 	"dualnet/photonic/bufferless"
 	"dualnet/topology"
 	"dualnet/topology/flows"
+	"dualnet/topology/hot"
 	"dualnet/topology/setting"
 	"dualnet/topology/sheet"
 )
@@ -25,21 +26,20 @@ func Read(path string, stdin io.Reader, size topology.Size) ([]bufferless.Flow, 
 
 	var list []bufferless.Flow
 	var lines []int32
-	listed := map[int]uint64{} // a bit for each source
+	listed := hot.Sparse{} // sources
 	for r.Next() {
 		f := bufferless.Flow{
 			Src: r.Port(flows.SrcColumn, size.Sources), Dst: r.Port(flows.DstColumn, size.Sinks),
 			Start: int32(r.IntOr(flows.StartColumn, 0, bufferless.LatestStart, 0)), Flits: int32(r.IntOr(flows.FlitsColumn, 1, bufferless.MostFlits, 1)),
 		}
-		word, bit := f.Src/64, uint64(1)<<(f.Src%64)
-		if listed[word]&bit != 0 {
+		if listed.Has(f.Src) {
 			first := slices.IndexFunc(list, func(g bufferless.Flow) bool { return g.Src == f.Src })
 			r.Failf("source %d is listed twice, first on line %d; give each source from 0 to %d at most one flow", f.Src, lines[first], size.Sources-1)
 		}
 		if len(list) == Most {
 			r.Failf("there are more than %d flows; send fewer at once", Most)
 		}
-		listed[word] |= bit
+		listed.Add(f.Src)
 		list, lines = append(list, f), append(lines, int32(r.Line()))
 	}
 	if r.Err() == nil && len(list) == 0 {

@@ -45,9 +45,8 @@ func (s scheduler) Schedule(sinks []int) (topology.Routing, error) {
 
 // sendersOf checks that sinks is a permutation, in full or in part, and returns the sources that send.
 func sendersOf(sinks []int, size topology.Size) ([]int, error) {
-	const maxScheduled = 1 << 26
-	if size.Sources > maxScheduled {
-		return nil, setting.Errorf("routing", "scheduled serves at most %d ports; use adaptive or random", maxScheduled)
+	if err := topology.CheckSchedule(size.Sources); err != nil {
+		return nil, err
 	}
 	var senders []int
 	taken := make([]bool, size.Sinks)

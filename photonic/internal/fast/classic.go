@@ -7,6 +7,7 @@ import (
 	"dualnet/photonic/internal/medium"
 	"dualnet/sim/retry"
 	"dualnet/topology"
+	"dualnet/topology/hot"
 )
 
 // classic is the medium of any network of ordinary switches, where a period is one tick. Each
@@ -19,7 +20,8 @@ type classic struct {
 	routers  int
 	steering topology.Steering // of the routing in force; nil if it has none
 	ledger   ledger
-	ends     []end // by channel, of branch 0; nil if not stored
+	taken    hot.Sparse // channels. It stands in for the ledger, in far less memory, where a few large batches are isolated.
+	ends     []end      // by channel, of branch 0; nil if not stored
 
 	// The attempt that is being placed:
 	router   int
@@ -44,6 +46,8 @@ func newClassic(config *medium.Config) *classic {
 	c.isFreeAt = func(output int) bool { return c.free(c.channel(output)) }
 	if config.Long {
 		c.storeEnds()
+	} else if config.Isolated {
+		c.taken = hot.Sparse{}
 	}
 	return c
 }
@@ -83,6 +87,7 @@ func (c *classic) Launch(now int64, attempts []retry.Attempt, order []int32, _ i
 	}
 	if c.config.Isolated {
 		c.ledger.floor = c.ledger.next
+		clear(c.taken)
 	}
 	c.ledger.expire(now)
 	c.ledger.reserve(1, now)
@@ -164,6 +169,9 @@ func (c *classic) free(channel int) bool {
 	if c.config.Isolated && l.hash.multiplier == 1 { // the chain is the channel's own, and all its claims overlap
 		return l.newest[channel] < l.floor
 	}
+	if c.taken != nil {
+		return !c.taken.Has(channel)
+	}
 	for number := *l.chain(channel); number >= l.floor; {
 		claim := l.at(number)
 		if claim.channel == channel && claim.until > c.at && claim.until-int64(claim.length) < c.at+c.length {
@@ -176,9 +184,15 @@ func (c *classic) free(channel int) bool {
 
 func (c *classic) claim(a *retry.Attempt, now int64) {
 	l, sent := &c.ledger, a.Sent(c.config.Abort)
-	l.reserve(len(c.path), now)
-	for _, s := range c.path {
-		l.add(s.channel, s.at+int64(sent), sent)
+	if c.taken != nil {
+		for _, s := range c.path {
+			c.taken.Add(s.channel)
+		}
+	} else {
+		l.reserve(len(c.path), now)
+		for _, s := range c.path {
+			l.add(s.channel, s.at+int64(sent), sent)
+		}
 	}
 	if channels := c.config.Channels; channels != nil {
 		for _, s := range c.path {
