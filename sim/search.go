@@ -13,16 +13,16 @@ func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 	job.Length, job.Log, job.CountChannels = Length{}, nil, false
 	const mostProbes, wellPast = 20, 1.3
 	profile, capacity := job.Traffic.Profile(), job.Model.Facts().Capacity
-	s, spared := search{ceiling: profile.MaxLoad}, 0.0
+	s, spared, cutOff := search{ceiling: profile.MaxLoad}, 0.0, false
 	job.Load = min(s.ceiling, wellPast*capacity)
 	for range mostProbes {
 		p, err := probeLoad(ctx, job)
 		if err != nil {
 			return Saturation{}, err
 		}
-		spared = max(spared, p.spared)
+		spared, cutOff = max(spared, p.spared), cutOff || p.cutOff
 		bound := cmp.Or(job.LoadBound, math.Inf(1)) + spared
-		if s.add(p); !profile.Copied() {
+		if s.add(p); !profile.Copied() || !cutOff { // a source sends many copies as one, but a sink takes each
 			bound = min(bound, capacity)
 		}
 		s.limitTo(bound)
@@ -63,6 +63,7 @@ type probe struct {
 	// shortfall is the share of the load that is not delivered; 0 if that is unknown.
 	shortfall float64
 	spared    float64 // as batch.spared
+	cutOff    bool    // some packets have no route
 	halt      *Halt
 }
 
@@ -104,7 +105,7 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 
 func (r *run) probed(s *series, carried bool) probe {
 	late := s.span(s.grid.halfway(r.now), r.now)
-	return probe{load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits), spared: late.spared()}
+	return probe{load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits), spared: late.spared(), cutOff: late.unreachable > 0}
 }
 
 // search closes in on the saturation load from above, where each probe also says how far off it is.

@@ -233,6 +233,21 @@ func TestBufferedDualNetworksHaveNoControlFrequencies(t *testing.T) {
 	}
 }
 
+func TestLabelsNameEveryChosenDifference(t *testing.T) {
+	for text, want := range map[string][]string{
+		"networks: [mesh dims=4x4]\ntraffic: [{pattern: uniform}, {pattern: tornado, arrivals: on-off}]": {
+			"mesh; uniform, arrivals=bernoulli", "mesh; tornado, arrivals=on-off",
+		},
+		"networks: [{topology: mesh, dims: 4x4, vcs: [2, 4]}, mesh dims=8x8 vcs=8]": {
+			"mesh, vcs=2, dims=4x4; uniform", "mesh, vcs=4, dims=4x4; uniform", "mesh, vcs=8, dims=8x8; uniform",
+		},
+	} {
+		if got := each(mustPlan(t, text), func(c *config.Curve) string { return c.About.Label + "; " + c.About.Traffic }); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
 func TestLoads(t *testing.T) {
 	for text, want := range map[string][]float64{
 		"":                                      nil,

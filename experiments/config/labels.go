@@ -29,11 +29,11 @@ func newLabels(variants []*variant) *labels {
 	}
 	for _, name := range names {
 		l.byName[name] = l.distinguish(groups[name], func(v *variant) side {
-			return side{v.from.network.entry, slices.Concat(v.from.ofNetwork, v.from.ofSections), slices.Concat(v.ofNetwork, v.ofSections), v.from.ofTraffic.describe(fmt.Sprintf("%p", v.from.traffic))}
+			return side{v.from.network.entry, slices.Concat(v.from.ofNetwork, v.from.ofSections), slices.Concat(v.ofNetwork, v.ofSections), v.from.ofTraffic.describe(fmt.Sprintf("%p", v.from.traffic)), ""}
 		})
 	}
 	l.ofTraffic = l.distinguish(variants, func(v *variant) side {
-		return side{v.from.traffic.entry, v.from.ofTraffic, v.ofTraffic, v.from.ofNetwork.describe(fmt.Sprintf("%p %p %s", v.from.network, v.network, v.setup.Traffic.Name))}
+		return side{v.from.traffic.entry, v.from.ofTraffic, v.ofTraffic, v.from.ofNetwork.describe(fmt.Sprintf("%p %p", v.from.network, v.network)), v.setup.Traffic.Name}
 	})
 	for _, v := range variants {
 		if v.use.ActivePorts > 0 {
@@ -51,7 +51,8 @@ type side struct {
 	entry    *entry
 	combo    combination
 	settings parts
-	rest     string // the same for variants that only this side could tell apart
+	other    string // the same for variants that only this side could tell apart
+	told     string // what a label says of it so far
 }
 
 // distinguish returns the swept keys whose values differ on one side of the variants, and the
@@ -91,7 +92,7 @@ func (l *labels) distinguish(variants []*variant, sideOf func(*variant) side) []
 		others = resolvedKeys(sides)
 	}
 	for _, key := range parting(sides, others) {
-		keys, l.columns = append(keys, key), appendNew(l.columns, key)
+		keys, l.columns = appendNew(keys, key), appendNew(l.columns, key)
 	}
 	return keys
 }
@@ -108,13 +109,23 @@ func resolvedKeys(sides []side) (keys []string) {
 // parting returns those of some keys that tell sides apart: all that can differ only by the user's choice, and then
 // as few others as it can. One that applies to only some sides comes last, since another's value is the cause of that.
 func parting(sides []side, keys []string) (found []string) {
-	untold := slices.Clone(sides)
+	atFirst, untold := slices.Clone(sides), slices.Clone(sides)
+	for i := range untold {
+		untold[i].told = ""
+	}
 	take := func(key string) {
 		found = append(found, key)
 		tellApart(sides, key)
 	}
 	for _, key := range keys {
-		if varies(sides, key) && (splits(sides, key) || !followsFromOthers(sides, key) && splits(untold, key)) {
+		among := untold
+		switch {
+		case key == "vcs" || key == "buffer_flits": // worth naming even if another entry's switching is the cause
+			among = atFirst
+		case key == trafficPrefix+"pattern" || followsFromOthers(sides, key):
+			among = sides
+		}
+		if varies(sides, key) && splits(among, key) {
 			take(key)
 		}
 	}
@@ -126,19 +137,19 @@ func parting(sides []side, keys []string) (found []string) {
 	return found
 }
 
-// followsFromOthers reports whether a key may differ only because another does. Buffers are worth naming even then.
+// followsFromOthers reports whether a key may differ only because another does.
 func followsFromOthers(sides []side, key string) bool {
 	derived, unset := false, false
 	for _, s := range sides {
 		r, _ := s.settings.find(key)
 		derived, unset = derived || r.zero == auto, unset || r.text() == auto
 	}
-	return derived && !unset && key != "vcs" && key != "buffer_flits"
+	return derived && !unset
 }
 
 func tellApart(sides []side, key string) {
 	for i, s := range sides {
-		sides[i].rest += s.text(key)
+		sides[i].told += s.text(key)
 	}
 }
 
@@ -165,13 +176,13 @@ func varies(sides []side, key string) bool {
 
 // splits reports whether a key differs between two sides that nothing has told apart yet.
 func splits(sides []side, key string) bool {
-	first := map[string]string{}
+	first := map[[2]string]string{}
 	for _, s := range sides {
-		text := s.text(key)
-		if earlier, ok := first[s.rest]; ok && earlier != text {
+		text, alike := s.text(key), [2]string{s.other, s.told}
+		if earlier, ok := first[alike]; ok && earlier != text {
 			return true
 		}
-		first[s.rest] = text
+		first[alike] = text
 	}
 	return false
 }

@@ -88,6 +88,25 @@ func TestADeadlockIsNamedAndEndsTheCurve(t *testing.T) {
 	}
 }
 
+func TestWorkloadsWithoutTimesAreNamed(t *testing.T) {
+	s := studytest.New(3, "batch")
+	for i, result := range []sim.Result{{Status: sim.OK, Completion: 90, Latency: &sim.Latency{Mean: 9}}, {Status: sim.Deadlocked}, {Status: sim.Unconverged}} {
+		s.Curves[i].Saturation, s.Curves[i].Points = nil, []study.Point{{Result: result}}
+	}
+	want := []string{"Deadlock: " + s.Curves[1].Label + ".", "No times, since the run did not finish: " + s.Curves[2].Label + "."}
+	if notes := find(t, s, "completion").Notes; !slices.Equal(notes, want) {
+		t.Errorf("notes: %q", notes)
+	}
+}
+
+func TestRoundTripsHaveAFigure(t *testing.T) {
+	s := studytest.New(1, "uniform")
+	s.Curves[0].Transaction, s.Curves[0].Points[0].Result.Transactions = "round_trip", &sim.Transactions{LatencyMean: 108}
+	if chart := find(t, s, "transactions").Charts[0]; chart.Y.Label != "Mean round-trip latency (ticks)" || chart.Traces[0].Points[0].Y != 108 {
+		t.Errorf("got %+v", chart)
+	}
+}
+
 func TestLostPacketsAreNamed(t *testing.T) {
 	s := studytest.New(2, "uniform")
 	s.Curves[1].Points[4].Result.GivenUp = 250 // beside 1,000 delivered

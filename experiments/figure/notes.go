@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"dualnet/experiments/study"
 	"dualnet/sim"
 )
 
@@ -14,12 +15,33 @@ func (p *planner) deadlocks() (notes []string) {
 	for i := range p.series {
 		if load, ok := p.series[i].FirstLoad(sim.Deadlocked); ok && load > 0 {
 			notes = append(notes, fmt.Sprintf("Deadlock: %s at load %.6g.", p.series[i].Label, load))
+		} else if ok {
+			notes = append(notes, fmt.Sprintf("Deadlock: %s.", p.series[i].Label))
 		}
 	}
 	if len(notes) > mostNamed {
-		return []string{fmt.Sprintf("%d curves deadlock at some loads.", len(notes))}
+		return []string{fmt.Sprintf("%d curves have points that deadlock.", len(notes))}
 	}
 	return notes
+}
+
+// unfinished says which workloads without a load have no times for another cause than a deadlock.
+func (p *planner) unfinished() []string {
+	const mostNamed = 4
+	var labels []string
+	for i := range p.series {
+		s := &p.series[i]
+		if _, timed := s.Busiest().Mean(study.MeanLatency); !timed && !s.Loaded() && !s.Busiest().Has(sim.Deadlocked) {
+			labels = append(labels, s.Label)
+		}
+	}
+	switch {
+	case labels == nil:
+		return nil
+	case len(labels) > mostNamed:
+		return []string{fmt.Sprintf("%d curves have no times, since their runs did not finish.", len(labels))}
+	}
+	return []string{"No times, since the run did not finish: " + strings.Join(labels, "; ") + "."}
 }
 
 // lostPackets says which curves owe their times to the packets that they do not deliver.

@@ -38,12 +38,12 @@ func planGroup(series []study.Series, styled map[string]Entry) []Figure {
 	for i := range series {
 		p.legend = append(p.legend, styled[series[i].Label])
 	}
-	figures := []Figure{p.latency(), p.throughput(), p.completion(), p.cost(), p.retransmission(), p.attempts(), p.losses()}
+	figures := []Figure{p.latency(), p.transactions(), p.throughput(), p.completion(), p.cost(), p.retransmission(), p.attempts(), p.losses()}
 	if !slices.ContainsFunc(series, func(s study.Series) bool { return s.Units != study.Units{} }) {
 		return figures
 	}
 	p.units = physical()
-	return append(figures, p.latency(), p.throughput(), p.completion(), p.cost())
+	return append(figures, p.latency(), p.transactions(), p.throughput(), p.completion(), p.cost())
 }
 
 // planner makes the figures of one traffic. Entry i of its legend is series i.
@@ -133,6 +133,17 @@ func (p *planner) latency() Figure {
 	}
 }
 
+// transactions shows how long whole messages, round trips or multicasts take.
+func (p *planner) transactions() Figure {
+	quantity := "Mean " + strings.ReplaceAll(p.series[0].Transaction, "_", "-") + " latency"
+	chart := p.againstLoad(quantity, p.units.time, study.TransactionLatency, sim.Unconverged)
+	chart.X.Log, chart.Y.Log = chart.reachesDiffer(), chart.spans(8)
+	return Figure{
+		Kind: "transactions" + p.units.time.suffix, Title: quantity, Legend: p.legend,
+		Charts: []Chart{chart, p.bars(quantity, p.units.time, study.TransactionLatency)}, Notes: slices.Concat(chart.ringNote(), p.deadlocks(), p.lostPackets()),
+	}
+}
+
 // saturatesAt returns the saturation load or, failing that, the load that gives the throughput; 0 if no load saturated before any deadlock.
 func saturatesAt(s *study.Series) float64 {
 	if load, ok := s.SaturationLoad(); ok && slices.ContainsFunc(s.Seeds, func(c *study.Curve) bool { return c.Saturation.High > c.Saturation.Low }) {
@@ -169,7 +180,8 @@ func (p *planner) completion() Figure {
 	}
 	return Figure{
 		Kind: "completion" + p.units.time.suffix, Title: "Workloads without a load", Legend: p.legend,
-		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)}, Notes: p.lostPackets(),
+		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)},
+		Notes:  slices.Concat(p.deadlocks(), p.unfinished(), p.lostPackets()),
 	}
 }
 

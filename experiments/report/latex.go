@@ -73,12 +73,12 @@ func (t *standings) writeRow(file *bytes.Buffer, line *row, shown []int) {
 	file.WriteString(latexText(line.Label))
 	for _, i := range shown {
 		file.WriteString(" & ")
-		if i == t.Deciding[throughput] && line.Cells[i] != nil && line.Sign != "" {
+		if i == t.Deciding[throughput] && (line.Cells[i] != nil && line.Sign != "" || line.Sign == "†") {
 			file.WriteString(latexLetter([]rune(line.Sign)[0]))
 		}
 		file.WriteString(line.Cells[i].text(line.Cells[i].digits()))
 		if interval := line.Cells[i].interval(); interval != nil {
-			file.WriteString(`{\scriptsize$\pm$` + interval.text(1) + "}")
+			file.WriteString(`{\scriptsize$\pm$` + interval.text(interval.intervalDigits()) + "}")
 		}
 	}
 	file.WriteString(" \\\\\n")

@@ -245,6 +245,14 @@ func (c *cell) interval() *cell {
 	return &cell{c[1]}
 }
 
+// intervalDigits returns two for a half-width that begins with 1 or 2, which one digit could understate by a third, and else one.
+func (c *cell) intervalDigits() int {
+	if strconv.FormatFloat(c[0], 'e', -1, 64)[0] <= '2' {
+		return 2
+	}
+	return 1
+}
+
 // digits returns so many, at least three, as reach the units and the first digit of the interval.
 func (c *cell) digits() int {
 	if c == nil || c[0] == 0 {

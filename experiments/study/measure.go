@@ -28,6 +28,14 @@ func TailLatency(p *Point) (Estimate, bool) {
 	return Estimate{Mean: float64(p.Result.Latency.P99)}, true
 }
 
+// TransactionLatency is the [Measure] of the mean time that a whole message, round trip or multicast takes.
+func TransactionLatency(p *Point) (Estimate, bool) {
+	if p.Result.Transactions == nil {
+		return Estimate{}, false
+	}
+	return Estimate{Mean: p.Result.Transactions.LatencyMean}, true
+}
+
 // Attempts is the [Measure] of the attempts that a packet takes.
 func Attempts(p *Point) (Estimate, bool) {
 	return Estimate{Mean: p.Result.AttemptsMean}, p.measured() && p.Result.AttemptsMean > 0

@@ -58,6 +58,7 @@ func (t Tables) replicationColumns() (columns []column[replication]) {
 	add("accepted", "accepted_ci95", false, over(study.Accepted))
 	add("latency_mean", "latency_ci95", false, over(study.MeanLatency))
 	add("latency_p99", "latency_p99_ci95", false, over(study.TailLatency))
+	add("transaction_latency_mean", "transaction_latency_ci95", true, over(study.TransactionLatency))
 	add("completion_ticks", "completion_ci95", true, over(study.Completion))
 	add("saturation_load", "saturation_ci95", true, func(r replication) (study.Estimate, bool) { return r.series.SaturationLoad() })
 	return columns

@@ -145,6 +145,12 @@ func sampleColumns() []column[replication] {
 	mean := func(measure study.Measure) func(replication) string {
 		return func(r replication) string { return brief(r.Mean(measure)) }
 	}
+	transaction := func(kind string) func(replication) string {
+		return func(r replication) string {
+			latency, ok := r.Mean(study.TransactionLatency)
+			return brief(latency, ok && r.series.Transaction == kind)
+		}
+	}
 	return []column[replication]{
 		{"network", func(r replication) string { return r.series.Label }, false},
 		{"load", func(r replication) string { return positive(r.Load) }, true},
@@ -153,6 +159,9 @@ func sampleColumns() []column[replication] {
 		{"latency", mean(study.MeanLatency), false},
 		{"in ns", inUnit(study.MeanLatency, study.Units.Nanoseconds), true},
 		{"99th percentile", mean(study.TailLatency), false},
+		{"whole message", transaction("message"), true},
+		{"round trip", transaction("round_trip"), true},
+		{"whole multicast", transaction("multicast"), true},
 		{"attempts", func(r replication) string {
 			attempts, ok := r.Mean(study.Attempts)
 			return brief(attempts, ok && !r.series.Switching.Buffered())

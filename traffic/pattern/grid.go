@@ -1,7 +1,9 @@
 package pattern
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -41,9 +43,9 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	top, left := len(g.lines)-ports.Sources, slices.Max(g.widths)-ports.Sinks
 	above, fits := r.Labels(), (top == 0 || top == 1) && (left == 0 || left == 1) && g.hasLabels(top, left)
 	switch {
-	case top == 0 && left == 0 && ports.Sinks > 2 && !isNumber(g.top[0]) && g.hasLabels(1, 1):
-		return nil, setting.LineErrorf(path, g.lines[0], "seems to be labels and %d ports, but there are %d; give each port a row and a column, or set active_ports. "+
-			"If these are rates, write 0 in the first cell", ports.Sinks-1, ports.Sinks)
+	case (top == 0 || left == 0) && g.looksLabelled(ports, above):
+		return nil, setting.LineErrorf(path, g.lines[0], "seems to have labels for %d sources and %d sinks, but there are %d and %d; give each port a row and a column, or set active_ports. "+
+			"If these are rates, write 0 in the first cell", len(g.left)-1, len(g.top)-1, ports.Sources, ports.Sinks)
 	case fits:
 	case left > 0 && len(above) > 0 && isTotal(above[len(above)-1], true):
 		return nil, setting.LineErrorf(path, g.lines[0], "has a column of totals; remove it")
@@ -90,6 +92,26 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 		}
 	}
 	return entries, nil
+}
+
+// looksLabelled reports whether the first cell is a corner, with ports' numbers beside and below it. It is
+// none if it names a port, as the line above shows.
+func (g *grid) looksLabelled(ports traffic.Ports, above []string) bool {
+	corner := g.top[0] == "" || !isNumber(g.top[0]) && !slices.Contains(above, g.top[0])
+	return corner && namePorts(g.left[1:], ports.Sources) && namePorts(g.top[1:], ports.Sinks)
+}
+
+// namePorts reports whether some cells could be the numbers of several of so many ports, counted from 0 or 1.
+func namePorts(cells []string, ports int) bool {
+	seen := map[float64]bool{}
+	for _, cell := range cells {
+		n, err := strconv.ParseFloat(cell, 64)
+		if err != nil || n != math.Trunc(n) || n > float64(ports) || seen[n] {
+			return false
+		}
+		seen[n] = true
+	}
+	return len(cells) > 1
 }
 
 func namesAxis(label string) bool { return sheet.Src().IsCalled(label) || sheet.Dst().IsCalled(label) }
