@@ -102,10 +102,11 @@ func (r *rules) parcelled() bool { return r.Parts > 1 || r.Lanes > 1 }
 
 type model struct {
 	rules
-	network *topology.Network
-	census  fabric.Census
-	profile traffic.Profile
-	reach   int64
+	network   *topology.Network
+	census    fabric.Census
+	profile   traffic.Profile
+	reach     int64
+	linkShare float64 // as in sim.Facts
 }
 
 // Facts implements [sim.Model].
@@ -120,6 +121,7 @@ func (m *model) Facts() sim.Facts {
 		BufferedFlits: fabric.Whole(buffers * float64(m.vcs) * float64(m.buffer) * float64(m.Lanes)),
 		Capacity:      m.Capacity(m.profile),
 		Slot:          1,
+		LinkShare:     m.linkShare,
 	}
 }
 

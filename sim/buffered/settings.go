@@ -111,6 +111,9 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 			timing.Link, delay, longestDelay)
 	}
 	m.reach = m.reachOf(length)
+	if flit, credit := m.delays(length, false, false); int64(m.vcs)*int64(m.buffer)*m.Period < flit+credit {
+		m.linkShare = float64(m.vcs) * float64(m.buffer) * float64(m.Period) / float64(flit+credit)
+	}
 	return m, nil
 }
 

@@ -187,6 +187,21 @@ func TestFetchAndAddGivesTheValuesOfSomeSerialOrder(t *testing.T) {
 	})
 }
 
+// In the textbook's demonstration, all ports ask at once and the memory gets one request.
+func TestSimultaneousRequestsBecomeOne(t *testing.T) {
+	rig.Each(t, []string{"omega ports=64"}, []string{"", "buffer_flits=8", "switching=store-and-forward", "link_ticks=0"}, func(t *testing.T, words string) {
+		test := newRig(t, "%s queues=output combining=true traffic.packet_flits=4", words)
+		var requests []traffic.Packet
+		for src := range int32(64) {
+			requests = append(requests, traffic.Packet{Src: src, Flits: 4, Tag: 1})
+		}
+		alone, _ := test.Play(requests[:1])
+		if records, counters := test.Play(requests); counters.Combined != 63 || records[63].Arrived != alone[0].Arrived {
+			t.Errorf("%d merges, and the last reply at tick %d; a lone one is at %d", counters.Combined, records[63].Arrived, alone[0].Arrived)
+		}
+	})
+}
+
 func TestQueuesThatNeverFillCombineAsUnboundedOnesDo(t *testing.T) {
 	const omega = "omega ports=64 queues=output combining=true link_ticks=50 traffic.pattern=hotspot traffic.hot_fraction=0.2 traffic.packet_flits=1"
 	unbounded, bounded := newRig(t, omega).Measure(0.2, 4000), newRig(t, omega+" buffer_flits=100000").Measure(0.2, 4000)

@@ -69,6 +69,9 @@ type engine struct {
 	stores      bool    // store-and-forward
 	worms       bool    // wormhole
 	overload    overload
+	// While requests that can combine arrive, their routers' channels are held back, so that those of one tick meet.
+	holding bool
+	held    []int32
 
 	directory *directory // nil unless the queues are pooled
 	switches  *switches  // nil without virtual output queues
@@ -155,11 +158,19 @@ func (e *engine) serveWoken(ports []int32) {
 }
 
 func (e *engine) handleAll(events []event) {
+	e.holding = e.banks != nil && *e.settings.Combining
 	for i := range events {
 		if i%fetchAhead == 0 && e.cold() {
 			e.fetch(batchAt(events, i))
 		}
 		e.handle(&events[i])
+	}
+	if e.holding {
+		e.holding = false
+		for _, c := range e.held {
+			e.serve(c)
+		}
+		e.held = e.held[:0]
 	}
 }
 

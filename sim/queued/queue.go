@@ -147,7 +147,7 @@ func (e *engine) route(p *packet, node int32) {
 	}
 	at := e.queueFor(step, p.input)
 	switch c := step.Channel; {
-	case e.channels[c].waiting == 0 && e.outputs.next(c, e.now) == e.now:
+	case e.channels[c].waiting == 0 && e.outputs.next(c, e.now) == e.now && !e.holding:
 		e.depart(p, c, at)
 	case e.overload.setsAside(&e.queues[at]):
 		e.discard(p, e.ports.SetAside)
@@ -202,6 +202,10 @@ func (e *engine) offer(at int32) {
 // serve sends what a source or an output queue can, and sets an alarm for the rest.
 func (e *engine) serve(c int32) {
 	ch, port := &e.channels[c], c-e.firstSource
+	if e.holding && port < 0 {
+		e.held = append(e.held, c)
+		return
+	}
 	for ch.waiting > 0 || port >= 0 {
 		if free := e.outputs.next(c, e.now); free > e.now {
 			if ch.waiting > 0 || e.ports.Expects(port, free) {

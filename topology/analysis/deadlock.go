@@ -39,7 +39,9 @@ type Channel struct {
 
 // The budget of FindCycle.
 const (
-	mostDependencySteps = 36_000_000
+	mostDependencySteps = 400_000_000
+	sampledSteps        = 20_000_000 // where the whole graph would take more
+	mostSampledSinks    = 16         // likewise
 	mostDependencyWords = 16_000_000
 )
 
@@ -58,20 +60,24 @@ func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependen
 	if network.Faults != nil && network.Faults.From > 0 {
 		routings = append(routings, network.Routing)
 	}
-	if size.Sinks > mostDependencySteps/size.Sources {
+	w := newWalker(network.Wiring, routings...)
+	if w == nil {
 		return tooLarge
 	}
-	w := newWalker(network.Wiring, routings...)
-	if most := mostDependencySteps / size.Sinks; w == nil || w.sampleWork(size.Sinks/2, size.Sources, most) > most {
-		return tooLarge
+	sinks, forEach := size.Sinks, max(1, w.sampleWork(size.Sinks/2, size.Sources, sampledSteps))
+	if sinks > mostDependencySteps/forEach {
+		sinks = min(mostSampledSinks, sampledSteps/forEach)
 	}
 	g := newDependencyGraph(w, routings[0].Traits().Classes, vcs)
-	for sink := range size.Sinks {
-		if g.addPathsTo(sink); ctx.Err() != nil || g.words > mostDependencyWords || w.work > 2*mostDependencySteps {
-			return tooLarge
-		}
+	fits := true
+	for i := 0; i < sinks && fits; i++ {
+		g.addPathsTo(i * size.Sinks / sinks)
+		fits = ctx.Err() == nil && g.words <= mostDependencyWords && w.work <= 2*mostDependencySteps
 	}
-	return g.judge()
+	if found := g.judge(); fits && sinks == size.Sinks || found.Verdict == Cyclic { // a cycle in a part is one in the whole
+		return found
+	}
+	return tooLarge
 }
 
 // dependencyGraph has a vertex for each lane of each link, a lane being the virtual channels of

@@ -78,6 +78,12 @@ func TestAChangeOfRoutingInMidRunCounts(t *testing.T) {
 	}
 }
 
+func TestAPartOfALargeGraphShowsItsCycle(t *testing.T) {
+	if found := analysis.FindCycle(t.Context(), nettest.Build(t, "ring ports=32768 routing=shortest"), 1); len(found.Cycle) != 32768 {
+		t.Errorf("got %s, with %d channels", found.Verdict, len(found.Cycle))
+	}
+}
+
 func TestTooLargeIsUnknown(t *testing.T) {
 	star := "from,to,count\n"
 	for leaf := range 100 {

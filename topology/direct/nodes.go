@@ -65,6 +65,8 @@ func (n *nodes) read(r *sheet.Reader, name []byte, about func() string) int32 {
 	router, known := n.find(string(name))
 	if !known {
 		r.Failf("%s: %s", about(), n.unknown(string(name)))
+	} else if number, binary := sheet.Binary(string(name), len(n.names)); binary && number > 1 && n.names[router] != string(name) {
+		r.Failf("%s: node %s may be in binary; write numbers in decimal, without leading zeros", about(), name)
 	}
 	return router
 }

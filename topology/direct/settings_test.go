@@ -142,6 +142,9 @@ func TestSourceRoutes(t *testing.T) {
 		}
 	}
 	nettest.Refuses(t, mesh+nettest.File(t, "0,1,1", "0,8,1 2 3"), "t.csv:2: the route from 0 to 8 leaves the graph: no link leads from 2 to 3")
+	nettest.Refuses(t, mesh+nettest.File(t, "0,2,0 1 2 5"), "t.csv:1: the route from 0 to 2 passes one of its ends")
+	nettest.Refuses(t, mesh+nettest.File(t, "0,2,3 0 1 2"), "t.csv:1: the route from 0 to 2 passes one of its ends")
+	nettest.Refuses(t, "hypercube ports=16 routing=source routes="+nettest.File(t, "0010,0011,"), "node 0010 may be in binary")
 	nettest.Refuses(t, mesh+nettest.File(t, "0,2,-1"), `there is no node "-1"`)
 	nettest.Refuses(t, mesh+nettest.File(t, "0,8,1 9"), `t.csv:1: the route from 0 to 8: there is no node "9"`)
 	nettest.Refuses(t, mesh+nettest.File(t, "0,1,1", "0,1,3 4"), "t.csv:2: the route from 0 to 1 is on line 1 already")

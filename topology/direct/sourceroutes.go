@@ -83,6 +83,9 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 			}
 		}
 	}
+	if named := routers[1:]; slices.Contains(named, pair[0]) && named[0] != pair[0] || slices.Contains(named, pair[1]) && named[len(named)-1] != pair[1] {
+		r.Failf("%s passes one of its ends on the way; if it is meant to, write the whole path, from %s to %s", about(), r.Text(0), r.Text(1))
+	}
 	routers = slices.Compact(append(routers, pair[1])) // the path may name its ends, or not
 	listed := route{line: r.Line()}
 	for i, next := range routers[1:] {

@@ -43,7 +43,7 @@ func newRouting(w *wiring, outer, inner topology.Routing) (*routing, error) {
 	}}
 	switch other := min(a.Selection, b.Selection); {
 	case r.traits.Selection == topology.Weighted && other != topology.Weighted && other != topology.Single:
-		return nil, setting.Errorf("", "ugal at one level cannot be mixed with a choice of paths at another; write valiant in its place")
+		return nil, setting.Errorf("", "ugal at one level cannot be mixed with a choice of paths at another, which even dor has half-way round a ring; write valiant in its place")
 	case r.traits.Classes > mostClasses:
 		return nil, setting.Errorf("", "this needs more than %d classes of virtual channels; write another routing", mostClasses)
 	}
