@@ -28,7 +28,7 @@ type flit struct {
 	packet *packet
 	rank   int64       // its place among all flits, in the order in which they left their sources
 	trip   fabric.Trip // Src is where it last entered, or is routed as if it had
-	node   int32       // or, until it leaves its wave, stranded or what endOf gives
+	node   int32       // or, until it joins a wave, stranded or what endOf gives
 	input  int32       // kept only if optical loss is followed
 	hops   int32
 	loss   int32 // optical, since it last entered
@@ -82,12 +82,15 @@ type engine struct {
 	decks    []deck  // by router
 	shuffled []int32 // each router's links, in the order that its last deal left
 
-	sources  []source
-	fresh    []flit  // those that sources have sent in this tick
-	sending  []int32 // the ports that are awake or have flits to send
-	starving int     // ports that have run out of patience
-	sent     int64   // flits
-	packets  fabric.Pool[packet]
+	entrances   []fabric.Step // by source, where its first step is always the same; else nil
+	firstSource int32         // the channel of source 0
+	entered     []int32       // places among the flits that join
+	sources     []source
+	fresh       []flit  // those that sources have sent in this tick
+	sending     []int32 // the ports that are awake or have flits to send
+	starving    int     // ports that have run out of patience
+	sent        int64   // flits
+	packets     fabric.Pool[packet]
 
 	cold    bool  // the network is too large for the cache
 	fetched int64 // keeps the compiler from dropping the reads of fetch
@@ -104,6 +107,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		stream: random.New(env.Seed, "deflections"), joining: fabric.NewAgenda[flit](),
 		channels: newUsage(len(f.Channels)), homes: slices.Repeat([]int32{none}, int(f.Routers)), sources: make([]source, f.Sources),
+		firstSource: f.RouterChannels(),
 	}
 	const cached = 1 << 16 // channels
 	e.cold = len(f.Channels) > cached || e.guide.Tabulated()
@@ -116,6 +120,11 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	for port := range f.Sources {
 		if router := f.Entrance(port); router >= 0 {
 			e.homes[router] = port
+		}
+	}
+	if _, steered := f.Network.Routing.(topology.Steered); steered && f.Network.Faults == nil {
+		for port := range f.Sources {
+			e.entrances = append(e.entrances, e.guide.Steps(f.Routers+port, fabric.Trip{Src: port})...)
 		}
 	}
 	if env.CountChannels {

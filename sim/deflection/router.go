@@ -13,18 +13,25 @@ import (
 // first. Then the rest are deflected, and so take nothing that another could have used.
 // It returns those that stay in the wave.
 func (e *engine) advanceWave(flits []flit) []flit {
-	e.losers = e.losers[:0]
+	e.losers = hot.Resized(e.losers, len(flits))
+	lost, steering := 0, e.guide.Steering()
 	for i := range flits {
 		if i%fetchAhead == 0 && e.cold {
 			e.fetch(flits[i:min(i+fetchAhead, len(flits))])
 		}
 		f := &flits[i]
 		f.hops++
-		if !e.route(f) {
-			e.losers = append(e.losers, int32(i))
+		*hot.At(e.losers, lost) = int32(i)
+		switch {
+		case f.astray && !e.adopt(f):
+			lost++
+		case steering != nil:
+			lost += e.try(f, *hot.At(e.fabric.FirstChannel, f.node)+int32(steering.Output(int(f.node), int(f.trip.Dst))))
+		default:
+			lost += hot.One(!e.route(f))
 		}
 	}
-	for _, i := range e.losers {
+	for _, i := range e.losers[:lost] {
 		e.deflect(&flits[i])
 	}
 	return e.closeRanks(flits)
@@ -67,16 +74,11 @@ func (e *engine) fetch(flits []flit) {
 
 // route sends a flit by a step that its routing permits, and reports false if it must take some other.
 func (e *engine) route(f *flit) bool {
-	if f.astray && !e.adopt(f) {
-		return false
-	}
 	var step *fabric.Step
-	switch steering := e.guide.Steering(); {
-	case steering != nil:
-		return e.try(f, e.fabric.FirstChannel[f.node]+int32(steering.Output(int(f.node), int(f.trip.Dst))))
+	switch {
 	case e.guide.Fanned():
 		if fan := e.guide.Fan(f.node, f.trip); fan.Count > 0 {
-			return e.try(f, e.chooseInFan(fan))
+			return e.try(f, e.chooseInFan(fan)) == 0
 		}
 	case e.guide.Escapes():
 		step = e.drawFree(e.guide.Usual(f.node, f.trip))
@@ -99,14 +101,14 @@ func (e *engine) route(f *flit) bool {
 	return true
 }
 
-// try sends a flit by the first branch of a channel, with no State, and reports false if the channel is taken.
-func (e *engine) try(f *flit, channel int32) bool {
-	if e.channels.taken(channel) {
-		return false
+// try sends a flit by the first branch of a channel, with no State, unless the channel is taken. It returns 1 if so, and does not branch on that.
+func (e *engine) try(f *flit, channel int32) int {
+	link, free := e.fabric.FirstLink(channel), e.channels.take(channel)
+	f.node, f.trip.State = f.node+(*hot.At(e.ends, link)-f.node)&-int32(free), 0
+	if e.light != nil && free == 1 {
+		e.dim(f, link)
 	}
-	f.trip.State = 0
-	e.send(f, channel, e.fabric.FirstLink(channel))
-	return true
+	return 1 - free
 }
 
 // chooseInFan draws one of a fan's free channels, or else returns one that is taken.
@@ -140,7 +142,7 @@ func (e *engine) adopt(f *flit) bool {
 	f.astray, f.trip.State = false, 0
 	if home := e.homes[f.node]; home != none {
 		f.trip.Src = home
-		if step := e.firstStep(f.trip); step != nil {
+		if step := e.firstStep(home, f.trip.Dst); step != nil {
 			f.trip.State = step.State
 		}
 	}
@@ -296,10 +298,15 @@ func (e *engine) worthOf(link int32) worth {
 // send puts a flit on a link.
 func (e *engine) send(f *flit, channel, link int32) {
 	e.channels.take(channel)
-	if f.node = e.ends[link]; e.light != nil {
-		f.loss += e.light.Through(f.input, link)
-		f.input = e.fabric.Links[link].Input
+	if f.node = *hot.At(e.ends, link); e.light != nil {
+		e.dim(f, link)
 	}
+}
+
+// dim adds the optical loss of a flit's way to a link.
+func (e *engine) dim(f *flit, link int32) {
+	f.loss += e.light.Through(f.input, link)
+	f.input = e.fabric.Links[link].Input
 }
 
 // leave deals with a flit that has not been sent to a router by a link of the usual length.
@@ -314,7 +321,6 @@ func (e *engine) leave(f *flit) {
 		if at := e.now + int64(link.Length)*e.timing.Link; link.Router == topology.ToSink {
 			e.reachSink(f, link.Input, at)
 		} else {
-			f.node = link.Router
 			e.joining.Add(at+e.timing.Router, *f)
 		}
 	}
@@ -329,7 +335,21 @@ func (e *engine) reachSink(f *flit, sink int32, at int64) {
 		p.loss = max(p.loss, f.loss)
 		e.end(p, 1, at)
 	default:
-		f.node = e.fabric.Routers + sink
 		e.joining.Add(at, *f)
 	}
+}
+
+// nodeAt returns the router or the source at the end of a link, given what endOf has for it, or else a node as it is.
+func (e *engine) nodeAt(end int32) int32 {
+	switch {
+	case end >= 0:
+		return end
+	case end > e.firstLong:
+		return e.fabric.Routers + firstSink - end
+	}
+	link := &e.fabric.Links[e.firstLong-end]
+	if link.Router == topology.ToSink {
+		return e.fabric.Routers + link.Input
+	}
+	return link.Router
 }

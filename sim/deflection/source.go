@@ -46,7 +46,7 @@ func (e *engine) sendOwnFlit(port int32, paused bool) {
 	s, patience := &e.sources[port], int32(e.settings.Patience)
 	for s.packet != nil || e.admit(port) {
 		switch {
-		case e.channels.taken(e.fabric.RouterChannels() + port):
+		case e.channels.taken(e.firstSource + port):
 			if s.waited < patience {
 				if s.waited++; s.waited == patience {
 					e.starving++
@@ -60,7 +60,7 @@ func (e *engine) sendOwnFlit(port int32, paused bool) {
 		}
 		p := s.packet
 		s.waited = 0
-		step := e.firstStep(p.Trip)
+		step := e.firstStep(port, p.Trip.Dst)
 		if step == nil {
 			s.packet, p.unreachable = nil, true
 			e.end(p, p.unsent, e.now+1)
@@ -95,52 +95,72 @@ func (e *engine) admit(port int32) bool {
 	part, ok := e.ports.Take(port, e.now)
 	if ok {
 		p := e.packets.Get()
-		*p = packet{Part: part, unsent: part.Flits, owed: part.Flits, attempts: 1}
+		*p = packet{} // the copy of a whole one would stall
+		p.Parcel, p.Trip.Src, p.Trip.Dst, p.Flits = part.Parcel, part.Trip.Src, part.Trip.Dst, part.Flits
+		p.unsent, p.owed, p.attempts = part.Flits, part.Flits, 1
 		e.sources[port].packet = p
 	}
 	return ok
 }
 
 // enterAgain sends on those of the flits that have come to a port, and returns the others.
-// If faults leave one no route from there, its own source tries.
+// It changes all before it moves any, since the copy of a flit that has only just been changed stalls the processor.
 func (e *engine) enterAgain(flits []flit) (others []flit) {
-	others = flits[:0]
+	e.losers = hot.Resized(e.losers, len(flits))
+	stays, kept := e.losers, 0
+	e.entered = e.entered[:0]
 	for i := range flits {
 		f := &flits[i]
-		port := f.node - e.fabric.Routers
-		if port < 0 {
-			others = append(others, *f)
-			continue
-		}
-		f.trip.Src, f.astray, f.loss = port, false, 0
-		switch step := e.firstStep(f.trip); {
-		case step == nil && port == f.packet.Trip.Src:
-			f.packet.unreachable = true
-			e.end(f.packet, 1, e.now+1)
-		case step == nil:
-			e.lose(f, &e.blocked)
-		case e.channels.taken(step.Channel):
-			e.joining.Add(e.now+1, *f)
-		default:
-			e.enter(f, step)
+		if f.node = e.nodeAt(f.node); f.node < e.fabric.Routers {
+			stays[kept], kept = int32(i), kept+1
+		} else if e.enter(f) {
+			e.entered = append(e.entered, int32(i))
 		}
 	}
-	return others
+	for _, i := range e.entered {
+		e.joining.Add(e.now+e.timing.Link+e.timing.Router, flits[i])
+	}
+	if kept < len(flits) {
+		for place, i := range stays[:kept] {
+			flits[place] = flits[i]
+		}
+	}
+	return flits[:kept]
 }
 
-// firstStep draws a plan, and returns the step from a trip's source, or nil if there is none.
-func (e *engine) firstStep(trip fabric.Trip) *fabric.Step {
-	trip.State = e.guide.Plan(&e.stream)
-	return e.choose(e.guide.Steps(e.fabric.Routers+trip.Src, trip))
-}
-
-func (e *engine) enter(f *flit, step *fabric.Step) {
-	f.trip.State = step.State
-	if e.send(f, step.Channel, step.Link); f.node < 0 {
+// enter deals with a flit at a port, and reports whether it is on its way to a router by a link of the usual length.
+// If faults leave it no route from there, its own source tries.
+func (e *engine) enter(f *flit) bool {
+	port := f.node - e.fabric.Routers
+	f.trip.Src, f.astray, f.loss = port, false, 0
+	switch step := e.firstStep(port, f.trip.Dst); {
+	case step == nil && port == f.packet.Trip.Src:
+		f.packet.unreachable = true
+		e.end(f.packet, 1, e.now+1)
+	case step == nil:
+		e.lose(f, &e.blocked)
+	case e.channels.taken(step.Channel):
+		e.joining.Add(e.now+1, *f)
+	default:
+		f.trip.State = step.State
+		if e.send(f, step.Channel, step.Link); f.node >= 0 {
+			return true
+		}
 		e.leave(f)
-	} else {
-		e.joining.Add(e.now+e.timing.Link+e.timing.Router, *f)
 	}
+	return false
+}
+
+// firstStep draws a plan, and returns the step from a source, or nil if there is none.
+func (e *engine) firstStep(src, dst int32) *fabric.Step {
+	if e.entrances != nil {
+		return hot.At(e.entrances, src)
+	}
+	return e.drawFirstStep(src, dst)
+}
+
+func (e *engine) drawFirstStep(src, dst int32) *fabric.Step {
+	return e.choose(e.guide.Steps(e.fabric.Routers+src, fabric.Trip{Src: src, Dst: dst, State: e.guide.Plan(&e.stream)}))
 }
 
 // lose has a flit's own source send it again, once word has come back as fast as the flit went.

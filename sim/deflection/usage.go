@@ -3,6 +3,7 @@ package deflection
 import (
 	"math"
 
+	"dualnet/topology/hot"
 	"dualnet/topology/memory"
 )
 
@@ -27,11 +28,14 @@ func (u *usage) nextTick() {
 	u.tick++
 }
 
-func (u *usage) taken(channel int32) bool { return u.recent[channel].tick == u.tick }
+func (u *usage) taken(channel int32) bool { return hot.At(u.recent, channel).tick == u.tick }
 
-func (u *usage) take(channel int32) {
-	c := &u.recent[channel]
-	c.tick, c.flits = u.tick, c.flits+1
+// take uses a channel in this tick, and returns 1 if it was free.
+func (u *usage) take(channel int32) int {
+	c := hot.At(u.recent, channel)
+	free := hot.One(c.tick != u.tick)
+	c.tick, c.flits = u.tick, c.flits+uint16(free)
+	return free
 }
 
 // flits brings the totals up to date, and returns them.
