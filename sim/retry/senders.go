@@ -26,9 +26,10 @@ type Senders struct {
 	stream      random.Stream
 
 	board
-	ready  []int32       // by port: its oldest failure that may be resent, or none
-	failed []sim.Retried // the failures: packets whose attempts so far were all lost; Next is the port's next younger in ready
-	unused []int32       // places in failed
+	wakeful int           // ports that are awake
+	ready   []int32       // by port: its oldest failure that may be resent, or none
+	failed  []sim.Retried // the failures: packets whose attempts so far were all lost; Next is the port's next younger in ready
+	unused  []int32       // places in failed
 
 	// Events, by slot:
 	ends    *calendar.Calendar[hot.Word] // ports' attempts are over
@@ -91,10 +92,13 @@ func newSenders(from supply, settings Settings, timing Timing, first, end int) *
 }
 
 func (s *Senders) next() int64 {
-	if len(s.attempts) > 0 && s.timing.Slotted {
+	if len(s.attempts) > 0 && s.timing.Slotted && s.wakeful+s.resending > 0 {
 		return s.slot + 1
 	}
-	next := min(s.ends.Next(), s.acks.Next(), s.resends.Next())
+	next := min(s.ends.Next(), s.resends.Next())
+	if s.wakeful > 0 { // or else no port waits for room in its window
+		next = min(next, s.acks.Next())
+	}
 	if wake := s.supply.NextWake(); wake != traffic.Never {
 		next = min(next, (wake+s.timing.SlotTicks()-1)/s.timing.SlotTicks())
 	}
@@ -107,6 +111,7 @@ func (s *Senders) collectEvents() {
 		s.awake.Add(port)
 	}
 	s.touch(woken)
+	s.wakeful += len(woken)
 
 	for s.ends.Next() <= s.slot {
 		ended := s.ends.Take()

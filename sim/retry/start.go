@@ -132,6 +132,7 @@ func (s *Senders) sift(ports []int32, tick int64) []int32 {
 		for _, port := range asleep {
 			s.awake.Remove(port)
 		}
+		s.wakeful -= len(asleep)
 		s.supply.SleepAll(asleep)
 	}
 	return ports[:kept]

@@ -14,14 +14,13 @@ import (
 // attempt in turn walks its whole path, and claims each output for the ticks in which its flits
 // will be there.
 type classic struct {
-	config   *medium.Config
-	guide    *medium.Guide
-	wiring   topology.Wiring
-	routers  int
-	steering topology.Steering // of the routing in force; nil if it has none
-	ledger   ledger
-	taken    hot.Sparse // channels. It stands in for the ledger, in far less memory, where a few large batches are isolated.
-	ends     []end      // by channel, of branch 0; nil if not stored
+	config  *medium.Config
+	guide   *medium.Guide
+	wiring  topology.Wiring
+	routers int
+	ledger  ledger
+	taken   hot.Sparse // channels. It stands in for the ledger, in far less memory, where a few large batches are isolated.
+	ends    []end      // by channel, of branch 0; nil if not stored
 
 	// The attempt that is being placed:
 	router   int
@@ -81,10 +80,6 @@ func (*classic) Laps() int64       { return 0 }
 
 func (c *classic) Launch(now int64, attempts []retry.Attempt, order []int32, _ int32) error {
 	c.guide.MoveTo(now)
-	c.steering, _ = c.guide.Routing.(topology.Steering)
-	if steered, ok := c.guide.Routing.(topology.Steered); ok {
-		c.steering = steered.Steering
-	}
 	if c.config.Isolated {
 		c.ledger.floor = c.ledger.next
 		clear(c.taken)
@@ -105,10 +100,10 @@ const longestPath = 1 << 24
 
 // walk finds an attempt's outcome, and the path that it takes until then.
 func (c *classic) walk(a *retry.Attempt, now int64) error {
-	config, traveller := c.config, c.guide.Begin(a.Src, a.Dst)
+	config, steering, traveller := c.config, c.guide.Steering, c.guide.Begin(a.Src, a.Dst)
 	c.path, c.at, c.length = c.path[:0], now, int64(a.Periods)
 	link := topology.Link{From: topology.Source(a.Src)}
-	if c.steering == nil {
+	if steering == nil {
 		if link, a.Cause = c.guide.Step(link.From, &traveller, nil); a.Cause == retry.Unreachable {
 			return nil
 		}
@@ -128,9 +123,9 @@ func (c *classic) walk(a *retry.Attempt, now int64) error {
 			config.Visit(a.Src, c.router)
 		}
 		at := topology.Node(c.router)
-		if c.steering == nil {
+		if steering == nil {
 			link, a.Cause = c.guide.Step(at, &traveller, c.isFreeAt)
-		} else if link = (topology.Link{From: at, Output: c.steering.Output(c.router, a.Dst)}); !c.free(c.channel(link.Output)) {
+		} else if link = (topology.Link{From: at, Output: steering.Output(c.router, a.Dst)}); !c.free(c.channel(link.Output)) {
 			a.Cause = retry.Collision
 		}
 		if a.Cause == retry.Collision {

@@ -11,11 +11,13 @@ import (
 
 // Guide finds attempts their way by the routing that is in force when they start.
 type Guide struct {
-	Routing topology.Routing
-	Traits  topology.Traits
-	Faulty  bool // the faults have happened
+	Routing  topology.Routing
+	Traits   topology.Traits
+	Steering topology.Steering // the routing's short cut, or nil
+	Faulty   bool              // the faults have happened
 
 	config  *Config
+	draws   bool             // the routing leaves choices
 	period  random.Stream    // the streams of the attempts that start now fork from it
 	fanning topology.Fanning // the routing, if it has that short cut
 	listed  []topology.Hop
@@ -38,7 +40,12 @@ func NewGuide(config *Config) *Guide {
 
 func (g *Guide) use(routing topology.Routing) {
 	g.Routing, g.Traits = routing, routing.Traits()
+	g.draws = g.Traits.Selection != topology.Single || g.Traits.Plans > 1
 	g.fanning, _ = routing.(topology.Fanning)
+	g.Steering, _ = routing.(topology.Steering)
+	if steered, ok := routing.(topology.Steered); ok {
+		g.Steering = steered.Steering
+	}
 }
 
 // permitted returns a trip's hops from a node, in a slice that the next call may reuse.
@@ -58,17 +65,22 @@ func (g *Guide) permitted(at topology.Node, trip topology.Trip) []topology.Hop {
 // MoveTo tells the guide the period.
 func (g *Guide) MoveTo(now int64) {
 	network := g.config.Network
-	g.period = g.config.Stream.Fork(uint64(now))
 	if !g.Faulty && network.Faults != nil && now*int64(max(1, network.Pace.Period)) >= network.Faults.From {
 		g.use(network.Detour)
 		g.Faulty = true
+	}
+	if g.draws {
+		g.period = g.config.Stream.Fork(uint64(now))
 	}
 }
 
 // Begin returns the state of an attempt that starts now. Its draws depend on nothing but its
 // source and period, so that both engines make the same ones.
 func (g *Guide) Begin(src, dst int) Traveller {
-	t := Traveller{Trip: topology.Trip{Src: src, Dst: dst}, stream: g.period.Fork(uint64(src))}
+	t := Traveller{Trip: topology.Trip{Src: src, Dst: dst}}
+	if g.draws {
+		t.stream = g.period.Fork(uint64(src))
+	}
 	if g.Traits.Plans > 1 {
 		t.Trip.State = uint32(t.stream.IntN(g.Traits.Plans))
 	}
@@ -95,7 +107,7 @@ func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool)
 	if len(hops) > 1 {
 		hop = g.choose(hops, &t.stream, free)
 	}
-	link := hop.From(at)
+	link := topology.Link{From: at, Output: int(hop.Output), Branch: int(hop.Branch)} // From would copy the hop, and stall
 	if free != nil && !free(link.Output) {
 		return link, retry.Collision
 	}
