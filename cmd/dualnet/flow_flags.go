@@ -29,6 +29,7 @@ func (f *flowFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.traffic.Pattern, "pattern", "", "the flows of a permutation with this `NAME`, such as bit-reversal or shift")
 	cmd.Flags().IntVar(&f.shift, "shift", 1, "what --pattern shift adds to a port's number")
 	cmd.Flags().IntVar(&f.traffic.Bit, "bit", 0, "the bit that --pattern exchange flips")
+	cmd.Flags().IntVar(&f.traffic.Bits, "bits", 0, "how many bits a sub- or super- pattern moves (default all but one)")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "seed of --pattern random-permutation")
 }
 
@@ -57,6 +58,9 @@ func (f *flowFlags) permutation(cmd *cobra.Command, wiring topology.Wiring) ([]i
 		if cmd.Flags().Changed(option[0]) && !slices.Contains(strings.Split(pattern.Canonical(f.traffic.Pattern), "+"), option[1]) {
 			return nil, setting.Errorf("--"+option[0], "applies only to --pattern %s; remove it", option[1])
 		}
+	}
+	if name := pattern.Canonical(f.traffic.Pattern); cmd.Flags().Changed("bits") && !strings.Contains(name, "sub-") && !strings.Contains(name, "super-") {
+		return nil, setting.Errorf("--bits", "applies only to a sub- or super- pattern; remove it")
 	}
 	if f.traffic.Pattern == "" {
 		return nil, nil

@@ -248,6 +248,14 @@ func TestLabelsNameEveryChosenDifference(t *testing.T) {
 	}
 }
 
+func TestAnOverrideNeedApplyToOnlyOneOfItsEntries(t *testing.T) {
+	const two = "networks: [omega ports=4]\ntraffic: [{pattern: uniform, packet_flits: 2}, {pattern: hotspot}]"
+	resolved := mustPlan(t, two, "traffic.hot_fraction=0.25", "traffic.packet_flits=null").Resolved
+	if strings.Count(resolved, "hot_fraction: 0.25") != 1 || strings.Count(resolved, "packet_flits: 8") != 2 {
+		t.Error(resolved)
+	}
+}
+
 func TestLoads(t *testing.T) {
 	for text, want := range map[string][]float64{
 		"":                                      nil,

@@ -33,24 +33,11 @@ func (doc *document) override(word string) error {
 			return err
 		}
 	}
-	for _, e := range targets {
-		if err := r.replace(e, pair{at, normalizeKey(key), node}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.replace(targets, pair{at, normalizeKey(key), node})
 }
 
-// replace puts a key, or a group of keys, in place of what an entry has.
-func (r *reader) replace(e *entry, p pair) error {
-	old := func(a *assignment) bool { return a.key == p.key || strings.HasPrefix(a.key, p.key+".") }
-	i := slices.IndexFunc(e.assignments, old)
-	if i < 0 && p.value == nil {
-		return p.errorf(p.key, "is not in the config, so null cannot remove it; give it a value")
-	}
-	if i < 0 {
-		i = len(e.assignments)
-	}
+// replace puts a key, or a group of keys, in place of what some entries have. They share it, so it need apply to only one.
+func (r *reader) replace(entries []*entry, p pair) error {
 	var fresh entry
 	if p.value != nil {
 		if p.value.Kind == yaml.AliasNode {
@@ -60,7 +47,17 @@ func (r *reader) replace(e *entry, p pair) error {
 			return err
 		}
 	}
-	e.assignments = slices.Insert(slices.DeleteFunc(e.assignments, old), i, fresh.assignments...)
+	old, found := func(a *assignment) bool { return a.key == p.key || strings.HasPrefix(a.key, p.key+".") }, false
+	for _, e := range entries {
+		i := slices.IndexFunc(e.assignments, old)
+		if found = found || i >= 0; i < 0 {
+			i = len(e.assignments)
+		}
+		e.assignments = slices.Insert(slices.DeleteFunc(e.assignments, old), i, fresh.assignments...)
+	}
+	if !found && p.value == nil {
+		return p.errorf(p.key, "is not in the config, so null cannot remove it; give it a value")
+	}
 	return nil
 }
 
