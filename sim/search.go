@@ -175,13 +175,13 @@ func (s *search) saturation() Saturation {
 		return Saturation{Load: s.low, Low: s.low, High: s.low}
 	}
 	// A short run cannot show that a load 1% or 2% too high is not carried, so the guess overrules it.
-	const doubt = 1.025
+	const doubt, reach = 1.025, 1.04
 	load, ok := s.guess()
 	if !ok && load*doubt > s.low && s.high.shortfall > 0 {
-		return Saturation{Load: load, Low: load / doubt, High: s.high.load}
+		return Saturation{Load: load, Low: load / reach, High: s.high.load}
 	}
 	if !ok {
 		load = (s.low + s.high.load) / 2
 	}
-	return Saturation{Load: load, Low: min(s.low, load/doubt), High: s.high.load}
+	return Saturation{Load: load, Low: min(s.low, load/reach), High: s.high.load}
 }
