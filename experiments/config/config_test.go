@@ -241,9 +241,19 @@ func TestLabelsNameEveryChosenDifference(t *testing.T) {
 		"networks: [{topology: mesh, dims: 4x4, vcs: [2, 4]}, mesh dims=8x8 vcs=8]": {
 			"mesh, vcs=2, dims=4x4; uniform", "mesh, vcs=4, dims=4x4; uniform", "mesh, vcs=8, dims=8x8; uniform",
 		},
+		"networks: [omega ports=16 switching=bufferless retry.window=1, omega ports=64]": {
+			"omega, ports=16, bufferless, retry.window=1; uniform", "omega, ports=64, wormhole; uniform",
+		},
+		"networks: [dual p=2 stages=1, dual p=4 stages=2]":                     {"dual, p=2, stages=1; uniform", "dual, p=4, stages=2; uniform"},
+		"networks: [dual p=2 stages=1, dual p=4 stages=2]\nlabel_keys: stages": {"dual, stages=1; uniform", "dual, stages=2; uniform"},
+		"networks: [{topology: mesh, dims: 4x4, faults: [{random_channels: 2}, {switches: [5]}]}]": {
+			"mesh, faults.random_channels=2; uniform", "mesh, faults.switches=5; uniform",
+		},
 	} {
-		if got := each(mustPlan(t, text), func(c *config.Curve) string { return c.About.Label + "; " + c.About.Traffic }); !slices.Equal(got, want) {
-			t.Errorf("%s: got %q", text, got)
+		for _, text := range []string{text, mustPlan(t, text).Resolved} {
+			if got := each(mustPlan(t, text), func(c *config.Curve) string { return c.About.Label + "; " + c.About.Traffic }); !slices.Equal(got, want) {
+				t.Errorf("%s: got %q", text, got)
+			}
 		}
 	}
 }

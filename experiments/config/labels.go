@@ -9,32 +9,45 @@ import (
 	"dualnet/experiments/study"
 )
 
+const labelKeys = "label_keys"
+
 // labels tells variants apart by the settings that were chosen to differ, and not by what follows from those.
 type labels struct {
+	chosen    []string // as label_keys; nil unless some entries must be told apart
 	columns   []string
 	byName    map[string][]string // the keys in which the variants of each network name differ
 	ofTraffic []string
 	folder    string // common to every file that the config names, with its last separator
 }
 
-func newLabels(variants []*variant) *labels {
+// newLabels takes label_keys if the config has that.
+func newLabels(variants []*variant, given *choice) (*labels, error) {
 	l := &labels{byName: map[string][]string{}, folder: commonFolder(variants)}
 	var names []string
-	groups := map[string][]*variant{}
-	for _, v := range variants {
+	groups, traffics := map[string][]side{}, make([]side, len(variants))
+	for i, v := range variants {
 		if groups[v.name] == nil {
 			names = append(names, v.name)
 		}
-		groups[v.name] = append(groups[v.name], v)
+		groups[v.name], traffics[i] = append(groups[v.name], v.networkSide()), v.trafficSide()
+	}
+	if given != nil {
+		for _, key := range given.texts {
+			if !slices.ContainsFunc(variants, func(v *variant) bool { _, applies := v.settings.find(key); return applies }) {
+				return nil, given.errorf(labelKeys, "no curve has the setting %q; remove it from the list", key)
+			}
+		}
+		l.chosen = given.texts
+	} else {
+		for _, name := range names {
+			l.choose(groups[name], differs)
+		}
+		l.choose(traffics, varies) // a traffic's name says which keys apply to it
 	}
 	for _, name := range names {
-		l.byName[name] = l.distinguish(groups[name], func(v *variant) side {
-			return side{v.from.network.entry, slices.Concat(v.from.ofNetwork, v.from.ofSections), slices.Concat(v.ofNetwork, v.ofSections), v.from.ofTraffic.describe(fmt.Sprintf("%p", v.from.traffic)), ""}
-		})
+		l.byName[name] = l.distinguish(groups[name])
 	}
-	l.ofTraffic = l.distinguish(variants, func(v *variant) side {
-		return side{v.from.traffic.entry, v.from.ofTraffic, v.ofTraffic, v.from.ofNetwork.describe(fmt.Sprintf("%p %p", v.from.network, v.network)), v.setup.Traffic.Name}
-	})
+	l.ofTraffic = l.distinguish(traffics)
 	for _, v := range variants {
 		if v.use.ActivePorts > 0 {
 			l.columns = appendNew(l.columns, "active_ports")
@@ -43,7 +56,7 @@ func newLabels(variants []*variant) *labels {
 			l.columns = appendNew(l.columns, r.key)
 		}
 	}
-	return l
+	return l, nil
 }
 
 // side is a variant's network and sections, or its traffic.
@@ -51,20 +64,44 @@ type side struct {
 	entry    *entry
 	combo    combination
 	settings parts
-	other    string // the same for variants that only this side could tell apart
-	told     string // what a label says of it so far
+	rest     string // the same for variants that only this side could tell apart
 }
 
-// distinguish returns the swept keys whose values differ on one side of the variants, and the
+func (v *variant) networkSide() side {
+	rest := v.from.ofTraffic.describe(fmt.Sprintf("%p", v.from.traffic))
+	return side{v.from.network.entry, slices.Concat(v.from.ofNetwork, v.from.ofSections), slices.Concat(v.ofNetwork, v.ofSections), rest}
+}
+
+func (v *variant) trafficSide() side {
+	rest := v.from.ofNetwork.describe(fmt.Sprintf("%p %p %s", v.from.network, v.network, v.setup.Traffic.Name))
+	return side{v.from.traffic.entry, v.from.ofTraffic, v.ofTraffic, rest}
+}
+
+func ofSeveralEntries(sides []side) bool {
+	return slices.ContainsFunc(sides, func(s side) bool { return s.entry != sides[0].entry })
+}
+
+// choose notes the keys that the entries of some sides write differently, to an effect that a test confirms.
+func (l *labels) choose(sides []side, tells func([]side, string) bool) {
+	if !ofSeveralEntries(sides) {
+		return
+	}
+	l.chosen = appendNew(l.chosen, "topology") // so that the list is never empty
+	for _, key := range resolvedKeys(sides) {
+		first, _ := sides[0].combo.find(key)
+		unlike := func(s side) bool { c, _ := s.combo.find(key); return !slices.Equal(c.texts, first.texts) }
+		if key != trafficPrefix+"pattern" && slices.ContainsFunc(sides, unlike) && tells(sides, key) {
+			l.chosen = appendNew(l.chosen, key)
+		}
+	}
+}
+
+// distinguish returns the swept keys whose values differ among some sides, and the
 // further keys that part those of different entries. It adds them to the columns.
-func (l *labels) distinguish(variants []*variant, sideOf func(*variant) side) []string {
-	sides := make([]side, len(variants))
+func (l *labels) distinguish(sides []side) []string {
 	var swept, keys []string
-	several := false
-	for i, v := range variants {
-		sides[i] = sideOf(v)
-		several = several || sides[i].entry != sides[0].entry
-		for _, c := range sides[i].combo {
+	for _, s := range sides {
+		for _, c := range s.combo {
 			if c.swept {
 				swept = appendNew(swept, c.key)
 			}
@@ -81,17 +118,16 @@ func (l *labels) distinguish(variants []*variant, sideOf func(*variant) side) []
 	if varies(sides, "queues") { // some traffic changes the default
 		l.columns = appendNew(l.columns, "queues")
 	}
-	if !several && len(keys) == len(swept) {
+	others, chosen := swept, []string(nil) // one of which may apply with only one of its values
+	if ofSeveralEntries(sides) {
+		others, chosen = resolvedKeys(sides), l.chosen
+	} else if len(keys) == len(swept) {
 		return keys
 	}
 	for _, key := range keys {
 		tellApart(sides, key)
 	}
-	others := swept // one of which may apply with only one of its values
-	if several {
-		others = resolvedKeys(sides)
-	}
-	for _, key := range parting(sides, others) {
+	for _, key := range parting(sides, others, chosen) {
 		keys, l.columns = appendNew(keys, key), appendNew(l.columns, key)
 	}
 	return keys
@@ -106,50 +142,30 @@ func resolvedKeys(sides []side) (keys []string) {
 	return keys
 }
 
-// parting returns those of some keys that tell sides apart: all that can differ only by the user's choice, and then
+// parting returns those of some keys that tell sides apart: the chosen ones, buffers even if another key is the cause, and then
 // as few others as it can. One that applies to only some sides comes last, since another's value is the cause of that.
-func parting(sides []side, keys []string) (found []string) {
-	atFirst, untold := slices.Clone(sides), slices.Clone(sides)
-	for i := range untold {
-		untold[i].told = ""
-	}
-	take := func(key string) {
-		found = append(found, key)
-		tellApart(sides, key)
-	}
-	for _, key := range keys {
-		among := untold
-		switch {
-		case key == "vcs" || key == "buffer_flits": // worth naming even if another entry's switching is the cause
-			among = atFirst
-		case key == trafficPrefix+"pattern" || followsFromOthers(sides, key):
-			among = sides
-		}
-		if varies(sides, key) && splits(among, key) {
-			take(key)
-		}
-	}
-	for _, key := range keys {
-		if splits(sides, key) {
-			take(key)
+func parting(sides []side, keys, chosen []string) (found []string) {
+	untold := slices.Clone(sides)
+	for _, wanted := range []func(string) bool{
+		func(key string) bool {
+			return slices.Contains(chosen, key) && differs(sides, key) && !allDefault(sides, key) || (key == "vcs" || key == "buffer_flits") && varies(sides, key) && splits(untold, key)
+		},
+		func(key string) bool { return varies(sides, key) && splits(sides, key) },
+		func(key string) bool { return splits(sides, key) },
+	} {
+		for _, key := range keys {
+			if wanted(key) {
+				found = append(found, key)
+				tellApart(sides, key)
+			}
 		}
 	}
 	return found
 }
 
-// followsFromOthers reports whether a key may differ only because another does.
-func followsFromOthers(sides []side, key string) bool {
-	derived, unset := false, false
-	for _, s := range sides {
-		r, _ := s.settings.find(key)
-		derived, unset = derived || r.zero == auto, unset || r.text() == auto
-	}
-	return derived && !unset
-}
-
 func tellApart(sides []side, key string) {
 	for i, s := range sides {
-		sides[i].told += s.text(key)
+		sides[i].rest += s.text(key)
 	}
 }
 
@@ -159,6 +175,16 @@ func (s side) text(key string) string {
 		return "\x00"
 	}
 	return "\x00" + r.text()
+}
+
+// differs reports whether a key has two values, or applies to only some sides.
+func differs(sides []side, key string) bool {
+	return slices.ContainsFunc(sides, func(s side) bool { return s.text(key) != sides[0].text(key) })
+}
+
+// allDefault reports whether a key has its fixed default wherever it applies.
+func allDefault(sides []side, key string) bool {
+	return !slices.ContainsFunc(sides, func(s side) bool { r, _ := s.settings.find(key); return r.text() != r.zero })
 }
 
 // varies reports whether a key has two values where it applies.
@@ -176,13 +202,13 @@ func varies(sides []side, key string) bool {
 
 // splits reports whether a key differs between two sides that nothing has told apart yet.
 func splits(sides []side, key string) bool {
-	first := map[[2]string]string{}
+	first := map[string]string{}
 	for _, s := range sides {
-		text, alike := s.text(key), [2]string{s.other, s.told}
-		if earlier, ok := first[alike]; ok && earlier != text {
+		text := s.text(key)
+		if earlier, ok := first[s.rest]; ok && earlier != text {
 			return true
 		}
-		first[alike] = text
+		first[s.rest] = text
 	}
 	return false
 }
@@ -246,9 +272,11 @@ func (l *labels) traffic(v *variant) string {
 // join follows a name with the values that are set, and leaves out the keys of those that speak for themselves.
 func join(name string, values []study.Value) string {
 	words := []string{name}
+	isFault := func(v study.Value) bool { return strings.HasPrefix(v.Key, "faults.") }
+	faulty := slices.ContainsFunc(values, func(v study.Value) bool { return isFault(v) && v.Text != "0" })
 	for _, value := range values {
 		switch key := strings.TrimPrefix(strings.TrimPrefix(value.Key, trafficPrefix), "run."); {
-		case value.Text == name || value.Text == auto:
+		case value.Text == name || value.Text == auto || faulty && isFault(value) && value.Text == "0" && key != "faults.seed":
 		case slices.Contains([]string{"topology", "switching", "queues", "routing", "base", "pattern", "trace", "matrix"}, key):
 			words = append(words, value.Text)
 		default:

@@ -15,14 +15,15 @@ import (
 
 // outline is a document whose keys are known and whose sweeps are spelled out.
 type outline struct {
-	name     string
-	seeds    []uint64
-	loads    []float64 // nil for auto
-	seed     *assignment
-	load     axis // as written, one for each of loads; nil if the config has none
-	networks []networkSweep
-	traffics []sweep
-	sections sweep
+	name      string
+	seeds     []uint64
+	loads     []float64 // nil for auto
+	seed      *assignment
+	load      axis    // as written, one for each of loads; nil if the config has none
+	labelKeys *choice // nil if the config has none
+	networks  []networkSweep
+	traffics  []sweep
+	sections  sweep
 }
 
 // networkSweep is an entry of networks.
@@ -159,6 +160,15 @@ func (o outliner) readTop(e *entry, out *outline) (err error) {
 	}
 	if err := each(out.seed, func(choice) { out.seeds = append(out.seeds, *t.Seed) }); err != nil {
 		return err
+	}
+	if a := e.take(labelKeys); a != nil {
+		if err := each(a, func(c choice) { out.labelKeys = &c }); err != nil {
+			return err
+		} else if a.swept {
+			return a.errorf(labelKeys, "cannot be swept; write one list of keys")
+		} else if t.LabelKeys == nil {
+			out.labelKeys = nil
+		}
 	}
 	load := e.take("load")
 	if load == nil {

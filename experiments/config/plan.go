@@ -74,11 +74,15 @@ func Plan(source Source, options Options) (*Experiment, error) {
 	if err := out.checkUse(variants); err != nil {
 		return nil, err
 	}
-	experiment := &Experiment{Name: out.name, Source: source}
-	if experiment.Resolved, err = out.resolved(variants); err != nil {
+	labels, err := newLabels(variants, out.labelKeys)
+	if err != nil {
 		return nil, err
 	}
-	return experiment, experiment.addCurves(out, variants)
+	experiment := &Experiment{Name: out.name, Source: source, Columns: labels.columns}
+	if experiment.Resolved, err = out.resolved(variants, labels.chosen); err != nil {
+		return nil, err
+	}
+	return experiment, experiment.addCurves(out, variants, labels)
 }
 
 // variants plans every combination, in the config's order.
@@ -175,9 +179,7 @@ func anyLoaded(variants []*variant) bool {
 }
 
 // addCurves adds one curve for each distinct variant and each seed.
-func (e *Experiment) addCurves(out *outline, variants []*variant) error {
-	labels := newLabels(variants)
-	e.Columns = labels.columns
+func (e *Experiment) addCurves(out *outline, variants []*variant, labels *labels) error {
 	known, seen := out.inputs(), map[[2]string]string{}
 	for _, v := range variants {
 		if err := out.checkLoads(v); err != nil {

@@ -11,7 +11,7 @@ import (
 
 // resolved writes the config again with its sweeps, and with every default that applies.
 // A derived default that differs between an entry's curves stays auto, with its values in a comment.
-func (out *outline) resolved(variants []*variant) (string, error) {
+func (out *outline) resolved(variants []*variant, chosen []string) (string, error) {
 	ofNetwork, ofTraffic := map[*networkSweep][]parts{}, map[*sweep][]parts{}
 	var ofSections []parts
 	for _, v := range variants {
@@ -49,6 +49,9 @@ func (out *outline) resolved(variants []*variant) (string, error) {
 		add(root, "load", word(auto, setting.Text))
 	default:
 		add(root, "load", numbers(out.loads, func(load float64) string { return strconv.FormatFloat(load, 'f', -1, 64) }))
+	}
+	if chosen != nil { // which can no longer be told from the defaults
+		add(root, labelKeys, resolved{list: true, kind: setting.Text}.node(chosen))
 	}
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)

@@ -300,7 +300,7 @@ func (v *variant) seeded(seed uint64) (*topology.Network, sim.Model, error) {
 	}
 	sinks := workload.Permutation(v.traffic.Plan, seed)
 	if sinks == nil {
-		return nil, nil, setting.Errorf("routing", "scheduled paths need traffic in which each source sends to a sink of its own, and %s is not such; choose a permutation such as random-permutation, or another routing", v.setup.Traffic.Name)
+		return nil, nil, setting.Errorf("routing", "scheduled paths need a permutation that is known beforehand, and %s traffic gives none; choose a pattern such as random-permutation, list the pairs in traffic: {permutation: FILE}, or choose another routing", v.setup.Traffic.Name)
 	}
 	sources, _ := v.network.Terminals()
 	sinks = slices.Concat(sinks, slices.Repeat([]int{-1}, sources-len(sinks)))

@@ -93,7 +93,7 @@ func TestWorkloadsWithoutTimesAreNamed(t *testing.T) {
 	for i, result := range []sim.Result{{Status: sim.OK, Completion: 90, Latency: &sim.Latency{Mean: 9}}, {Status: sim.Deadlocked}, {Status: sim.Unconverged}} {
 		s.Curves[i].Saturation, s.Curves[i].Points = nil, []study.Point{{Result: result}}
 	}
-	want := []string{"Deadlock: " + s.Curves[1].Label + ".", "No times, since the run did not finish: " + s.Curves[2].Label + "."}
+	want := []string{"Deadlock: " + s.Curves[1].Label + ".", "No times, since the run did not finish or settle: " + s.Curves[2].Label + "."}
 	if notes := find(t, s, "completion").Notes; !slices.Equal(notes, want) {
 		t.Errorf("notes: %q", notes)
 	}
@@ -112,6 +112,14 @@ func TestLostPacketsAreNamed(t *testing.T) {
 	s.Curves[1].Points[4].Result.GivenUp = 250 // beside 1,000 delivered
 	if notes := find(t, s, "latency").Notes; !slices.Contains(notes, "Times leave out lost packets: up to 20.0% of the flits for net 0, variant 1.") {
 		t.Errorf("notes: %q", notes)
+	}
+}
+
+func TestNoCurveVanishesForLackOfUnits(t *testing.T) {
+	s := studytest.New(3, "uniform")
+	s.Curves[0].Units, s.Curves[1].Units = study.Units{TickPS: 100}, study.Units{TickPS: 500, FlitBits: 64}
+	if f := find(t, s, "latency-ns"); len(f.Legend) != 2 || !slices.Contains(f.Notes, "Left out for lack of tick_ps: "+s.Curves[2].Label+".") {
+		t.Errorf("%d curves, with the notes %q", len(f.Legend), f.Notes)
 	}
 }
 

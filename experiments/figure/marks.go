@@ -166,9 +166,13 @@ func (p *pen) curve(points []Point, style Style) {
 			p.mark(style, path[i], markerRadius)
 			marked = i
 		}
-		if point.Ring != "" {
-			p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), path[i], ringRadius)...)
-		}
+		p.ring(point, style)
+	}
+}
+
+func (p *pen) ring(point Point, style Style) {
+	if point.Ring != "" {
+		p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), p.at(point.X, point.Y), ringRadius)...)
 	}
 }
 
@@ -186,6 +190,7 @@ func (p *pen) bar(point Point, style Style) {
 	p.Stroke(canvas.Line{Colour: style.colour(), Width: 2}, p.at(0, point.Y), end)
 	p.whisker(p.at(point.X-point.Error, point.Y), p.at(point.X+point.Error, point.Y), canvas.Point{Y: 3}, grey(0, hairline))
 	p.mark(style, end, 1.3*markerRadius)
+	p.ring(point, style)
 }
 
 // edges draws the marks on the frame, each with the trace's own marker.

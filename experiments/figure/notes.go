@@ -25,23 +25,38 @@ func (p *planner) deadlocks() (notes []string) {
 	return notes
 }
 
-// unfinished says which workloads without a load have no times for another cause than a deadlock.
-func (p *planner) unfinished() []string {
+// missing says which curves or points a figure in some unit lacks.
+func (p *planner) missing(in unit) []string {
+	return append(p.deadlocks(), p.naming("Left out for lack of "+in.needs, func(s *study.Series) bool { return in.factor(s.Units) == 0 })...)
+}
+
+// missingTimes is missing for a figure of times, which a workload without a load has only if it finishes.
+func (p *planner) missingTimes() []string {
+	return append(p.missing(p.units.time), p.naming("No times, since the run did not finish or settle", func(s *study.Series) bool {
+		if s.Loaded() {
+			return false
+		}
+		_, timed := s.Busiest().Mean(study.MeanLatency)
+		return !timed && !s.Busiest().Has(sim.Deadlocked)
+	})...)
+}
+
+// naming returns a note that names or counts the curves of which something is true, if there are any.
+func (p *planner) naming(text string, holds func(*study.Series) bool) []string {
 	const mostNamed = 4
 	var labels []string
 	for i := range p.series {
-		s := &p.series[i]
-		if _, timed := s.Busiest().Mean(study.MeanLatency); !timed && !s.Loaded() && !s.Busiest().Has(sim.Deadlocked) {
-			labels = append(labels, s.Label)
+		if holds(&p.series[i]) {
+			labels = append(labels, p.series[i].Label)
 		}
 	}
 	switch {
 	case labels == nil:
 		return nil
 	case len(labels) > mostNamed:
-		return []string{fmt.Sprintf("%d curves have no times, since their runs did not finish.", len(labels))}
+		return []string{fmt.Sprintf("%s: %d curves.", text, len(labels))}
 	}
-	return []string{"No times, since the run did not finish: " + strings.Join(labels, "; ") + "."}
+	return []string{text + ": " + strings.Join(labels, "; ") + "."}
 }
 
 // lostPackets says which curves owe their times to the packets that they do not deliver.

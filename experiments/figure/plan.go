@@ -57,6 +57,7 @@ type planner struct {
 type unit struct {
 	name   string
 	suffix string // of a figure's kind
+	needs  string // the settings without which it cannot convert
 	factor func(study.Units) float64
 }
 
@@ -69,7 +70,7 @@ func plain(name string) unit {
 func ticks() units { return units{plain("ticks"), plain("flits per port per tick")} }
 
 func physical() units {
-	return units{unit{"ns", "-ns", study.Units.Nanoseconds}, unit{"Gb/s per port", "-gbps", study.Units.Gbps}}
+	return units{unit{"ns", "-ns", "tick_ps", study.Units.Nanoseconds}, unit{"Gb/s per port", "-gbps", "tick_ps and flit_bits", study.Units.Gbps}}
 }
 
 func (u unit) axis(quantity string) Axis {
@@ -79,17 +80,17 @@ func (u unit) axis(quantity string) Axis {
 	return Axis{Label: quantity + " (" + u.name + ")"}
 }
 
-// loadUnit returns the planner's unit of rate, or flits if no curve says how many bits one has.
-func (p *planner) loadUnit() unit {
-	if slices.ContainsFunc(p.series, func(s study.Series) bool { return p.units.rate.factor(s.Units) > 0 }) {
-		return p.units.rate
+// loadUnit returns the planner's unit of rate, or flits if that would leave out a curve which has a measure's unit.
+func (p *planner) loadUnit(of unit) unit {
+	if slices.ContainsFunc(p.series, func(s study.Series) bool { return of.factor(s.Units) > 0 && p.units.rate.factor(s.Units) == 0 }) {
+		return ticks().rate
 	}
-	return ticks().rate
+	return p.units.rate
 }
 
 // againstLoad charts a measure of the series that have a load, ringing the points that have the status.
 func (p *planner) againstLoad(quantity string, of unit, measure study.Measure, ringed sim.Status) Chart {
-	rate := p.loadUnit()
+	rate := p.loadUnit(of)
 	chart := Chart{X: rate.axis("Offered load"), Y: of.axis(quantity)}
 	for i := range p.series {
 		s := &p.series[i]
@@ -116,31 +117,48 @@ func points(s *study.Series, measure study.Measure, x, y float64, ringed sim.Sta
 	return list
 }
 
-func (p *planner) latency() Figure {
-	chart := p.againstLoad("Mean latency", p.units.time, study.MeanLatency, sim.Unconverged)
+// timeAgainstLoad charts a time, which rises out of the chart at saturation.
+func (p *planner) timeAgainstLoad(quantity string, measure study.Measure) Chart {
+	chart, rate := p.againstLoad(quantity, p.units.time, measure, sim.Unconverged), p.loadUnit(p.units.time)
 	for i := range chart.Traces {
 		trace := &chart.Traces[i]
 		s := &p.series[trace.Entry]
-		rate := p.loadUnit().factor(s.Units)
-		trace.Top = rate * saturatesAt(s)
-		trace.Left = p.units.time.factor(s.Units) * s.ZeroLoadLatency
-		trace.Bottom = rate * s.LoadBound
+		trace.Top, trace.Bottom = rate.factor(s.Units)*saturatesAt(s), rate.factor(s.Units)*s.LoadBound
 	}
 	chart.X.Log, chart.Y.Log = chart.reachesDiffer(), chart.spans(8)
+	return chart
+}
+
+func (p *planner) latency() Figure {
+	chart := p.timeAgainstLoad("Mean latency", study.MeanLatency)
+	for i, trace := range chart.Traces {
+		s := &p.series[trace.Entry]
+		chart.Traces[i].Left = p.units.time.factor(s.Units) * s.ZeroLoadLatency
+	}
 	return Figure{
 		Kind: "latency" + p.units.time.suffix, Title: "Latency against load", Charts: []Chart{chart}, Legend: p.legend,
-		Notes: slices.Concat(chart.notes("zero-load latency", "channel-load bound"), p.deadlocks(), p.lostPackets()),
+		Notes: slices.Concat(chart.notes("zero-load latency", "channel-load bound"), p.missingTimes(), p.lostPackets()),
 	}
 }
 
 // transactions shows how long whole messages, round trips or multicasts take.
 func (p *planner) transactions() Figure {
-	quantity := "Mean " + strings.ReplaceAll(p.series[0].Transaction, "_", "-") + " latency"
-	chart := p.againstLoad(quantity, p.units.time, study.TransactionLatency, sim.Unconverged)
-	chart.X.Log, chart.Y.Log = chart.reachesDiffer(), chart.spans(8)
+	kind := strings.ReplaceAll(p.series[0].Transaction, "_", "-")
+	if kind == "" {
+		return Figure{}
+	}
+	quantity := "Mean " + kind + " latency"
+	chart := p.timeAgainstLoad(quantity, study.TransactionLatency)
+	if !slices.ContainsFunc(p.series, func(s study.Series) bool { return s.Loaded() }) {
+		chart = p.bars(quantity, p.units.time, study.TransactionLatency)
+	}
+	lost := p.lostPackets()
+	if lost != nil {
+		lost = append(lost, "A "+kind+" that loses any packet is left out whole.")
+	}
 	return Figure{
 		Kind: "transactions" + p.units.time.suffix, Title: quantity, Legend: p.legend,
-		Charts: []Chart{chart, p.bars(quantity, p.units.time, study.TransactionLatency)}, Notes: slices.Concat(chart.ringNote(), p.deadlocks(), p.lostPackets()),
+		Charts: []Chart{chart}, Notes: slices.Concat(chart.notes("", "channel-load bound"), p.missingTimes(), lost),
 	}
 }
 
@@ -167,7 +185,7 @@ func (p *planner) throughput() Figure {
 	chart.Y.Log = chart.X.Log
 	return Figure{
 		Kind: "throughput" + p.units.rate.suffix, Title: "Accepted against offered load", Charts: []Chart{chart}, Legend: p.legend,
-		Notes: append(chart.notes("", "channel-load bound"), p.deadlocks()...),
+		Notes: append(chart.notes("", "channel-load bound"), p.missing(p.units.rate)...),
 	}
 }
 
@@ -181,7 +199,7 @@ func (p *planner) completion() Figure {
 	return Figure{
 		Kind: "completion" + p.units.time.suffix, Title: "Workloads without a load", Legend: p.legend,
 		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)},
-		Notes:  slices.Concat(p.deadlocks(), p.unfinished(), p.lostPackets()),
+		Notes:  slices.Concat(time.notes("", ""), p.missingTimes(), p.lostPackets()),
 	}
 }
 
@@ -196,7 +214,11 @@ func (p *planner) bars(quantity string, of unit, measure study.Measure) Chart {
 		}
 		row--
 		if value, ok := s.Busiest().Mean(measure); ok {
-			chart.Traces = append(chart.Traces, Trace{Entry: i, Points: []Point{{X: factor * value.Mean, Y: row, Error: factor * value.CI95}}})
+			point := Point{X: factor * value.Mean, Y: row, Error: factor * value.CI95}
+			if s.Busiest().Has(sim.Unconverged) {
+				point.Ring = string(sim.Unconverged)
+			}
+			chart.Traces = append(chart.Traces, Trace{Entry: i, Points: []Point{point}})
 		}
 	}
 	return chart
@@ -231,7 +253,7 @@ func (p *planner) cost() Figure {
 	if slices.ContainsFunc(f.Charts, func(c Chart) bool { return c.X.Log && c.Front[0].X == 0 }) {
 		f.Notes = append(f.Notes, "Left edge: none at all.")
 	}
-	f.Notes = append(f.Notes, p.devicesNote()...)
+	f.Notes = slices.Concat(f.Notes, p.missing(p.units.rate), p.devicesNote())
 	return f
 }
 

@@ -87,10 +87,16 @@ class Plot {
 
   axes() {
     const {left, right, top, bottom} = this.frame, {chart, x, y} = this;
+    let free = -Infinity; // from where the next label may begin
+    const labelled = x.ticks.filter(v => {
+      const half = 4 * format(v).length, fits = x.at(v) - half >= free;
+      if (fits) free = x.at(v) + half + 4;
+      return fits;
+    });
     const parts = [
       stroke(x.ticks.map(v => `M${x.at(v)} ${top}V${bottom}`).join('') + y.ticks.map(v => `M${left} ${y.at(v)}H${right}`).join(''), '#e6e6e6'),
       stroke(`M${left} ${top}H${right}V${bottom}H${left}Z`, '#444'),
-      ...x.ticks.map(v => label(x.at(v), bottom + 19, 'middle', format(v))),
+      ...labelled.map(v => label(x.at(v), bottom + 19, 'middle', format(v))),
       ...y.ticks.map(v => label(left - 8, y.at(v) + 4, 'end', format(v))),
       label((left + right) / 2, bottom + 39, 'middle', chart.x.label),
       label(-(top + bottom) / 2, 14, 'middle', chart.y.label, {transform: 'rotate(-90)'}),
@@ -138,14 +144,15 @@ class Plot {
   }
 
   bar(trace, entry, row, target) {
-    const [value, , error] = trace.points[0], [x, y] = this.place(value, -row);
-    target([x, y], () => `${this.chart.x.label}: ${withError(value, error)}`);
+    const [value, , error, ring] = trace.points[0], [x, y] = this.place(value, -row);
+    target([x, y], () => `${this.chart.x.label}: ${withError(value, error)}\n${ring}`.trim());
     const name = entry.label.length > 30 ? entry.label.slice(0, 14) + '…' + entry.label.slice(-14) : entry.label;
     return [
       label(this.frame.left - 8, y + 4, 'end', this.traces.length > 50 ? '' : name),
       stroke(`M${this.frame.left} ${y}H${x}`, entry.style.colour, 3),
       stroke(`M${this.x.at(value - error)} ${y - 4}v8m0 -4H${this.x.at(value + error)}m0 -4v8`, '#000'),
       marker(entry.style, x, y, 5),
+      ...(ring ? [svg('circle', {cx: x, cy: y, r: 9, fill: 'none', stroke: entry.style.colour})] : []),
     ];
   }
 
