@@ -60,6 +60,7 @@ func TestMistakesNameTheValue(t *testing.T) {
 	for text, want := range map[string]string{
 		base + "bar_loss: -1 dB":                ":2: bar_loss: -1 dB is out of range",
 		base + "bar_loss: 1 mW":                 ":2: bar_loss: \"1 mW\" has the wrong unit; use dB",
+		base + "line_rate: 10 GB/s":             "has the wrong unit",
 		base + "bar_loss: 1":                    "has no unit",
 		base + "bar_loss: 0,5 dB":               "decimal point",
 		base + "bar_loss: {value: 0,5 dB}":      "decimal point",

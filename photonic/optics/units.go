@@ -67,7 +67,7 @@ func (q quantity) parse(text string) (float64, error) {
 	written := strings.Join(strings.Fields(rest), "")
 	var names []string
 	for _, u := range q.units {
-		if !strings.EqualFold(u.name, written) {
+		if !strings.EqualFold(u.name, written) || inBytes(written) {
 			names = append(names, u.name)
 		} else if x = u.convert(x); q.low <= x && x <= q.high {
 			return x, nil
@@ -83,6 +83,11 @@ func (q quantity) parse(text string) (float64, error) {
 		return 0, fmt.Errorf("%q has no unit; add one (%s), as in %s", text, known, q.example)
 	}
 	return 0, fmt.Errorf("%q has the wrong unit; use %s, as in %s", text, known, q.example)
+}
+
+// inBytes reports whether a unit is a rate such as GB/s, which only its case tells from Gb/s.
+func inBytes(unit string) bool {
+	return strings.HasSuffix(unit, "B/s") || strings.HasSuffix(unit, "Bps")
 }
 
 func decibels(ratio float64) float64 { return 10 * math.Log10(ratio) }

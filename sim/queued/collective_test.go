@@ -218,6 +218,19 @@ func TestMergedRequestsShareAFault(t *testing.T) {
 	})
 }
 
+func TestRepliesAreLostAtAFault(t *testing.T) {
+	var requests []traffic.Packet
+	for src := range int32(8) {
+		requests = append(requests, traffic.Packet{Src: src, Flits: 1, Tag: 1})
+	}
+	records, _ := newRig(t, "mesh dims=8 queues=output combining=true faults.switches=3 faults.from_tick=17").Play(requests)
+	for _, r := range records {
+		if behind := r.Packet.Src >= 3; behind != (r.Fate == sim.Unreachable) {
+			t.Errorf("got %+v", r)
+		}
+	}
+}
+
 func TestCombiningLiftsAnOmegaAboveTheHotspotBound(t *testing.T) {
 	const omega, bound = "omega ports=64 queues=output traffic.pattern=hotspot traffic.packet_flits=1", 1 / (1 + 0.05*63)
 	rig.Near(t, "accepted without combining", newRig(t, omega+" buffer_flits=8 combining=false").Measure(0.55, 6000).Accepted, bound, 0.04)

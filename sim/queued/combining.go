@@ -120,12 +120,18 @@ func (e *engine) returnReply(p *packet) {
 	last := c.trail[len(c.trail)-1]
 	c.trail = c.trail[:len(c.trail)-1]
 	link := &e.fabric.Links[last.link]
-	start := e.banks.back.next(link.Channel, e.now)
-	e.banks.back.take(link.Channel, start, p.flits)
-	e.counters.LinkFlits += int64(p.parcel.Packet.Flits)
+	start, failed := e.banks.back.next(link.Channel, e.now), e.fabric.Failed(last.link, e.now)
+	if !failed {
+		e.banks.back.take(link.Channel, start, p.flits)
+		e.counters.LinkFlits += int64(p.parcel.Packet.Flits)
+	}
 	if other := last.merged; other != nil {
 		other.cargo.word, other.hops = c.word+last.addend, other.hops+p.hops-int32(len(c.trail))-1
 		e.returnReply(other)
+	}
+	if failed {
+		e.discard(p, e.dropUnreachable)
+		return
 	}
 	if len(c.trail) > 0 {
 		e.agenda.Add(start+e.crossing(link, p.flits)+e.timing.Router, event{kind: reply, packet: p})

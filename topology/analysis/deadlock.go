@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"dualnet/topology"
+	"dualnet/topology/random"
 )
 
 // Verdict is what the channel dependency graph says of a routing.
@@ -69,9 +70,13 @@ func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependen
 		sinks = min(mostSampledSinks, sampledSteps/forEach)
 	}
 	g := newDependencyGraph(w, routings[0].Traits().Classes, vcs)
-	fits := true
+	fits, draw := true, random.New(0, "sinks")
 	for i := 0; i < sinks && fits; i++ {
-		g.addPathsTo(i * size.Sinks / sinks)
+		sink := i
+		if sinks < size.Sinks { // evenly spaced ones might all lie in one column of a grid
+			sink = draw.IntN(size.Sinks)
+		}
+		g.addPathsTo(sink)
 		fits = ctx.Err() == nil && g.words <= mostDependencyWords && w.work <= 2*mostDependencySteps
 	}
 	if found := g.judge(); fits && sinks == size.Sinks || found.Verdict == Cyclic { // a cycle in a part is one in the whole

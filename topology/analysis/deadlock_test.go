@@ -82,6 +82,9 @@ func TestAPartOfALargeGraphShowsItsCycle(t *testing.T) {
 	if found := analysis.FindCycle(t.Context(), nettest.Build(t, "ring ports=32768 routing=shortest"), 1); len(found.Cycle) != 32768 {
 		t.Errorf("got %s, with %d channels", found.Verdict, len(found.Cycle))
 	}
+	if found := analysis.FindCycle(t.Context(), nettest.Build(t, "mesh dims=256x256 routing=adaptive"), 1); found.Verdict != analysis.Cyclic {
+		t.Errorf("got %+v", found)
+	}
 }
 
 func TestTooLargeIsUnknown(t *testing.T) {

@@ -65,6 +65,10 @@ func (c *Custom) wire(g *listedGraph, edges []edge) error {
 		switch earlier, twice := listed[pair]; {
 		case from == to:
 			return c.errorf(e.line, "the edge %s joins a node to itself; remove it", e)
+		case e.kind == "directed" && c.twoWay():
+			return c.errorf(e.line, "the edge %s is of the type directed; write direction: one-way, or remove that column", e)
+		case e.kind == "undirected" && !c.twoWay():
+			return c.errorf(e.line, "the edge %s is of the type undirected; remove direction: one-way, or that column", e)
 		case twice:
 			return c.errorf(e.line, "the edge %s %s", e, e.repeats(edges[earlier]))
 		}

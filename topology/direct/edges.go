@@ -20,7 +20,8 @@ const LongestDelay = 10000
 type edge struct {
 	ends         [2]string
 	delay, count int
-	line         int // 0 unless it is in a file
+	kind         string // directed or undirected, if the file says so as Gephi does
+	line         int    // 0 unless it is in a file
 }
 
 func (e edge) String() string { return fmt.Sprintf("from %s to %s", e.ends[0], e.ends[1]) }
@@ -151,7 +152,7 @@ func (rows *edgeRows) close() {
 func (rows *edgeRows) read() {
 	const mostParallel = 1024
 	for r, links := rows.table, 0; rows.more; rows.more, rows.err = r.Next(), r.Err() {
-		e := edge{[2]string{readEnd(r, 0), readEnd(r, 1)}, readDelay(r, 2), r.IntOr(3, 1, mostParallel, 1), r.Line()}
+		e := edge{[2]string{readEnd(r, 0), readEnd(r, 1)}, readDelay(r, 2), r.IntOr(3, 1, mostParallel, 1), strings.ToLower(string(r.Remark("type"))), r.Line()}
 		if links += e.count; links > graph.MostLinks/2 {
 			r.Failf("more than %d edges are too many for routing tables; make the network smaller", graph.MostLinks/2)
 		}

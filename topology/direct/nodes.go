@@ -3,7 +3,9 @@ package direct
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"dualnet/topology"
 	"dualnet/topology/sheet"
@@ -69,6 +71,27 @@ func (n *nodes) read(r *sheet.Reader, name []byte, about func() string) int32 {
 		r.Failf("%s: node %s may be in binary; write numbers in decimal, without leading zeros", about(), name)
 	}
 	return router
+}
+
+// split cuts an item of a path at its arrows and dashes, and takes off Python's quotes and brackets, but leaves the nodes' names whole.
+func (n *nodes) split(item string) []string {
+	names := []string{item}
+	if _, known := n.find(item); known {
+		return names
+	}
+	for _, between := range []string{"->", "→", "'", "(", ")", "–", "-", ">"} {
+		var parts []string
+		for _, name := range names {
+			number, err := strconv.Atoi(name)
+			if _, known := n.find(name); known || err == nil && number < 0 {
+				parts = append(parts, name)
+			} else {
+				parts = append(parts, strings.Split(name, between)...)
+			}
+		}
+		names = slices.DeleteFunc(parts, func(name string) bool { return name == "" })
+	}
+	return names
 }
 
 // nodeColumn returns a column of node names.

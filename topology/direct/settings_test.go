@@ -113,6 +113,7 @@ func TestAFirstRowIsAnEdgeIfItCanBe(t *testing.T) {
 		"(0, 1)|(0, 2)|(1, 2)":                          `t.csv:1: "(0" has half a pair of brackets`,
 		"h1,s1|s1,src|src,dst|dst,h3":                   "t.csv:2: may be an edge from s1 to src, but line 3 reads as the header",
 		"x,y|y,w|from,to|w,q":                           "t.csv:2: may be an edge from y to w, but line 3 reads as the header",
+		"Source,Target,Type|a,b,Directed":               "t.csv:2: the edge from a to b is of the type directed",
 		"from,to,delay,count,direction|a,b,1,1,one-way": `t.csv:1: column "direction" cannot differ`,
 	} {
 		nettest.Refuses(t, "custom file="+nettest.File(t, strings.ReplaceAll(rows, "|", "\n")), want)
@@ -142,6 +143,13 @@ func TestSourceRoutes(t *testing.T) {
 		}
 	}
 	nettest.Refuses(t, mesh+nettest.File(t, "0,1,1", "0,8,1 2 3"), "t.csv:2: the route from 0 to 8 leaves the graph: no link leads from 2 to 3")
+	for _, path := range []string{"s-1->s-3->s-2", `"['s-1', 's-3', 's-2']"`, "(s-1 -- s-3 -- s-2)"} {
+		network := nettest.Build(t, "custom file="+nettest.File(t, "s-1,s-2", "s-2,s-3", "s-3,s-1")+" routing=source routes="+nettest.File(t, "src,dst,path", "s-1,s-2,"+path))
+		if got := fmt.Sprint(nettest.Paths(network, topology.Trip{Dst: 1})); got != "[[0 2 1]]" {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+	nettest.Refuses(t, mesh+nettest.File(t, "src,dst,via,via2", "0,1,3,4"), `column "via2" would be skipped`)
 	nettest.Refuses(t, mesh+nettest.File(t, "0,2,0 1 2 5"), "t.csv:1: the route from 0 to 2 passes one of its ends")
 	nettest.Refuses(t, mesh+nettest.File(t, "0,2,3 0 1 2"), "t.csv:1: the route from 0 to 2 passes one of its ends")
 	nettest.Refuses(t, "hypercube ports=16 routing=source routes="+nettest.File(t, "0010,0011,"), "node 0010 may be in binary")

@@ -1,10 +1,8 @@
 package direct
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"dualnet/topology"
 	"dualnet/topology/internal/graph"
@@ -72,15 +70,8 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 	}
 	routers := []int32{pair[0]}
 	for item := range r.Items(2) {
-		switch router, known := names.find(string(item)); {
-		case known:
-			routers = append(routers, router)
-		case len(item) > 1 && item[0] == '-' && item[1] != '>': // a negative number, whose sign parts nothing
-			r.Failf("%s: %s", about(), names.unknown(string(item)))
-		default:
-			for name := range bytes.FieldsFuncSeq(item, func(c rune) bool { return strings.ContainsRune("->→", c) }) {
-				routers = append(routers, names.read(r, name, about))
-			}
+		for _, name := range names.split(string(item)) {
+			routers = append(routers, names.read(r, []byte(name), about))
 		}
 	}
 	if named := routers[1:]; slices.Contains(named, pair[0]) && named[0] != pair[0] || slices.Contains(named, pair[1]) && named[len(named)-1] != pair[1] {

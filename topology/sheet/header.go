@@ -95,6 +95,7 @@ func squeeze(name string) string {
 
 func (r *Reader) useHeader() {
 	named := r.namedColumns()
+	r.header = r.row.texts()
 	r.places, r.width = slices.Repeat([]int{absent}, len(r.layout.Columns)), len(named)
 	for place, column := range named {
 		if column < 0 {
@@ -120,6 +121,9 @@ func (r *Reader) checkUnknown(name string) {
 	if slices.Contains(r.layout.Foreign, squeeze(name)) {
 		r.Failf("column %.40q cannot differ from row to row; remove it, and give it as a setting (known: %s)", name, r.layout.names())
 	}
+	if list := slices.IndexFunc(r.layout.Columns, func(c Column) bool { return c.List && c.IsCalled(strings.TrimRight(name, "0123456789")) }); list >= 0 {
+		r.Failf("column %.40q would be skipped; write the whole list in one column, called %s", name, r.layout.Columns[list].Name)
+	}
 	var lacking []string
 	for column, place := range r.places {
 		if place == absent {
@@ -131,4 +135,12 @@ func (r *Reader) checkUnknown(name string) {
 		r.Failf("column %.40q is not known; if it is %s, call it so, and else remove it or call it \"note\" (known: %s)",
 			name, strings.Join(lacking, " or "), r.layout.names())
 	}
+}
+
+// Remark returns the present row's cell in a column that the layout lacks, or nil.
+func (r *Reader) Remark(name string) []byte {
+	if place := slices.IndexFunc(r.header, func(head string) bool { return strings.EqualFold(head, name) }); place >= 0 {
+		return r.row.cell(place)
+	}
+	return nil
 }

@@ -84,6 +84,7 @@ type Reader struct {
 	places       []int    // each column's cell, or absent; nil in a grid
 	width        int      // the most cells in a row
 	labels       []string // see Labels
+	header       []string // its cells; nil without one
 	titles       []Title
 	indexed      bool // the first column numbers the rows, and is skipped
 	runsOn       int  // the list column that takes any further cells, or absent

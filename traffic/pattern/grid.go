@@ -19,6 +19,7 @@ type grid struct {
 	widths    []int    // up to the last cell that is not empty
 	written   []int    // and with those
 	named     int      // rows whose first cell is text
+	diagonal  bool     // the second row has a number in its second cell
 	top, left []string // the cells of the first row, and of the first column
 }
 
@@ -46,6 +47,10 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	case (top == 0 || left == 0) && g.looksLabelled(ports, above):
 		return nil, setting.LineErrorf(path, g.lines[0], "seems to have labels for %d sources and %d sinks, but there are %d and %d; give each port a row and a column, or set active_ports. "+
 			"If these are rates, write 0 in the first cell", len(g.left)-1, len(g.top)-1, ports.Sources, ports.Sinks)
+	case left == 0 && len(above) == ports.Sinks && (above[0] == "" || namesAxis(above[0])):
+		return nil, setting.LineErrorf(path, g.lines[0], "has a label and %d rates in its rows, to judge by the line above, but there are %d sinks; %s", ports.Sinks-1, ports.Sinks, gridAdvice)
+	case g.endsInTotals(above):
+		return nil, setting.LineErrorf(path, g.lines[len(g.lines)-1], "is a row of totals; remove it, and that column")
 	case fits:
 	case left > 0 && len(above) > 0 && isTotal(above[len(above)-1], true):
 		return nil, setting.LineErrorf(path, g.lines[0], "has a column of totals; remove it")
@@ -98,28 +103,51 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 // none if it names a port, as the line above shows.
 func (g *grid) looksLabelled(ports traffic.Ports, above []string) bool {
 	corner := g.top[0] == "" || !isNumber(g.top[0]) && !slices.Contains(above, g.top[0])
-	return corner && namePorts(g.left[1:], ports.Sources) && namePorts(g.top[1:], ports.Sinks)
+	down, across := wholeNumbers(g.left[1:]), wholeNumbers(g.top[1:])
+	if !corner || down == nil || across == nil {
+		return false
+	}
+	// Rates with an empty corner have an empty diagonal, and seldom rise alike on both sides.
+	return g.diagonal || slices.IsSorted(down) && slices.Equal(down, across) || slices.Max(down) <= ports.Sources && slices.Max(across) <= ports.Sinks
 }
 
-// namePorts reports whether some cells could be the numbers of several of so many ports, counted from 0 or 1.
-func namePorts(cells []string, ports int) bool {
-	seen := map[float64]bool{}
+// wholeNumbers returns nil unless some cells are several whole numbers, all different.
+func wholeNumbers(cells []string) (numbers []int) {
 	for _, cell := range cells {
 		n, err := strconv.ParseFloat(cell, 64)
-		if err != nil || n != math.Trunc(n) || n > float64(ports) || seen[n] {
-			return false
+		if numbers = append(numbers, int(n)); err != nil || n != math.Trunc(n) {
+			return nil
 		}
-		seen[n] = true
 	}
-	return len(cells) > 1
+	if len(numbers) < 2 || len(slices.Compact(slices.Sorted(slices.Values(numbers)))) < len(numbers) {
+		return nil
+	}
+	return numbers
+}
+
+// endsInTotals reports whether the last row and column have a label such as All, and meet in the sum of that row.
+func (g *grid) endsInTotals(above []string) bool {
+	row, column := len(g.lines)-1, g.widths[len(g.lines)-1]-1
+	if len(above) == 0 || !isTotal(above[len(above)-1], true) || !isTotal(g.left[row], true) {
+		return false
+	}
+	var others, last float64
+	for _, e := range g.cells {
+		if int(e.src) == row && int(e.dst) == column {
+			last = e.rate
+		} else if int(e.src) == row {
+			others += e.rate
+		}
+	}
+	return math.Abs(others-last) < 0.01*last
 }
 
 func namesAxis(label string) bool { return sheet.Src().IsCalled(label) || sheet.Dst().IsCalled(label) }
 
 // namesSinks reports whether a matrix's corner, such as src\dst, gives the rows to the sinks.
 func namesSinks(corner string) bool {
-	rows := strings.FieldsFunc(corner, func(c rune) bool { return c == '\\' || c == '/' })
-	return len(rows) > 0 && sheet.Dst().IsCalled(rows[0])
+	words := strings.FieldsFunc(corner, func(c rune) bool { return !unicode.IsLetter(c) })
+	return len(words) > 0 && (sheet.Dst().IsCalled(words[0]) || strings.EqualFold(words[0], "rx"))
 }
 
 // strayCell returns the first text among the rates of a line that has numbers too, or "".
@@ -155,6 +183,7 @@ func (g *grid) readRow(r *sheet.Reader, sources int) {
 			g.cells = addEntry(r, g.cells, entry{int32(len(g.lines)), int32(column), r.Float(column, 0, highestRate)})
 		}
 	}
+	g.diagonal = g.diagonal || len(g.lines) == 1 && r.Has(1)
 	g.lines, g.widths, g.written = append(g.lines, r.Line()), append(g.widths, r.Width()), append(g.written, r.Written())
 }
 
@@ -174,6 +203,9 @@ func (g *grid) hasLabels(top, left int) bool {
 	if top == 1 && left == 1 {
 		slices.Sort(across)
 		slices.Sort(down)
+		if !isNumber(g.top[0]) && wholeNumbers(g.left[1:]) != nil && slices.Equal(across, down) {
+			return true
+		}
 	}
 	if top == 1 && !counts(across) {
 		return false

@@ -20,28 +20,46 @@ func (o order) port(place int32) int32 {
 	return o[place]
 }
 
-// orderOf goes by the network's names for its ports, or else by the numbers in labels such as n9, n10 and n11.
+// orderOf goes by the network's names for its ports, or else by the numbers in labels such as n9 and n10, or cpu[9] and cpu[10].
 func orderOf(labels, names []string) order {
 	if o := placesIn(labels, names); o != nil {
 		return o
 	}
-	number := make(map[string]float64, len(labels))
+	number, plain := make(map[string]float64, len(labels)), !slices.ContainsFunc(labels, func(label string) bool { return !isNumber(label) })
+	before, after := commonEnds(labels)
 	for _, label := range labels {
-		n, err := strconv.ParseFloat(label, 64)
-		if digits, alike := strings.CutPrefix(label, strings.TrimRight(labels[0], "0123456789")); err != nil && alike {
-			n, err = strconv.ParseFloat(digits, 64)
+		digits := label
+		if !plain {
+			digits = strings.TrimSuffix(strings.TrimPrefix(label, before), after)
 		}
-		if number[label] = n; err != nil {
+		if number[label], _ = strconv.ParseFloat(digits, 64); !isNumber(digits) {
 			return nil
 		}
 	}
 	rising := slices.SortedFunc(slices.Values(labels), func(a, b string) int { return cmp.Compare(number[a], number[b]) })
 	for i, label := range rising {
-		if number[label] != number[rising[0]]+float64(i) { // they may be coordinates, as in r10
+		if !plain && number[label] != number[rising[0]]+float64(i) { // they may be coordinates, as in r10
 			return nil
 		}
 	}
 	return placesIn(labels, rising)
+}
+
+// commonEnds returns what all labels begin and end with, less any digits next to what lies between.
+func commonEnds(labels []string) (before, after string) {
+	const digits = "0123456789"
+	for i, label := range labels {
+		if i == 0 {
+			before, after = label, label
+		}
+		for !strings.HasPrefix(label, before) {
+			before = before[:len(before)-1]
+		}
+		for !strings.HasSuffix(label, after) {
+			after = after[1:]
+		}
+	}
+	return strings.TrimRight(before, digits), strings.TrimLeft(after, digits)
 }
 
 func isNumber(label string) bool {
