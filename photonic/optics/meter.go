@@ -52,7 +52,7 @@ func (m *Meter) Read(r *sim.Result) (watts, picojoules float64) {
 	if seconds == 0 {
 		return m.idle, 0
 	}
-	flits := r.Accepted * float64(m.setup.Traffic.Sources) * float64(r.MeasureTicks)
+	flits := m.inWindow(r, r.Accepted)
 	joules := m.idle * seconds
 	if m.Closes == nil {
 		joules += m.electronic(r, flits)
@@ -63,6 +63,11 @@ func (m *Meter) Read(r *sim.Result) (watts, picojoules float64) {
 		picojoules = joules * 1e12 / (flits * float64(p.FlitBits))
 	}
 	return joules / seconds, picojoules
+}
+
+// inWindow returns the flits that a load amounts to in a result's window.
+func (m *Meter) inWindow(r *sim.Result, load float64) float64 {
+	return load * float64(m.setup.Traffic.Sources) * float64(r.MeasureTicks)
 }
 
 // electronic returns the joules of converting on each link, and of buffering and switching in each router.
@@ -82,7 +87,10 @@ func (m *Meter) optical(r *sim.Result, flits float64) float64 {
 	lanes := float64(max(1, pace.Lanes))
 	parts := m.setup.Traffic.MeanOf(func(flits float64) float64 { return min(flits, float64(max(1, pace.PortsPerNode))) })
 	delivered, firsts := float64(r.Delivered)*parts, float64(r.Delivered+r.GivenUp)*parts
-	sent := flits + float64(r.GivenUp)*m.setup.Traffic.MeanPacket + float64(r.Counters.ResentFlits-r.Counters.UnsentFlits)
+	sent := flits + float64(r.Counters.ResentFlits-r.Counters.UnsentFlits)
+	if r.GivenUp > 0 && m.setup.Flow.Switching != sim.Circuit { // whose resent flits are those of all corrupted data, and whose refused probes send none
+		sent += m.inWindow(r, r.Lost) * float64(r.GivenUp) / float64(r.GivenUp+r.Unreachable)
+	}
 	routeBits := sent*m.control.lit + (firsts+float64(r.Counters.Resends))*lanes*m.control.headerFlits*float64(p.FlitBits)
 	settings := delivered*r.HopsMean + float64(r.Counters.LostPasses)
 	if m.setup.Flow.Switching == sim.Deflection { // each flit finds its own way

@@ -94,6 +94,13 @@ func TestEnergyFollowsWhatIsSent(t *testing.T) {
 	bits, losses := 100*float64(r.Delivered), float64(r.Counters.Resends)
 	joules := (b.LaserWatts+b.TuningWatts)*seconds + (bits+losses*roundTrip)*400e-15 + bits*600e-15 + float64(2*r.Delivered+r.Counters.LostPasses)*0.7e-12
 	near(t, "the power with aborts", aborted.Power.Watts, joules/seconds, 1e-4)
+
+	refused := simulate(t, config("omega ports=4 switching=circuit retry.max_attempts=1", long))
+	r = refused.Result
+	joules = (b.LaserWatts+b.TuningWatts)*seconds + 100*float64(r.Delivered)*(400e-15+600e-15) + float64(2*r.Delivered+r.Counters.LostPasses)*0.7e-12
+	if near(t, "the power with refused probes", refused.Power.Watts, joules/seconds, 1e-4); r.GivenUp == 0 {
+		t.Error("no probe was refused")
+	}
 }
 
 func TestEveryReceiverOnABusDetectsABroadcast(t *testing.T) {

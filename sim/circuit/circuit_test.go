@@ -9,12 +9,25 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/circuit"
 	"dualnet/sim/internal/rig"
+	"dualnet/topology/dual"
 	"dualnet/traffic"
 )
 
 func newRig(tb testing.TB, format string, args ...any) *rig.Rig {
 	tb.Helper()
 	return rig.New(tb, new(circuit.Settings), fmt.Sprintf(format+" switching=circuit", args...))
+}
+
+// Each demultiplexer takes two flits off the front, one in each period of 4 ticks.
+func TestAHeaderDelaysTheAcknowledgement(t *testing.T) {
+	packets := []traffic.Packet{{Dst: 9, Flits: 3}}
+	plain, _ := newRig(t, "dual p=4 stages=2").Play(packets)
+	test := newRig(t, "dual p=4 stages=2 control=header")
+	layout, _ := dual.Of(test.Setup.Network)
+	want := plain[0].Arrived + int64(layout.Demultiplexers())*2*4
+	if records, _ := test.Play(packets); records[0].Arrived != want || test.Model().LoneLatency(4, 5, 3) != float64(want) {
+		t.Errorf("got %+v, want latency %d", records[0], want)
+	}
 }
 
 func TestLonePacketsTakeTheTextbookTime(t *testing.T) {

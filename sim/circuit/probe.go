@@ -128,7 +128,7 @@ func (e *engine) reserve(port int32, step *fabric.Step, slot int64) {
 	crossing := int64(link.Length) * e.timing.Link
 	c.node, c.input, c.distance, c.Trip.State = link.Router, link.Input, c.distance+crossing, step.State
 	if link.Router == topology.ToSink {
-		e.connect(port, e.now+crossing+c.distance)
+		e.connect(port, e.now+crossing+e.header+c.distance)
 		return
 	}
 	e.agenda.Add(e.now+crossing+e.timing.Router, port)
@@ -170,8 +170,8 @@ func (e *engine) connect(port int32, start int64) {
 	for _, h := range c.path {
 		e.free[h.slot] = end + h.distance
 	}
+	flits := e.timing.InAllLanes(c.Parcel, port)
 	if e.counters.Channels != nil {
-		flits := e.timing.InAllLanes(c.Parcel, port)
 		for _, h := range c.path[1:] {
 			e.counters.Channels[h.channel] += flits
 		}
@@ -179,10 +179,10 @@ func (e *engine) connect(port int32, start int64) {
 	routers, arrival := int32(len(c.path)-1), end-e.timing.Period+c.distance
 	c.path, c.held = c.path[:0], 0
 	e.leaveQueue(port)
-	if flits := c.Parcel.Packet.Flits / e.timing.Parts; e.light != nil && e.light.Corrupts(c.loss, max(1, flits)) {
+	if e.light != nil && e.light.Corrupts(c.loss, int32(flits)) {
 		e.bitErrors++
 		e.counters.LostPasses += int64(routers)
-		e.counters.ResentFlits += int64(max(1, flits))
+		e.counters.ResentFlits += flits
 		e.tryAgain(port, max(end, arrival+c.distance))
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/sim/retry"
+	"dualnet/topology/dual"
 	"dualnet/topology/setting"
 )
 
@@ -39,12 +40,17 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &model{layout, *s}, nil
+	m := &model{Layout: layout, settings: *s}
+	if parts, ok := dual.Of(setup.Network); ok {
+		m.header = int64(parts.HeaderFlits()) * m.Timing.Period
+	}
+	return m, nil
 }
 
 type model struct {
 	*fabric.Layout
 	settings Settings
+	header   int64 // ticks by which a probe that is a header of flits delays its acknowledgement
 }
 
 // Facts implements sim.Model.
@@ -57,5 +63,5 @@ func (m *model) Facts() sim.Facts {
 
 // LoneLatency implements sim.Model: probe, acknowledgement and data each cross the links.
 func (m *model) LoneLatency(routers, links, flits float64) float64 {
-	return m.Timing.Flight(routers, 3*links) + m.Timing.Tail(flits)
+	return m.Timing.Flight(routers, 3*links) + m.Timing.Tail(flits) + float64(m.header)
 }

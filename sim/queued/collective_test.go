@@ -119,7 +119,7 @@ func TestEverySinkGetsOneCopy(t *testing.T) {
 			seen := map[[2]int32]bool{}
 			for _, r := range records {
 				key := [2]int32{int32(r.Packet.Tag), r.Sink}
-				if r.Fate == sim.Delivered && (seen[key] || r.Sink == 1) || r.Fate != sim.Delivered && test.Setup.Network.Faults == nil {
+				if seen[key] || r.Sink == 1 || r.Sink < 0 || r.Fate != sim.Delivered && test.Setup.Network.Faults == nil {
 					t.Fatalf("%s: %+v is wrong", spread, r)
 				}
 				seen[key] = true

@@ -87,7 +87,7 @@ func (e *engine) spread(p *packet, node int32) {
 	e.placeMembers(p, node)
 	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.link, b.link) })
 	for len(members) > 0 && members[0].link == none {
-		e.ports.DropCopy(p.parcel, e.now+1)
+		e.ports.DropCopy(p.parcel, members[0].sink, e.now+1)
 		members = members[1:]
 	}
 	// The branches of a bus all hear one transmission; a demultiplexer passes it to only one.

@@ -94,8 +94,8 @@ func (e *engine) followPath(p *packet, node int32) {
 		step := e.choose(e.guide.Steps(node, fabric.Trip{Src: p.trip.Src, Dst: sink, State: p.trip.State}))
 		switch {
 		case step == nil:
-			for range c.members {
-				e.ports.DropCopy(p.parcel, e.now+1)
+			for _, m := range c.members {
+				e.ports.DropCopy(p.parcel, m.sink, e.now+1)
 			}
 			e.release(p)
 			return
@@ -130,7 +130,7 @@ func (e *engine) beginLeg(p *packet, port int32) *fabric.Step {
 			e.agenda.Add(e.now+1, event{kind: arrival, packet: p, index: e.fabric.Routers + source})
 			return nil
 		}
-		e.ports.DropCopy(p.parcel, e.now+1)
+		e.ports.DropCopy(p.parcel, c.members[0].sink, e.now+1)
 	}
 	e.release(p)
 	return nil

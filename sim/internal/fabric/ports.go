@@ -191,8 +191,10 @@ func (p *Ports) DeliverCopy(parcel *Parcel, sink int32, at int64, hops int32) {
 }
 
 // DropCopy reports that a multicast has no route to one of its sinks.
-func (p *Ports) DropCopy(parcel *Parcel, at int64) {
-	p.station.Drop(parcel.Packet, sim.Unreachable, at, 0)
+func (p *Ports) DropCopy(parcel *Parcel, sink int32, at int64) {
+	lost := parcel.Packet
+	lost.Dst = sink
+	p.station.Drop(lost, sim.Unreachable, at, 0)
 	p.endCopy(parcel)
 }
 
