@@ -244,8 +244,11 @@ func TestLabelsNameEveryChosenDifference(t *testing.T) {
 		"networks: [omega ports=16 switching=bufferless retry.window=1, omega ports=64]": {
 			"omega, ports=16, bufferless, retry.window=1; uniform", "omega, ports=64, wormhole; uniform",
 		},
-		"networks: [dual p=2 stages=1, dual p=4 stages=2]":                     {"dual, p=2, stages=1; uniform", "dual, p=4, stages=2; uniform"},
-		"networks: [dual p=2 stages=1, dual p=4 stages=2]\nlabel_keys: stages": {"dual, stages=1; uniform", "dual, stages=2; uniform"},
+		"networks: [dual p=2 stages=1, dual p=4 stages=2]":        {"dual, p=2, stages=1; uniform", "dual, p=4, stages=2; uniform"},
+		"networks: [clos ports=16, clos ports=64]\nlabel_keys: m": {"clos, m=4; uniform", "clos, m=8; uniform"},
+		"networks: [dual p=2 name=A, dual p=2 period=3 name=A, dual p=2, dual p=3]": {
+			"A, period=2; uniform", "A, period=3; uniform", "dual, p=2; uniform", "dual, p=3; uniform",
+		},
 		"networks: [{topology: mesh, dims: 4x4, faults: [{random_channels: 2}, {switches: [5]}]}]": {
 			"mesh, faults.random_channels=2; uniform", "mesh, faults.switches=5; uniform",
 		},

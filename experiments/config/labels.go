@@ -20,8 +20,8 @@ type labels struct {
 	folder    string // common to every file that the config names, with its last separator
 }
 
-// newLabels takes label_keys if the config has that.
-func newLabels(variants []*variant, given *choice) (*labels, error) {
+// newLabels takes label_keys, or nil if the config has none.
+func newLabels(variants []*variant, given []string) *labels {
 	l := &labels{byName: map[string][]string{}, folder: commonFolder(variants)}
 	var names []string
 	groups, traffics := map[string][]side{}, make([]side, len(variants))
@@ -31,23 +31,16 @@ func newLabels(variants []*variant, given *choice) (*labels, error) {
 		}
 		groups[v.name], traffics[i] = append(groups[v.name], v.networkSide()), v.trafficSide()
 	}
-	if given != nil {
-		for _, key := range given.texts {
-			if !slices.ContainsFunc(variants, func(v *variant) bool { _, applies := v.settings.find(key); return applies }) {
-				return nil, given.errorf(labelKeys, "no curve has the setting %q; remove it from the list", key)
-			}
-		}
-		l.chosen = given.texts
-	} else {
+	if l.chosen = given; given == nil {
 		for _, name := range names {
-			l.choose(groups[name], differs)
+			l.choose(groups[name], networkPrefix(name), differs)
 		}
-		l.choose(traffics, varies) // a traffic's name says which keys apply to it
+		l.choose(traffics, "", varies) // a traffic's name says which keys apply to it
 	}
 	for _, name := range names {
-		l.byName[name] = l.distinguish(groups[name])
+		l.byName[name] = l.distinguish(groups[name], networkPrefix(name))
 	}
-	l.ofTraffic = l.distinguish(traffics)
+	l.ofTraffic = l.distinguish(traffics, "")
 	for _, v := range variants {
 		if v.use.ActivePorts > 0 {
 			l.columns = appendNew(l.columns, "active_ports")
@@ -56,8 +49,11 @@ func newLabels(variants []*variant, given *choice) (*labels, error) {
 			l.columns = appendNew(l.columns, r.key)
 		}
 	}
-	return l, nil
+	return l
 }
+
+// networkPrefix begins the keys of the entries with a name, as --set has them.
+func networkPrefix(name string) string { return "networks." + name + "." }
 
 // side is a variant's network and sections, or its traffic.
 type side struct {
@@ -81,24 +77,32 @@ func ofSeveralEntries(sides []side) bool {
 	return slices.ContainsFunc(sides, func(s side) bool { return s.entry != sides[0].entry })
 }
 
-// choose notes the keys that the entries of some sides write differently, to an effect that a test confirms.
-func (l *labels) choose(sides []side, tells func([]side, string) bool) {
+// choose notes the keys that the entries of some sides write differently, to an effect that a test confirms, unless their values show that.
+func (l *labels) choose(sides []side, prefix string, tells func([]side, string) bool) {
 	if !ofSeveralEntries(sides) {
 		return
 	}
-	l.chosen = appendNew(l.chosen, "topology") // so that the list is never empty
+	if l.chosen == nil {
+		l.chosen = []string{}
+	}
 	for _, key := range resolvedKeys(sides) {
 		first, _ := sides[0].combo.find(key)
 		unlike := func(s side) bool { c, _ := s.combo.find(key); return !slices.Equal(c.texts, first.texts) }
-		if key != trafficPrefix+"pattern" && slices.ContainsFunc(sides, unlike) && tells(sides, key) {
-			l.chosen = appendNew(l.chosen, key)
+		if key != trafficPrefix+"pattern" && slices.ContainsFunc(sides, unlike) && tells(sides, key) && !plainlyChosen(sides, key) && !allDefault(sides, key) {
+			l.chosen = append(l.chosen, prefix+key)
 		}
 	}
 }
 
+// plainlyChosen reports whether a key has two values, and no default that could have made them so.
+func plainlyChosen(sides []side, key string) bool {
+	derived := func(s side) bool { r, _ := s.settings.find(key); return r.zero == auto }
+	return varies(sides, key) && (key == "switching" || !slices.ContainsFunc(sides, derived))
+}
+
 // distinguish returns the swept keys whose values differ among some sides, and the
 // further keys that part those of different entries. It adds them to the columns.
-func (l *labels) distinguish(sides []side) []string {
+func (l *labels) distinguish(sides []side, prefix string) []string {
 	var swept, keys []string
 	for _, s := range sides {
 		for _, c := range s.combo {
@@ -118,9 +122,13 @@ func (l *labels) distinguish(sides []side) []string {
 	if varies(sides, "queues") { // some traffic changes the default
 		l.columns = appendNew(l.columns, "queues")
 	}
-	others, chosen := swept, []string(nil) // one of which may apply with only one of its values
-	if ofSeveralEntries(sides) {
-		others, chosen = resolvedKeys(sides), l.chosen
+	others, several := swept, ofSeveralEntries(sides) // one of which may apply with only one of its values
+	chosen := func(key string) bool {
+		listed := slices.Contains(l.chosen, key) || slices.Contains(l.chosen, prefix+key)
+		return several && (listed && differs(sides, key) || plainlyChosen(sides, key))
+	}
+	if several {
+		others = resolvedKeys(sides)
 	} else if len(keys) == len(swept) {
 		return keys
 	}
@@ -144,12 +152,13 @@ func resolvedKeys(sides []side) (keys []string) {
 
 // parting returns those of some keys that tell sides apart: the chosen ones, buffers even if another key is the cause, and then
 // as few others as it can. One that applies to only some sides comes last, since another's value is the cause of that.
-func parting(sides []side, keys, chosen []string) (found []string) {
+func parting(sides []side, keys []string, chosen func(key string) bool) (found []string) {
 	untold := slices.Clone(sides)
+	buffers := func(key string) bool {
+		return (key == "vcs" || key == "buffer_flits") && varies(sides, key) && splits(untold, key)
+	}
 	for _, wanted := range []func(string) bool{
-		func(key string) bool {
-			return slices.Contains(chosen, key) && differs(sides, key) && !allDefault(sides, key) || (key == "vcs" || key == "buffer_flits") && varies(sides, key) && splits(untold, key)
-		},
+		func(key string) bool { return chosen(key) || buffers(key) },
 		func(key string) bool { return varies(sides, key) && splits(sides, key) },
 		func(key string) bool { return splits(sides, key) },
 	} {

@@ -19,8 +19,8 @@ type outline struct {
 	seeds     []uint64
 	loads     []float64 // nil for auto
 	seed      *assignment
-	load      axis    // as written, one for each of loads; nil if the config has none
-	labelKeys *choice // nil if the config has none
+	load      axis     // as written, one for each of loads; nil if the config has none
+	labelKeys []string // nil if the config has none
 	networks  []networkSweep
 	traffics  []sweep
 	sections  sweep
@@ -161,14 +161,8 @@ func (o outliner) readTop(e *entry, out *outline) (err error) {
 	if err := each(out.seed, func(choice) { out.seeds = append(out.seeds, *t.Seed) }); err != nil {
 		return err
 	}
-	if a := e.take(labelKeys); a != nil {
-		if err := each(a, func(c choice) { out.labelKeys = &c }); err != nil {
-			return err
-		} else if a.swept {
-			return a.errorf(labelKeys, "cannot be swept; write one list of keys")
-		} else if t.LabelKeys == nil {
-			out.labelKeys = nil
-		}
+	if out.labelKeys, err = o.readLabelKeys(e.take(labelKeys)); err != nil {
+		return err
 	}
 	load := e.take("load")
 	if load == nil {
@@ -187,6 +181,23 @@ func (o outliner) readTop(e *entry, out *outline) (err error) {
 	}
 	out.loads = nil
 	return nil
+}
+
+// readLabelKeys returns nil unless there is a list, which may be empty.
+func (o outliner) readLabelKeys(a *assignment) ([]string, error) {
+	if a == nil || strings.EqualFold(a.value.text, auto) {
+		return nil, nil
+	}
+	c, err := newChoice(a, a.value, setting.Field{List: true}, "")
+	for _, key := range c.texts {
+		known := func(g Group) bool {
+			return slices.ContainsFunc(g.Fields, func(f setting.Field) bool { return strings.HasSuffix("."+key, "."+f.Key) })
+		}
+		if !slices.ContainsFunc(Groups(o.topologies), known) {
+			return nil, a.errorf(labelKeys, "%q is no setting; write keys as --set takes them, as in traffic.arrivals or networks.NAME.vcs", key)
+		}
+	}
+	return append([]string{}, c.texts...), err
 }
 
 // takeName removes and returns an entry's name, or "" if it has none.

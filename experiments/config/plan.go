@@ -74,10 +74,7 @@ func Plan(source Source, options Options) (*Experiment, error) {
 	if err := out.checkUse(variants); err != nil {
 		return nil, err
 	}
-	labels, err := newLabels(variants, out.labelKeys)
-	if err != nil {
-		return nil, err
-	}
+	labels := newLabels(variants, out.labelKeys)
 	experiment := &Experiment{Name: out.name, Source: source, Columns: labels.columns}
 	if experiment.Resolved, err = out.resolved(variants, labels.chosen); err != nil {
 		return nil, err

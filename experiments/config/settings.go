@@ -19,7 +19,7 @@ type top struct {
 	Name      string   `key:"name" derived:"the file's name" help:"Title of the experiment, and the name of its folder under results/."`
 	Seed      *uint64  `key:"seed" default:"1" min:"0" help:"Seed of every random stream. A list gives replications."`
 	Load      float64  `key:"load" min:"0.000000001" derived:"found by a search for saturation" help:"Offered flits per port per tick."`
-	LabelKeys []string `key:"label_keys" derived:"those that the entries set differently" help:"Keys that labels and results.csv name wherever traffic entries, or networks of one name, differ in them. Others are added if curves could not be told apart."`
+	LabelKeys []string `key:"label_keys" derived:"those that the entries set differently" help:"Keys with a derived default that labels and results.csv name where traffic entries, or networks of one name, differ in them."`
 }
 
 // sections is the top-level groups of settings. A field added here can be swept and overridden,

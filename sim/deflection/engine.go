@@ -82,15 +82,15 @@ type engine struct {
 	decks    []deck  // by router
 	shuffled []int32 // each router's links, in the order that its last deal left
 
-	entrances   []fabric.Step // by source, where its first step is always the same; else nil
-	firstSource int32         // the channel of source 0
-	entered     []int32       // places among the flits that join
-	sources     []source
-	fresh       []flit  // those that sources have sent in this tick
-	sending     []int32 // the ports that are awake or have flits to send
-	starving    int     // ports that have run out of patience
-	sent        int64   // flits
-	packets     fabric.Pool[packet]
+	entrances        []fabric.Step // by source, where its first step is always the same; else nil
+	firstSource      int32         // the channel of source 0
+	entered, staying []int32       // places among the flits that join: of those at ports that go on, and of those at routers
+	sources          []source
+	fresh            []flit  // those that sources have sent in this tick
+	sending          []int32 // the ports that are awake or have flits to send
+	starving         int     // ports that have run out of patience
+	sent             int64   // flits
+	packets          fabric.Pool[packet]
 
 	cold    bool  // the network is too large for the cache
 	fetched int64 // keeps the compiler from dropping the reads of fetch

@@ -106,13 +106,11 @@ func (e *engine) admit(port int32) bool {
 // enterAgain sends on those of the flits that have come to a port, and returns the others.
 // It changes all before it moves any, since the copy of a flit that has only just been changed stalls the processor.
 func (e *engine) enterAgain(flits []flit) (others []flit) {
-	e.losers = hot.Resized(e.losers, len(flits))
-	stays, kept := e.losers, 0
-	e.entered = e.entered[:0]
+	e.staying, e.entered = e.staying[:0], e.entered[:0]
 	for i := range flits {
 		f := &flits[i]
 		if f.node = e.nodeAt(f.node); f.node < e.fabric.Routers {
-			stays[kept], kept = int32(i), kept+1
+			e.staying = append(e.staying, int32(i))
 		} else if e.enter(f) {
 			e.entered = append(e.entered, int32(i))
 		}
@@ -120,12 +118,12 @@ func (e *engine) enterAgain(flits []flit) (others []flit) {
 	for _, i := range e.entered {
 		e.joining.Add(e.now+e.timing.Link+e.timing.Router, flits[i])
 	}
-	if kept < len(flits) {
-		for place, i := range stays[:kept] {
+	if len(e.staying) < len(flits) {
+		for place, i := range e.staying {
 			flits[place] = flits[i]
 		}
 	}
-	return flits[:kept]
+	return flits[:len(e.staying)]
 }
 
 // enter deals with a flit at a port, and reports whether it is on its way to a router by a link of the usual length.

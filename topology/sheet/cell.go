@@ -239,5 +239,5 @@ func (r *row) isNumber(i int) bool {
 }
 
 func (r *row) isDash(i int) bool {
-	return slices.Contains([]string{"-", "–", "—"}, string(r.cell(i))) || i > 0 && slices.Contains([]string{"NA", "NaN", "nan"}, string(r.cell(i))) // which may also be a label
+	return slices.Contains([]string{"-", "–", "—", "NaN", "nan"}, string(r.cell(i))) || i > 0 && string(r.cell(i)) == "NA" // which may also be a label
 }

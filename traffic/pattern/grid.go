@@ -47,7 +47,7 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	case (top == 0 || left == 0) && g.looksLabelled(ports, above):
 		return nil, setting.LineErrorf(path, g.lines[0], "seems to have labels for %d sources and %d sinks, but there are %d and %d; give each port a row and a column, or set active_ports. "+
 			"If these are rates, write 0 in the first cell", len(g.left)-1, len(g.top)-1, ports.Sources, ports.Sinks)
-	case left == 0 && len(above) == ports.Sinks && (above[0] == "" || namesAxis(above[0])):
+	case left == 0 && len(above) == ports.Sinks && isCorner(above[0]) && wholeNumbers(g.left) != nil:
 		return nil, setting.LineErrorf(path, g.lines[0], "has a label and %d rates in its rows, to judge by the line above, but there are %d sinks; %s", ports.Sinks-1, ports.Sinks, gridAdvice)
 	case g.endsInTotals(above):
 		return nil, setting.LineErrorf(path, g.lines[len(g.lines)-1], "is a row of totals; remove it, and that column")
@@ -99,17 +99,25 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	return entries, nil
 }
 
-// looksLabelled reports whether the first cell is a corner, with ports' numbers beside and below it. It is
-// none if it names a port, as the line above shows.
+// looksLabelled reports whether the first cell is a corner, with ports' numbers beside and below it.
 func (g *grid) looksLabelled(ports traffic.Ports, above []string) bool {
-	corner := g.top[0] == "" || !isNumber(g.top[0]) && !slices.Contains(above, g.top[0])
 	down, across := wholeNumbers(g.left[1:]), wholeNumbers(g.top[1:])
-	if !corner || down == nil || across == nil {
+	headed := len(above) >= ports.Sinks && !isCorner(above[0]) || g.top[0] != "" && slices.Contains(above, g.top[0])
+	switch square := len(g.left) == len(g.top); {
+	case headed || isNumber(g.top[0]) || down == nil || across == nil:
+		return false
+	case g.hasCorner():
+		return true
+	case square && !slices.Equal(slices.Sorted(slices.Values(down)), slices.Sorted(slices.Values(across))):
 		return false
 	}
-	// Rates with an empty corner have an empty diagonal, and seldom rise alike on both sides.
-	return g.diagonal || slices.IsSorted(down) && slices.Equal(down, across) || slices.Max(down) <= ports.Sources && slices.Max(across) <= ports.Sinks
+	return slices.Max(down) <= ports.Sources && slices.Max(across) <= ports.Sinks
 }
+
+// hasCorner reports whether the first cell is no rate: it has a name, or is empty though the diagonal is not.
+func (g *grid) hasCorner() bool { return !isNumber(g.top[0]) && (g.top[0] != "" || g.diagonal) }
+
+func isCorner(label string) bool { return label == "" || namesAxis(label) }
 
 // wholeNumbers returns nil unless some cells are several whole numbers, all different.
 func wholeNumbers(cells []string) (numbers []int) {
@@ -146,7 +154,7 @@ func namesAxis(label string) bool { return sheet.Src().IsCalled(label) || sheet.
 
 // namesSinks reports whether a matrix's corner, such as src\dst, gives the rows to the sinks.
 func namesSinks(corner string) bool {
-	words := strings.FieldsFunc(corner, func(c rune) bool { return !unicode.IsLetter(c) })
+	words := strings.FieldsFunc(corner, func(c rune) bool { return strings.ContainsRune(`\/_`, c) })
 	return len(words) > 0 && (sheet.Dst().IsCalled(words[0]) || strings.EqualFold(words[0], "rx"))
 }
 
@@ -203,7 +211,7 @@ func (g *grid) hasLabels(top, left int) bool {
 	if top == 1 && left == 1 {
 		slices.Sort(across)
 		slices.Sort(down)
-		if !isNumber(g.top[0]) && wholeNumbers(g.left[1:]) != nil && slices.Equal(across, down) {
+		if g.hasCorner() && wholeNumbers(g.left[1:]) != nil && slices.Equal(across, down) {
 			return true
 		}
 	}

@@ -166,7 +166,9 @@ func matrixForms() map[string]string {
 		"columns by name":      ",C,A,B\na,3,0,1\nb,0,0,0\nc,0,2,0\n",
 		"sorted as text":       "src,n10,n8,n9\nn10,0,2,0\nn8,3,0,1\nn9,0,0,0\n",
 		"numbers within names": ",c[10].l1,c[8].l1,c[9].l1\nc[10].l1,0,2,0\nc[8].l1,3,0,1\nc[9].l1,0,0,0\n",
-		"numbers far apart":    ",30,10,20\n30,NaN,2,0\n10,3,NaN,1\n20,0,0,NaN\n",
+		"numbers far apart":    ",30,10,20\n30,0,2,0\n10,3,0,1\n20,0,0,0\n",
+		"from NumPy":           "nan 1 3\n0 nan 0\n2 0 nan\n",
+		"a port called input":  "input,fft,dac\n0,1,3\n0,0,0\n2,0,0\n",
 		"shuffled numbers":     ",1,0,2\n2,0,2,0\n0,1,0,3\n1,0,0,0\n",
 		"fractional labels":    ",1.0,0.0,2.0\n2.0,0,2,0\n0.0,1,0,3\n1.0,0,0,0\n",
 		"numbered pivot":       "dst 0 1 2\nsrc\n0 0 1 3\n1 0 0 0\n2 2 0 0\n",
@@ -197,6 +199,16 @@ func TestMatrixFormsReadAlike(t *testing.T) {
 				t.Errorf("%s: source %d has %v, want %v", name, src, got, want[src])
 			}
 		}
+	}
+}
+
+func TestASymmetricMatrixWithoutADiagonalHasNoLabels(t *testing.T) {
+	p, err := build("matrix matrix="+testnet.File(t, "-,10,20\n10,-,30\n20,30,-\n"), testnet.Square(3))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := maps.Collect(p.Fix(1).Rates(0)); got[2] != 2*got[1] || len(got) != 2 {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -233,6 +245,7 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"matrix", "n10,n8,n9\n0,1,1\n2,0,2\n0,0,0\n", "f.csv:2: has its rows or its columns out of order"},
 		{"matrix", strings.Repeat("0,0,0\n", 3), "has no rate above zero"},
 		{"matrix", ",0,1\n0,0,1\n1,1,0\n", "f.csv:1: seems to have labels for 2 sources and 2 sinks, but there are 3 and 3"},
+		{"matrix", "-,120,35,80\n120,-,5,7\n35,5,-,9\n80,7,9,-\n", "has 4 rows of 4 cells"},
 		{"matrix", ",10,40\n10,0,1\n40,1,0\n", "labels for 2 sources and 2 sinks"},
 		{"matrix", "src,dst_0,dst_2\n0,0,1\n1,1,0\n2,1,0\n", "has a label and 2 rates in its rows"},
 		{"matrix", "src,a,c,All\na,0,1,1\nc,2,0,2\nAll,2,1,3\n", "f.csv:4: is a row of totals"},
