@@ -17,6 +17,7 @@ import (
 	"dualnet/topology/fault"
 	"dualnet/topology/setting"
 	"dualnet/traffic"
+	"dualnet/traffic/pattern"
 	"dualnet/traffic/workload"
 )
 
@@ -66,6 +67,7 @@ type planner struct {
 	Options
 	networks map[string]*builtNetwork
 	traffics map[string]*builtTraffic
+	matrices pattern.Matrices
 	optics   opticsPlanner // nil without an optics section
 
 	designFields  map[string]setting.Fields // by topology
@@ -80,7 +82,7 @@ type planner struct {
 
 func newPlanner(out *outline, options Options) *planner {
 	return &planner{
-		Options: options, networks: map[string]*builtNetwork{}, traffics: map[string]*builtTraffic{}, optics: newOpticsPlanner(out),
+		Options: options, networks: map[string]*builtNetwork{}, traffics: map[string]*builtTraffic{}, matrices: pattern.Matrices{}, optics: newOpticsPlanner(out),
 		designFields: map[string]setting.Fields{}, trafficFields: prefixed(trafficPrefix, setting.Of(&workload.Settings{})),
 		use: newForm[use](), flow: newForm[sim.Flow](), queued: newForm[queued.Settings](), sections: newForm[sections](),
 	}
@@ -223,7 +225,7 @@ func (p *planner) traffic(combo combination, ports traffic.Ports) (*builtTraffic
 	if err := combo.apply(fields); err != nil {
 		return nil, err
 	}
-	settings.Extra = p.Patterns
+	settings.Extra, settings.Matrices = p.Patterns, p.matrices
 	plan, err := settings.Plan(ports)
 	if mistake, ok := errors.AsType[*setting.Error](err); ok && mistake.File == "" && mistake.Key != "" {
 		mistake.Key = trafficPrefix + mistake.Key

@@ -38,6 +38,12 @@ type Channel struct {
 	VC     int `json:"vc"` // the first of its class
 }
 
+// Ordered is implemented by routings whose packets take channels in an order that an argument shows, at any size.
+type Ordered interface{ Order() string }
+
+// fewSinks is as many as have their graph built even if there is an argument, which that then checks.
+const fewSinks = 256
+
 // The budget of FindCycle.
 const (
 	mostDependencySteps = 400_000_000
@@ -55,6 +61,9 @@ func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependen
 	size := network.Wiring.Size()
 	if size.Layered {
 		return Dependencies{Verdict: DeadlockFree, Reason: "every link leads to a later stage"}
+	}
+	if ordered, ok := network.Routing.(Ordered); ok && network.Faults == nil && size.Sinks > fewSinks {
+		return Dependencies{Verdict: DeadlockFree, Reason: ordered.Order()}
 	}
 	tooLarge := Dependencies{Verdict: Unknown, Reason: "the channel dependency graph is too large to build; try a smaller network of the same kind"}
 	routings := []topology.Routing{network.FinalRouting()}

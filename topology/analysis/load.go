@@ -31,7 +31,7 @@ type Load struct {
 const mostLoadSteps = 100_000_000
 
 // LoadOf follows every path of a demand, on the routing that is in force after any faults.
-// It reports false, at once, if that would take more than a few seconds.
+// It reports false, most often at once, if that would take more than a few seconds.
 func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	sources, sinks := network.Terminals()
 	routing := network.FinalRouting()
@@ -78,14 +78,14 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		routers += flits * float64(hot.One(link.to >= 0))
 		lengths += flits * float64(link.length)
 	}
-	if sent == 0 || w.loops {
+	if sent == 0 || w.loops || l.spent() {
 		return Load{}, false
 	}
 	load := Load{Routers: routers / sent, Links: lengths / sent, Busiest: slices.Max(channels), Sent: sent, Exact: exact}
 	if !exact {
 		load.Busiest = l.leastBusiest(channels)
 	}
-	return load, !w.loops
+	return load, !w.loops && !l.spent()
 }
 
 // usualOnly is a routing without its escape steps.
@@ -162,11 +162,14 @@ type start struct {
 	load  float64
 }
 
+// spent reports whether the work has gone far past what the sample promised.
+func (l *loader) spent() bool { return l.work > 2*mostLoadSteps }
+
 // eachTrip calls send for each trip of the demand, with its load, and flush after each lot
 // that the walker can hold at once.
 func (l *loader) eachTrip(send func(topology.Trip, float64), flush func()) {
 	plans := l.plans()
-	for port := range len(l.senders) * l.parts {
+	for port := 0; port < len(l.senders)*l.parts && !l.spent(); port++ {
 		for _, r := range l.senders[port/l.parts] {
 			load, part := r.share/float64(plans*l.parts), port%l.parts
 			for source := r.first; source < r.end; source++ {

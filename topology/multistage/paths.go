@@ -66,5 +66,8 @@ func (p *anyPath) Fan(router, dst int) topology.Fan {
 	return topology.Fan{First: next.output, Count: 1}
 }
 
+// Order implements analysis.Ordered, for a fat tree.
+func (*anyPath) Order() string { return "a packet goes up and then down, and never up again" }
+
 // IgnoresSource lets analysis work sink by sink.
 func (*anyPath) IgnoresSource() bool { return true }

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -35,8 +36,24 @@ type entry struct {
 	rate     float64
 }
 
-func readMatrix(s *Settings, ports traffic.Ports) (Pattern, error) {
-	path := string(s.Matrix)
+// Matrices holds those that have been read. It is not safe for concurrent use.
+type Matrices map[matrixFor]Pattern
+
+type matrixFor struct{ path, ports string }
+
+func recallMatrix(s *Settings, ports traffic.Ports) (Pattern, error) {
+	key := matrixFor{string(s.Matrix), fmt.Sprintf("%#v", ports)}
+	if known, ok := s.Matrices[key]; ok {
+		return known, nil
+	}
+	read, err := readMatrix(key.path, ports)
+	if err == nil && s.Matrices != nil {
+		s.Matrices[key] = read
+	}
+	return read, err
+}
+
+func readMatrix(path string, ports traffic.Ports) (Pattern, error) {
 	rate := sheet.Column{Name: "rate", Optional: true, Aliases: []string{"weight", "load", "demand", "traffic", "volume", "share", "value", "bytes", "flits", "packets", "count"}}
 	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{sheet.Src(), sheet.Dst(), rate}, Grid: true})
 	if err != nil {

@@ -25,6 +25,8 @@ type Settings struct {
 
 	// Extra holds a program's own patterns, which Pattern may then name.
 	Extra []Kind `json:"-"`
+	// Matrices, if not nil, lets settings that name one matrix for the same ports share it.
+	Matrices Matrices `json:"-"`
 }
 
 // Kind is a pattern that users can name.
@@ -90,7 +92,7 @@ func Builtin() []Kind {
 		{"tornado", digits, permuting(tornado)},
 		{"neighbor", digits, permuting(neighbor)},
 		{"permutation", []string{"permutation"}, readPermutation},
-		{"matrix", []string{"matrix"}, readMatrix},
+		{"matrix", []string{"matrix"}, recallMatrix},
 	}
 }
 
