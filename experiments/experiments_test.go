@@ -10,11 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"weak"
 
 	"dualnet/experiments"
 	"dualnet/experiments/reference"
@@ -288,6 +290,23 @@ func TestLanesAndQueuesChangeNoCountOfFlits(t *testing.T) {
 	}
 	if fifo, output := study.Curves[1].Points[0].Power.EnergyPJ, study.Curves[2].Points[0].Power.EnergyPJ; math.Abs(fifo-output) > 0.02*fifo {
 		t.Errorf("a bit takes %g pJ through input queues, and %g through output queues", fifo, output)
+	}
+}
+
+func TestRoutesRoundFaultsAreDroppedAndMadeAgainAlike(t *testing.T) {
+	const config = "networks: [{topology: mesh, dims: 4x4, faults: {random_channels: 3, seed: %s}}]\nload: [0.1, 0.2]\nrun: {warmup_ticks: 0, measure_ticks: 300}"
+	experiment := parse(t, fmt.Sprintf(config, fmt.Sprintf("{from: 1, to: %d}", 20+runtime.GOMAXPROCS(0))))
+	first := weak.Make(experiment.Curves[0].Network())
+	many, _ := run(t, experiment, experiments.Options{})
+	for _, curve := range experiment.Curves[1:] {
+		curve.Network()
+	}
+	if runtime.GC(); first.Value() != nil {
+		t.Error("the first network's routes are kept")
+	}
+	runtime.KeepAlive(experiment)
+	if one, _ := run(t, parse(t, fmt.Sprintf(config, "1")), experiments.Options{}); !reflect.DeepEqual(one.Curves[0].Points, many.Curves[0].Points) {
+		t.Error("the first network's points depend on the others")
 	}
 }
 

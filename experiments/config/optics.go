@@ -50,11 +50,11 @@ func (p opticsPlanner) plan(v *variant, section *optics.RunSettings) (err error)
 	}
 	section.Settings, v.use.TickPS, v.use.FlitBits = laid.settings, laid.platform.TickPS, laid.platform.FlitBits
 	if v.setup.Flow.Switching.Buffered() {
-		v.meter = laid.platform.ElectronicMeter(v.setup)
+		v.meter = laid.platform.ElectronicMeter(v.meterSetup())
 		return nil
 	}
 	if laid.light == nil {
-		laid.model = laid.platform.Model(v.network.Network)
+		laid.model = laid.platform.Model(v.setup.Network)
 		if laid.light, err = laid.model.Light(); err != nil {
 			return err
 		}
@@ -63,8 +63,15 @@ func (p opticsPlanner) plan(v *variant, section *optics.RunSettings) (err error)
 	if section.BitErrors {
 		v.setup.Light.Corruption, err = laid.model.Corruption(v.setup.Traffic.LongestPacket)
 	}
-	v.meter = laid.model.Meter(v.setup)
+	v.meter = laid.model.Meter(v.meterSetup())
 	return err
+}
+
+// meterSetup returns the setup without the routes round faults, which a meter would keep for nothing.
+func (v *variant) meterSetup() sim.Setup {
+	setup := v.setup
+	setup.Network = v.network.Network
+	return setup
 }
 
 // Power returns what a result of the curve costs in energy, or nil if the config has no optics section.

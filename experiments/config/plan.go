@@ -40,9 +40,10 @@ type Curve struct {
 	// Loads is nil for load: auto, and one zero for a workload without a load.
 	Loads []float64
 	// Lead is the place among the curves of the first of its replications, whose search chooses the loads for all.
-	Lead      int
-	Job       sim.Job // lacks the load
-	Network   *topology.Network
+	Lead int
+	Job  sim.Job // lacks the load
+	// Design has the wiring, cost and faults, and is the same for curves that share a network. For its routes, call Network.
+	Design    *topology.Network
 	Bytes     int64 // estimated memory of one run
 	PacketLog bool
 	// Merges is true if routers merge packets, so that a channel may stand for more than it carries.
@@ -50,6 +51,15 @@ type Curve struct {
 
 	files []*input
 	meter *optics.Meter
+	built *builtNetwork
+}
+
+// Network returns the curve's network. Its routes round faults may take a while to make, and much memory to keep.
+func (c *Curve) Network() *topology.Network {
+	if c.Design.Faults == nil {
+		return c.Design
+	}
+	return c.built.routed()
 }
 
 // Plan checks a config and plans its curves. It simulates nothing and writes nothing.
@@ -206,7 +216,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant, labels *labels
 			about.Seed = seed
 			curve := &Curve{
 				About: about, Identity: identity + strconv.FormatUint(seed, 10), Loads: out.loads, Lead: lead,
-				Network: network, Bytes: v.bytes(), PacketLog: v.run.PacketLog, Merges: merges(v.engine), files: files, meter: v.meter,
+				Design: network, built: v.network, Bytes: v.bytes(), PacketLog: v.run.PacketLog, Merges: merges(v.engine), files: files, meter: v.meter,
 				Job: sim.Job{
 					Model: model, Traffic: v.traffic.Plan, Flow: v.setup.Flow, LongestPacket: v.setup.Traffic.LongestPacket,
 					Seed: seed, Length: v.run.Length, CountChannels: about.Routers != nil,

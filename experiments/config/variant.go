@@ -48,12 +48,19 @@ type origin struct {
 
 // builtNetwork is shared by the variants that have the same design.
 type builtNetwork struct {
-	*topology.Network
-	spec      string
-	part      part
-	memo      sim.Memo
-	routers   []study.RouterRun // nil if its channels are too many to list
-	portNames []string          // as traffic.Ports has them
+	*topology.Network // with its faults, but without the routes round them
+	detours           *detours
+	spec              string
+	part              part
+	memo              sim.Memo
+	routers           []study.RouterRun // nil if its channels are too many to list
+	portNames         []string          // as traffic.Ports has them
+}
+
+// wholeNetwork is shared by the designs that differ only in their faults.
+type wholeNetwork struct {
+	spec    topology.Spec // completed
+	network *topology.Network
 }
 
 // builtTraffic is shared by the variants that have the same traffic on the same ports.
@@ -66,6 +73,8 @@ type builtTraffic struct {
 type planner struct {
 	Options
 	networks map[string]*builtNetwork
+	wholes   map[string]wholeNetwork
+	detours  *detours
 	traffics map[string]*builtTraffic
 	matrices pattern.Matrices
 	optics   opticsPlanner // nil without an optics section
@@ -82,7 +91,8 @@ type planner struct {
 
 func newPlanner(out *outline, options Options) *planner {
 	return &planner{
-		Options: options, networks: map[string]*builtNetwork{}, traffics: map[string]*builtTraffic{}, matrices: pattern.Matrices{}, optics: newOpticsPlanner(out),
+		Options: options, networks: map[string]*builtNetwork{}, wholes: map[string]wholeNetwork{}, detours: new(detours),
+		traffics: map[string]*builtTraffic{}, matrices: pattern.Matrices{}, optics: newOpticsPlanner(out),
 		designFields: map[string]setting.Fields{}, trafficFields: prefixed(trafficPrefix, setting.Of(&workload.Settings{})),
 		use: newForm[use](), flow: newForm[sim.Flow](), queued: newForm[queued.Settings](), sections: newForm[sections](),
 	}
@@ -134,18 +144,41 @@ func (p *planner) network(design *catalog.Design, combo combination) (*builtNetw
 	if built, ok := p.networks[id]; ok {
 		return built, nil
 	}
-	fields := design.Fields()
-	if err := combo.apply(fields); err != nil {
+	if err := combo.apply(design.Fields()); err != nil {
 		return nil, err
 	}
-	network, err := design.Build()
+	network, err := p.whole(design, combo)
 	if err != nil {
 		return nil, err
 	}
-	built := &builtNetwork{Network: network, spec: design.String(), part: newPart(fields, design.Ignores), routers: routerRuns(network.Wiring), portNames: portNames(network.Wiring)}
+	damaged, err := design.Faults.Apply(network)
+	if err != nil {
+		return nil, err
+	}
+	built := &builtNetwork{Network: network, detours: p.detours, spec: design.String(), part: newPart(design.Fields(), design.Ignores), routers: routerRuns(network.Wiring), portNames: portNames(network.Wiring)}
 	built.part.values = slices.Insert(built.part.values, 0, resolved{key: "topology", texts: []string{design.Kind.Name}, kind: setting.Text})
+	if damaged.Faults != nil {
+		built.Network = new(*network)
+		built.Faults = damaged.Faults
+		p.detours.recall(built, func() *topology.Network { return damaged })
+	}
 	p.networks[id] = built
 	return built, nil
+}
+
+// whole returns a design's network without its faults, and completes its settings.
+func (p *planner) whole(design *catalog.Design, combo combination) (_ *topology.Network, err error) {
+	id := design.Kind.Name + combo.signature(setting.Of(design.Spec))
+	whole, known := p.wholes[id]
+	if !known {
+		if whole.network, err = design.BuildWhole(); err != nil {
+			return nil, err
+		}
+		whole.spec = design.Spec
+		p.wholes[id] = whole
+	}
+	design.Spec = whole.spec
+	return whole.network, nil
 }
 
 // routerRuns lays out the router outputs, or returns nil if they are more than a result lists.
@@ -239,7 +272,7 @@ func (p *planner) traffic(combo combination, ports traffic.Ports) (*builtTraffic
 
 // plan completes the flow, the sections and the engine.
 func (p *planner) plan(v *variant) (err error) {
-	v.setup = sim.Setup{Network: v.network.Network, Traffic: v.traffic.Profile(), Memo: &v.network.memo}
+	v.setup = sim.Setup{Network: v.network.routed(), Traffic: v.traffic.Profile(), Memo: &v.network.memo}
 	flow, general := &p.flow.value, &p.sections.value
 	if err := cmp.Or(p.completeFlow(v), p.sections.fill(v.from.ofSections)); err != nil {
 		return err
@@ -274,6 +307,9 @@ func (p *planner) plan(v *variant) (err error) {
 		p.sections.last.update(p.sections.fields, func(key string) string { return general.ignores(key, v) }),
 	}
 	v.ofNetwork, v.ofTraffic, v.ofSections = v.settings[:4:4], v.settings[4:5:5], v.settings[5:]
+	if v.setup.Network = v.network.Network; v.network.Faults != nil {
+		v.model = &damagedModel{facts: v.model.Facts(), network: v.network, setup: v.setup, engine: v.engine}
+	}
 	return nil
 }
 

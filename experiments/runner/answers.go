@@ -51,7 +51,7 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 	if !ok || !profile.Loaded || profile.Spread != "" {
 		return answers
 	}
-	key := planOn{curve.Network, job.Traffic, job.Seed, affordablePairs(job)}
+	key := planOn{curve.Design, job.Traffic, job.Seed, affordablePairs(job)}
 	if demander.BusiestSink() > 0 {
 		key.seed = 0
 	}
@@ -62,7 +62,7 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 			bound = job.Model.Facts().Capacity / load.busiestPort
 		}
 		if load.Busiest > 0 && keepsToPaths(curve) {
-			bound = min(bound, float64(max(1, curve.Network.Pace.Lanes))/load.Busiest)
+			bound = min(bound, float64(max(1, curve.Design.Pace.Lanes))/load.Busiest)
 		}
 		if !math.IsInf(bound, 1) {
 			answers.LoadBound = bound
@@ -80,19 +80,19 @@ type cutOffIn struct{ network *topology.Network }
 func (a *analyses) sendsAll(curve *config.Curve, sent float64) bool {
 	const rounding = 1e-6
 	switch profile := curve.Job.Traffic.Profile(); {
-	case curve.Network.Faults == nil:
+	case curve.Design.Faults == nil:
 		return true
 	case sent > 0:
 		return sent > float64(profile.Sources)*(1-profile.Silent)*(1-rounding)
 	}
-	pairs := sim.Recall(&a.memo, cutOffIn{curve.Network}, func() *big.Int { return fault.UnreachablePairs(curve.Network) })
+	pairs := sim.Recall(&a.memo, cutOffIn{curve.Design}, func() *big.Int { return fault.UnreachablePairs(curve.Network()) })
 	return pairs != nil && pairs.Sign() == 0
 }
 
 // keepsToPaths reports whether what is delivered takes the routing's paths in the routing's shares. A lost attempt draws
 // its path again, and so comes to favour the quiet ones, unless all are alike.
 func keepsToPaths(curve *config.Curve) bool {
-	network, switching := curve.Network, curve.Job.Flow.Switching
+	network, switching := curve.Network(), curve.Job.Flow.Switching
 	traits := network.FinalRouting().Traits()
 	draws, alike := traits.Selection == topology.Random || traits.Selection == topology.Single && traits.Plans > 1, network.Wiring.Size().Layered && network.Faults == nil
 	return switching.Buffered() || switching != sim.Deflection && !recirculates(network) && (!draws || alike)
@@ -107,7 +107,7 @@ func recirculates(network *topology.Network) bool {
 // goesStraight reports whether a lone packet takes the time of its route. It may not if it meets its fellows or its own
 // tail, or if each flit draws its own way and the packet waits for the slowest.
 func goesStraight(curve *config.Curve, paths analysis.Load) bool {
-	network, profile, switching := curve.Network, curve.Job.Traffic.Profile(), curve.Job.Flow.Switching
+	network, profile, switching := curve.Network(), curve.Job.Traffic.Profile(), curve.Job.Flow.Switching
 	traits, several := network.FinalRouting().Traits(), profile.LongestPacket > 1
 	switch {
 	case profile.Transaction == "message" || network.Pace.PortsPerNode > 1:
@@ -143,8 +143,8 @@ func (a *analyses) burdenOf(curve *config.Curve, demander traffic.Demander) burd
 	profile := curve.Job.Traffic.Profile()
 	load, staged := stagedLoad(curve)
 	if sink, pairs := demander.BusiestSink(), profile.Sources*profile.Sinks; sink > 0 && pairs > fewPairs {
-		sources, sinks := curve.Network.Terminals()
-		even := staged && curve.Network.Faults == nil && pairs == sources*sinks
+		sources, sinks := curve.Design.Terminals()
+		even := staged && curve.Design.Faults == nil && pairs == sources*sinks
 		if even || pairs > affordablePairs(&curve.Job) {
 			const hot = 1 + 1e-6 // the links of a direct network are full long before ports that are not
 			if !staged && sink < hot {
@@ -162,10 +162,10 @@ func (a *analyses) burdenOf(curve *config.Curve, demander traffic.Demander) burd
 	}
 	digest, busiestPort, ok := survey(demand, profile, affordablePairs(&curve.Job))
 	const mostPlannedPaths = 1 << 19 // Valiant and UGAL have a path for each pair and middle router
-	plans := curve.Network.Routing.Traits().Plans
+	plans := curve.Network().Routing.Traits().Plans
 	if ok && (plans <= 1 || float64(plans)*float64(profile.Sources*profile.Sinks) <= mostPlannedPaths) {
-		paths := sim.Recall(&a.memo, demandOn{curve.Network, digest}, func() (f followed) {
-			f.Load, f.ok = analysis.LoadOf(curve.Network, demand)
+		paths := sim.Recall(&a.memo, demandOn{curve.Design, digest}, func() (f followed) {
+			f.Load, f.ok = analysis.LoadOf(curve.Network(), demand)
 			return f
 		})
 		if paths.ok {
@@ -179,7 +179,7 @@ func (a *analyses) burdenOf(curve *config.Curve, demander traffic.Demander) burd
 // stagedLoad returns what sources that all send at load 1 do to a network whose paths are alike.
 // Its narrowest stage carries every flit, so some channel there has at least an even share.
 func stagedLoad(curve *config.Curve) (analysis.Load, bool) {
-	load, ok := commonPath(curve.Network)
+	load, ok := commonPath(curve.Network())
 	if !ok {
 		return analysis.Load{}, false
 	}
@@ -187,7 +187,7 @@ func stagedLoad(curve *config.Curve) (analysis.Load, bool) {
 	for _, run := range curve.About.Routers {
 		outputs[run.Stage] += run.Count * run.Outputs
 	}
-	if len(outputs) == int(load.Routers) && curve.Network.Faults == nil {
+	if len(outputs) == int(load.Routers) && curve.Design.Faults == nil {
 		for _, channels := range outputs {
 			load.Busiest = max(load.Busiest, float64(curve.About.Sources)/float64(channels))
 		}

@@ -28,7 +28,7 @@ func TestStagedNetworksNeedNotBeFollowedPairByPair(t *testing.T) {
 			curve := firstCurve(t, "networks: "+network+"\ntraffic: "+pattern)
 			demander, a := curve.Job.Traffic.(traffic.Demander), &analyses{}
 			got := a.burdenOf(curve, demander)
-			want, _ := analysis.LoadOf(curve.Network, demander.Demand(1))
+			want, _ := analysis.LoadOf(curve.Network(), demander.Demand(1))
 			_, wantPort, _ := survey(demander.Demand(1), curve.Job.Traffic.Profile(), math.MaxInt)
 			gaps := math.Abs(got.Routers-want.Routers) + math.Abs(got.Links-want.Links) + math.Abs(got.busiestPort-wantPort)
 			if bound, exact := max(got.Busiest, got.busiestPort), want.Busiest; gaps > 1e-6 || bound > exact+1e-6 || pattern == "uniform" && bound < exact-1e-6 {

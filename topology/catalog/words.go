@@ -29,6 +29,15 @@ func (d *Design) Fields() setting.Fields { return append(setting.Of(d.Spec), set
 
 // Build completes the design's settings and returns its network.
 func (d *Design) Build() (*topology.Network, error) {
+	network, err := d.BuildWhole()
+	if err != nil {
+		return nil, err
+	}
+	return d.Faults.Apply(network)
+}
+
+// BuildWhole is Build without the faults.
+func (d *Design) BuildWhole() (*topology.Network, error) {
 	network, err := d.Spec.Build()
 	if err != nil {
 		return nil, err
@@ -38,7 +47,7 @@ func (d *Design) Build() (*topology.Network, error) {
 			return nil, setting.Errorf("topology", "%s has a fault: %v", d.Kind.Name, err)
 		}
 	}
-	return d.Faults.Apply(network)
+	return network, nil
 }
 
 // Ignores returns why a key has no effect on the built design, or "" if it has one.
