@@ -143,20 +143,38 @@ func (e *engine) match(r *crossbar) int64 {
 	}
 	freeInputs, freeOutputs := s.freeInputs[:len(inputs)], s.freeOutputs[:len(outputs)]
 	next := e.outputs.sift(outputs, r.firstOutput, e.now, freeOutputs)
-	switch {
-	case freeOutputs.First() == none:
+	output := freeOutputs.First()
+	if output == none {
 		return next
-	case r.outputs == 1: // an input is busy only while that is
-		copy(freeInputs, inputs)
-	default:
-		next = min(next, s.inputSlots.sift(inputs, r.firstInput, e.now, freeInputs))
 	}
+	if freeOutputs.Remove(output); freeOutputs.First() == none {
+		copy(freeInputs, inputs)
+		return min(next, e.matchAlone(r, output, freeInputs))
+	}
+	freeOutputs.Add(output)
+	next = min(next, s.inputSlots.sift(inputs, r.firstInput, e.now, freeInputs))
 	s.matches = s.match(r, freeInputs, freeOutputs, s.matches[:0])
 	for _, m := range s.matches {
 		s.pairs = append(s.pairs, pair{channel: r.firstOutput + m.output, input: m.input})
 	}
 	if freeOutputs.First() != none { // the iterations ran out
 		next = e.now + 1
+	}
+	return next
+}
+
+// matchAlone is match for a router's only free output, which asks its inputs in turn, and not all, whether they are free.
+func (e *engine) matchAlone(r *crossbar, output int32, untried hot.Set) int64 {
+	s, next := e.switches, int64(traffic.Never)
+	for input := s.grant(r, output, untried); input != none; input = s.grant(r, output, untried) {
+		free := s.inputSlots.next(r.firstInput+input, e.now)
+		if free == e.now {
+			s.movePointers(r, match{input, output})
+			s.pairs = append(s.pairs, pair{channel: r.firstOutput + output, input: input})
+			return traffic.Never
+		}
+		next = min(next, free)
+		untried.Remove(input)
 	}
 	return next
 }
