@@ -79,6 +79,6 @@ func (c *Curve) Power(result *sim.Result) *study.Power {
 	if c.meter == nil {
 		return nil
 	}
-	watts, picojoules := c.meter.Read(result)
-	return &study.Power{Devices: c.meter.Devices, Watts: watts, EnergyPJ: picojoules, BudgetCloses: c.meter.Closes}
+	read := c.meter.Read(result)
+	return &study.Power{Devices: read.Devices, Watts: read.Watts, EnergyPJ: read.Picojoules, BudgetCloses: read.Closes}
 }

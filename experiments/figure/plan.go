@@ -24,7 +24,7 @@ func Plan(s *study.Study) []Figure {
 			}
 			f.Name, f.Traffic = f.Kind+"-"+slug, group.Traffic
 			f.Title += ": " + group.Traffic
-			if slices.ContainsFunc(group.Series, func(s study.Series) bool { return strings.Contains(s.Spec, " ports_per_node=") }) {
+			if slices.ContainsFunc(group.Series, func(s study.Series) bool { return s.Nodes() > 0 }) {
 				f.Notes = append(f.Notes, "With ports_per_node, what is given per port is per node.")
 			}
 			figures = append(figures, f)

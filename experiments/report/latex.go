@@ -13,7 +13,7 @@ import (
 
 // What fits a page.
 const (
-	paperColumns = 8  // of the ranking's first
+	paperColumns = 9  // of the ranking's first
 	nameWidth    = 22 // letters
 	paperLines   = 40
 )

@@ -84,7 +84,8 @@ func columns() []column {
 		{"throughput", "Throughput", "Flits per port per tick that are delivered at the saturation load", true, delivered},
 		{"latency", "Latency", "Mean ticks at the curve's lowest load", false, lightest(study.MeanLatency)},
 		{"lost", "Lost", "The greatest share of flits that are given up or have no route", false, exact((*study.Series).MostLost)},
-		{"ports", "Ports", "Ports of the network. With ports_per_node, throughput is for a node", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
+		{"ports", "Ports", "Ports of the network", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
+		{"active_nodes", "Nodes", "With ports_per_node, throughput is for each of these, and not for each port", true, exact(func(s *study.Series) float64 { return float64(s.Nodes()) })},
 	}
 	for _, price := range study.Prices() {
 		list = append(list, column{price.Unit, strings.ToUpper(price.Unit[:1]) + price.Unit[1:], price.Help, false, exact(price.Of)})

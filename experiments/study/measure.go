@@ -78,7 +78,7 @@ func Watts(p *Point) (Estimate, bool) {
 	if p.Power == nil {
 		return Estimate{}, false
 	}
-	return Estimate{Mean: p.Power.Watts}, p.measured()
+	return Estimate{Mean: p.Power.Watts}, p.measured() && p.Power.Watts > 0
 }
 
 func (p *Point) measured() bool {

@@ -4,6 +4,7 @@ package study
 import (
 	"cmp"
 	"math/big"
+	"strings"
 
 	"dualnet/sim"
 )
@@ -54,15 +55,24 @@ type Curve struct {
 // ActivePorts returns the number of ports that loads are counted over.
 func (c *Curve) ActivePorts() int { return max(1, cmp.Or(c.Sources, c.Ports)) }
 
+// Nodes returns how many senders share the ports under ports_per_node, and loads are then for each of those. Otherwise it returns 0.
+func (c *Curve) Nodes() int {
+	if !strings.Contains(c.Spec, " ports_per_node=") {
+		return 0
+	}
+	return c.ActivePorts()
+}
+
 // Devices returns the device set behind the curve's watts, or "" without an optics section.
-// It reports false if the network is all-optical and its budget does not close.
+// It reports false if the network is all-optical and its budget does not close at some point.
 func (c *Curve) Devices() (name string, closes bool) {
-	for _, point := range c.Points {
-		if power := point.Power; power != nil {
-			return power.Devices, power.BudgetCloses == nil || *power.BudgetCloses
+	closes = true
+	for i := range c.Points {
+		if power := c.Points[i].Power; power != nil {
+			name, closes = power.Devices, closes && (power.BudgetCloses == nil || *power.BudgetCloses)
 		}
 	}
-	return "", true
+	return name, closes
 }
 
 // Optics returns what [Curve.Devices] does, as a table's cell.
@@ -102,8 +112,8 @@ type Point struct {
 
 // Power is what a point costs in energy.
 type Power struct {
-	Devices      string // the device set's name
-	Watts        float64
+	Devices      string  // the device set's name
+	Watts        float64 // 0 if no power would be enough
 	EnergyPJ     float64 // for each delivered bit
 	BudgetCloses *bool   // nil unless the network is all-optical
 }

@@ -55,6 +55,7 @@ func (t Tables) pointColumns(rows []row, others []column[row]) []column[row] {
 		always("network", func(r row) string { return Text(r.Network) }),
 		always("topology", func(r row) string { return Text(r.Topology) }),
 		always("ports", func(r row) string { return integer(r.Ports) }),
+		optional("active_nodes", func(r row) string { return positive(float64(r.Nodes())) }),
 		always("switching", func(r row) string { return string(r.Switching) }),
 		always("pattern", func(r row) string { return Text(r.Pattern) }),
 		always("packet_flits", func(r row) string { return positive(r.packetFlits()) }),
@@ -279,7 +280,7 @@ func powerColumns() []column[row] {
 		scaled("throughput_per_channel", func(r row) float64 { return reciprocal(r.Cost.Channels) }, throughput),
 		scaled("throughput_per_watt", perWatt, throughput),
 		power("devices", func(p *study.Power) string { return Text(p.Devices) }),
-		power("watts", func(p *study.Power) string { return number(p.Watts) }),
+		power("watts", func(p *study.Power) string { return positive(p.Watts) }),
 		power("energy_pj_per_bit", func(p *study.Power) string { return positive(p.EnergyPJ) }),
 		power("budget_closes", func(p *study.Power) string {
 			if p.BudgetCloses == nil {

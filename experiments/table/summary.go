@@ -92,6 +92,7 @@ func seriesColumns() []column[study.Series] {
 	return []column[study.Series]{
 		{"network", func(s study.Series) string { return s.Label }, false},
 		{"ports", func(s study.Series) string { return integer(s.Ports) }, false},
+		{"nodes (loads are for each)", func(s study.Series) string { return positive(float64(s.Nodes())) }, true},
 		{"crosspoints", func(s study.Series) string { return count(s.Cost.Crosspoints) }, false},
 		{"channels", func(s study.Series) string { return count(s.Cost.Channels) }, false},
 		{"wavelengths", func(s study.Series) string { return integer(s.Cost.Wavelengths) }, false},
@@ -145,6 +146,14 @@ func sampleColumns() []column[replication] {
 	mean := func(measure study.Measure) func(replication) string {
 		return func(r replication) string { return brief(r.Mean(measure)) }
 	}
+	gbps := func(ofNodes bool) func(replication) string {
+		return func(r replication) string {
+			if (r.series.Nodes() > 0) != ofNodes {
+				return ""
+			}
+			return inUnit(study.Accepted, study.Units.Gbps)(r)
+		}
+	}
 	transaction := func(kind string) func(replication) string {
 		return func(r replication) string {
 			latency, ok := r.Mean(study.TransactionLatency)
@@ -155,7 +164,8 @@ func sampleColumns() []column[replication] {
 		{"network", func(r replication) string { return r.series.Label }, false},
 		{"load", func(r replication) string { return positive(r.Load) }, true},
 		{"accepted", mean(study.Accepted), false},
-		{"Gb/s a port", inUnit(study.Accepted, study.Units.Gbps), true},
+		{"Gb/s a port", gbps(false), true},
+		{"Gb/s a node", gbps(true), true},
 		{"latency", mean(study.MeanLatency), false},
 		{"in ns", inUnit(study.MeanLatency, study.Units.Nanoseconds), true},
 		{"99th percentile", mean(study.TailLatency), false},

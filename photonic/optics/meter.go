@@ -8,30 +8,48 @@ import (
 
 // Meter turns a run's counts into energy.
 type Meter struct {
-	Devices string // the set's name
-	// Closes says whether the optical budget does. It is nil if the routers are electronic.
-	Closes *bool
-
 	platform *Platform
 	setup    sim.Setup
-	idle     float64 // watts of lasers, amplifiers and tuning
-	control  control // of an all-optical network
-	setting  float64 // joules to set one router's elements for one attempt
+	idle     float64 // watts that depend on no result
+
+	// Of an all-optical network, which has transmitters:
+	transmitters float64
+	worst        tally
+	control      control
+	setting      float64 // joules to set one router's elements for one attempt
 }
 
-// Meter returns the meter of the all-optical network in a setup. A run without bit errors delivers
-// whatever the loss, so each port is charged for the amplifiers that would make that true.
+// Reading is what a result costs.
+type Reading struct {
+	Devices string // the set's name
+	// Watts is the mean power in the window, and Picojoules the energy for each bit delivered in it.
+	// Both are 0 if crosstalk is such that no amplifier would let the packets arrive.
+	Watts, Picojoules float64
+	// Closes says whether the optical budget does. It is nil if the routers are electronic.
+	Closes *bool
+}
+
+// Meter returns the meter of the all-optical network in a setup.
 func (m *Model) Meter(setup sim.Setup) *Meter {
-	l, mean := m.link(m.paths.worst), m.paths.mean
-	perPort := m.laserWatts(l)
-	if amplifiers := m.amplifiers(l); setup.Light.Corruption == nil && !math.IsInf(amplifiers, 1) {
-		perPort += amplifiers * m.AmplifierPower
-	}
+	mean := m.paths.mean
 	return &Meter{
-		Devices: m.Name, Closes: new(l.closes()), platform: m.Platform, setup: setup, control: m.control,
-		idle:    m.transmitters()*perPort + m.tuningWatts(),
+		platform: m.Platform, setup: setup, idle: m.tuningWatts(), transmitters: m.transmitters(), worst: m.paths.worst, control: m.control,
 		setting: (mean.count[crossElements] + mean.count[barElements]) / m.routers * m.SwitchingEnergy,
 	}
+}
+
+// portWatts returns the power of one transmitter, and whether the budget closes for the worst path, or for any longer one
+// by which a deflected flit came. A run without bit errors delivers whatever the loss, so it is charged for the amplifiers that would make that true.
+func (m *Meter) portWatts(r *sim.Result) (watts float64, closes bool) {
+	p, worst := m.platform, m.worst
+	if m.setup.Flow.Switching == sim.Deflection {
+		worst = worst.plus(piece(laps, 0, max(0, r.LossMaxDB-worst.decibels())))
+	}
+	l := p.link(worst)
+	if m.setup.Light.Corruption != nil {
+		return p.laserWatts(p.link(m.worst)), l.closes()
+	}
+	return p.laserWatts(l) + p.amplifiers(l)*p.AmplifierPower, l.closes()
 }
 
 // ElectronicMeter returns the meter of a network of electronic routers. Each of its channels,
@@ -42,27 +60,29 @@ func (p *Platform) ElectronicMeter(setup sim.Setup) *Meter {
 	links := approximate(network.Cost.Channels) + float64((size.Sources+size.Sinks)*max(1, network.Pace.Lanes))
 	l := p.link(p.transceiver(0))
 	each := p.laserWatts(l) + p.amplifiers(l)*p.AmplifierPower + p.dataWavelengths()*p.FilterTuning
-	return &Meter{Devices: p.Name, platform: p, setup: setup, idle: links * each}
+	return &Meter{platform: p, setup: setup, idle: links * each}
 }
 
-// Read returns the mean power in a result's window, and the energy for each bit delivered in it.
-func (m *Meter) Read(r *sim.Result) (watts, picojoules float64) {
-	p := m.platform
-	seconds := float64(r.MeasureTicks) * p.TickPS * 1e-12
-	if seconds == 0 {
-		return m.idle, 0
-	}
-	flits := m.inWindow(r, r.Accepted)
-	joules := m.idle * seconds
-	if m.Closes == nil {
-		joules += m.electronic(r, flits)
+// Read returns what a result of the meter's setup costs.
+func (m *Meter) Read(r *sim.Result) Reading {
+	p, flits := m.platform, m.inWindow(r, r.Accepted)
+	reading, joules := Reading{Devices: p.Name, Watts: m.idle}, 0.0
+	if m.transmitters == 0 {
+		joules = m.electronic(r, flits)
 	} else {
-		joules += m.optical(r, flits)
+		each, closes := m.portWatts(r)
+		if reading.Closes = &closes; math.IsInf(each, 1) || math.IsNaN(each) {
+			return Reading{Devices: p.Name, Closes: &closes}
+		}
+		reading.Watts, joules = m.transmitters*each+m.idle, m.optical(r, flits)
 	}
-	if flits > 0 {
-		picojoules = joules * 1e12 / (flits * float64(p.FlitBits))
+	if seconds := float64(r.MeasureTicks) * p.TickPS * 1e-12; seconds > 0 {
+		joules += reading.Watts * seconds
+		if reading.Watts = joules / seconds; flits > 0 {
+			reading.Picojoules = joules * 1e12 / (flits * float64(p.FlitBits))
+		}
 	}
-	return joules / seconds, picojoules
+	return reading
 }
 
 // inWindow returns the flits that a load amounts to in a result's window.

@@ -112,6 +112,20 @@ func TestEveryReceiverOnABusDetectsABroadcast(t *testing.T) {
 	near(t, "the energy of one more delivered flit", got*1e12, perFlit*1e12, 0.04)
 }
 
+func TestADeflectedFlitCanOpenTheBudget(t *testing.T) {
+	const network = "hypercube ports=4"
+	b, busy := budget(t, network+round), simulate(t, config(network+" switching=deflection", "load: 0.6"))
+	if !b.Closes || busy.Result.LossMaxDB < b.WorstLossDB+*b.MarginDB || *busy.Power.BudgetCloses || busy.Power.Watts < 4*0.08 {
+		t.Errorf("a flit loses %g dB, the budget allows %g, and the meter reads %+v", busy.Result.LossMaxDB, b.WorstLossDB+*b.MarginDB, busy.Power)
+	}
+}
+
+func TestADeafNetworkHasNoPower(t *testing.T) {
+	if power := simulate(t, config("dual p=128 stages=1", "traffic: {pattern: identity, packet_flits: 1}\nload: 0.001")).Power; power.Watts != 0 || *power.BudgetCloses {
+		t.Errorf("got %+v", power)
+	}
+}
+
 func TestAnOpenBudgetIsChargedForAmplifiers(t *testing.T) {
 	b := budget(t, "bus ports=16"+round) // 4.3 dB short
 	point := simulate(t, config("bus ports=16 switching=bufferless", "load: 0.002"))
