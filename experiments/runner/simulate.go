@@ -16,6 +16,7 @@ import (
 	"dualnet/experiments/store"
 	"dualnet/experiments/study"
 	"dualnet/sim"
+	"dualnet/topology"
 )
 
 // task is a piece of work whose outcome is one record.
@@ -82,7 +83,7 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer r.paceSimulation(units)()
-	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel, searching: map[string][]Unit{}}
+	d := &dispatcher{Runner: r, cores: r.Options.Jobs, memory: r.Options.Memory, cancel: cancel, damaged: r.numberDamaged(), searching: map[string][]Unit{}}
 	for _, u := range units {
 		tasks, err := r.tasks(u)
 		if err != nil {
@@ -101,11 +102,13 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 // TimeSimulating returns the sum of the times that its points and searches took, by the clock.
 func (r *Runner) TimeSimulating() time.Duration { return time.Duration(r.simulated.Load()) }
 
-// dispatcher hands cores and memory to tasks, the heaviest first.
+// dispatcher hands cores and memory to tasks, the heaviest first. Those on one network with faults come
+// together, since its routes are kept only for a while.
 type dispatcher struct {
 	*Runner
 	workers sync.WaitGroup
 	cancel  func()
+	damaged []int // as numberDamaged gives them
 
 	mu             sync.Mutex
 	failure        error             // the first
@@ -114,6 +117,18 @@ type dispatcher struct {
 	cores, running int
 	memory         int64
 	done, total    int
+}
+
+// numberDamaged returns for each curve a number that stands for its network, or 0 if that has no faults.
+func (r *Runner) numberDamaged() []int {
+	numbers, known := make([]int, len(r.Experiment.Curves)), map[*topology.Network]int{}
+	for i, curve := range r.Experiment.Curves {
+		if curve.Design.Faults != nil {
+			known[curve.Design] = cmp.Or(known[curve.Design], len(numbers)-i)
+			numbers[i] = known[curve.Design]
+		}
+	}
+	return numbers
 }
 
 // grant is a task with what it was given.
@@ -146,7 +161,7 @@ func (d *dispatcher) add(tasks []task) {
 
 func (d *dispatcher) sort() {
 	slices.SortFunc(d.queue, func(a, b task) int {
-		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.weight, b.weight), cmp.Compare(b.Curve, a.Curve))
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(d.damaged[a.Curve], d.damaged[b.Curve]), cmp.Compare(a.weight, b.weight), cmp.Compare(b.Curve, a.Curve))
 	})
 }
 

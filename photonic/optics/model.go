@@ -47,6 +47,8 @@ func (p *Platform) Model(network *topology.Network) *Model {
 	}
 	m.ends = m.ends.plus(p.transceiver(m.control.lit))
 	m.paths = m.paths.then(always(m.ends))
+	m.network = new(*network)
+	m.network.Routing, m.network.Detour = nil, nil // which have been followed, and may be large
 	return m
 }
 

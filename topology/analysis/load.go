@@ -7,6 +7,7 @@ import (
 
 	"dualnet/topology"
 	"dualnet/topology/hot"
+	"dualnet/topology/random"
 )
 
 // Demand yields the sinks that a source sends to, each with its share of the source's load.
@@ -45,11 +46,11 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	w := newWalker(network.Wiring, routing)
 	l := &loader{walker: w, selection: routing.Traits().Selection, parts: max(1, network.Pace.PortsPerNode)}
 	exact := l.selection == topology.Single || l.selection == topology.Random
-	most := mostLoadSteps / (sinks * l.parts)
+	budget := mostLoadSteps / l.parts
 	if !exact {
-		most /= 2 // for the second sweep
+		budget /= 2 // for the second sweep
 	}
-	if w == nil || w.sampleWork(sinks/2, min(sources, pairs/sinks+1), most) > most {
+	if w == nil || !l.affords(demand, pairs, sources, sinks, budget) {
 		return Load{}, false
 	}
 	l.senders, l.flits = transpose(demand, sources, sinks), make([]float64, len(w.links))
@@ -162,8 +163,26 @@ type start struct {
 	load  float64
 }
 
+// affords reports whether a sample promises that a demand of so many pairs takes no more than some steps. One with few pairs, such
+// as a permutation, may take longer, since its bound is far from the ports'. Its own pairs are tried, as their paths may be unlike most.
+func (l *loader) affords(demand Demand, pairs, sources, sinks, steps int) bool {
+	const fewEach, samples, longer = 2, 64, 3
+	if pairs > fewEach*sinks {
+		return l.sampleWork(sinks/2, min(sources, pairs/sinks+1), steps/sinks) <= steps/sinks
+	}
+	draw, plans, tried := random.New(0, "senders"), l.plans(), min(samples, sources)
+	for i := 0; i < tried && l.work*plans <= longer*steps/sources*tried; i++ {
+		src := i*sources/tried + draw.IntN(sources/tried)
+		for sink := range demand(src) {
+			l.start(topology.Trip{Src: src * l.parts, Dst: sink * l.parts, State: uint32(draw.IntN(plans))})
+			l.reset()
+		}
+	}
+	return l.work*plans <= longer*steps/sources*tried
+}
+
 // spent reports whether the work has gone far past what the sample promised.
-func (l *loader) spent() bool { return l.work > 2*mostLoadSteps }
+func (l *loader) spent() bool { return l.work > 8*mostLoadSteps }
 
 // eachTrip calls send for each trip of the demand, with its load, and flush after each lot
 // that the walker can hold at once.

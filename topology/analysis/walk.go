@@ -8,7 +8,6 @@ package analysis
 import (
 	"dualnet/topology"
 	"dualnet/topology/internal/graph"
-	"dualnet/topology/random"
 )
 
 // SourceBlind is implemented by routings that can say that they read Trip.Src at sources only.
@@ -206,7 +205,7 @@ func (w *walker) addSteps(from mappedNode) {
 
 func (w *walker) stepsOf(v int32) []step { return w.steps[w.visits[v].first:w.visits[v].end] }
 
-// sampleWork estimates the steps needed for a sink that so many scattered sources send to.
+// sampleWork estimates the steps needed for a sink that so many evenly spaced sources send to.
 // It follows only a few of them, and gives up once the answer is sure to pass most.
 func (w *walker) sampleWork(sink, senders, most int) int {
 	const mostSources, mostPlans = 16, 4
@@ -217,11 +216,9 @@ func (w *walker) sampleWork(sink, senders, most int) int {
 	}
 	w.work = -len(w.steps)
 	w.reset()
-	draw := random.New(0, "senders") // evenly spaced ones might all lie in line with the sink
 	for i := range sources {
-		src := i*w.sources/sources + draw.IntN(w.sources/sources)
 		for plan := range sampled {
-			w.start(topology.Trip{Src: src, Dst: sink, State: uint32(plan * plans / sampled)})
+			w.start(topology.Trip{Src: i * w.sources / sources, Dst: sink, State: uint32(plan * plans / sampled)})
 		}
 		if !w.blind {
 			w.reset()

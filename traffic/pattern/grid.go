@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -47,7 +48,7 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	case (top == 0 || left == 0) && g.looksLabelled(ports, above):
 		return nil, setting.LineErrorf(path, g.lines[0], "seems to have labels for %d sources and %d sinks, but there are %d and %d; give each port a row and a column, or set active_ports. "+
 			"If these are rates, write 0 in the first cell", len(g.left)-1, len(g.top)-1, ports.Sources, ports.Sinks)
-	case left == 0 && len(above) == ports.Sinks && isCorner(above[0]) && wholeNumbers(g.left) != nil:
+	case left == 0 && len(above) == ports.Sinks && (above[0] == "" || namesAxis(above[0]) && wholeNumbers(g.left) != nil):
 		return nil, setting.LineErrorf(path, g.lines[0], "has a label and %d rates in its rows, to judge by the line above, but there are %d sinks; %s", ports.Sinks-1, ports.Sinks, gridAdvice)
 	case g.endsInTotals(above):
 		return nil, setting.LineErrorf(path, g.lines[len(g.lines)-1], "is a row of totals; remove it, and that column")
@@ -114,8 +115,19 @@ func (g *grid) looksLabelled(ports traffic.Ports, above []string) bool {
 	return slices.Max(down) <= ports.Sources && slices.Max(across) <= ports.Sinks
 }
 
-// hasCorner reports whether the first cell is no rate: it has a name, or is empty though the diagonal is not.
-func (g *grid) hasCorner() bool { return !isNumber(g.top[0]) && (g.top[0] != "" || g.diagonal) }
+// hasCorner reports whether the first cell is no rate. An empty one could lie on an empty diagonal, unless the next there
+// is filled, or the first row equals the first column in a matrix that is otherwise not symmetric.
+func (g *grid) hasCorner() bool {
+	return !isNumber(g.top[0]) && (g.top[0] != "" || g.diagonal || slices.Equal(wholeNumbers(g.top[1:]), wholeNumbers(g.left[1:])) && !g.symmetric())
+}
+
+func (g *grid) symmetric() bool {
+	byPlace := func(a, b entry) int { return cmp.Or(cmp.Compare(a.src, b.src), cmp.Compare(a.dst, b.dst)) }
+	return !slices.ContainsFunc(g.cells, func(e entry) bool {
+		i, found := slices.BinarySearchFunc(g.cells, entry{src: e.dst, dst: e.src}, byPlace)
+		return !found || g.cells[i].rate != e.rate
+	})
+}
 
 func isCorner(label string) bool { return label == "" || namesAxis(label) }
 
@@ -154,8 +166,11 @@ func namesAxis(label string) bool { return sheet.Src().IsCalled(label) || sheet.
 
 // namesSinks reports whether a matrix's corner, such as src\dst, gives the rows to the sinks.
 func namesSinks(corner string) bool {
-	words := strings.FieldsFunc(corner, func(c rune) bool { return strings.ContainsRune(`\/_`, c) })
-	return len(words) > 0 && (sheet.Dst().IsCalled(words[0]) || strings.EqualFold(words[0], "rx"))
+	words := strings.FieldsFunc(strings.ToLower(corner), func(c rune) bool { return !unicode.IsLetter(c) })
+	if len(words) == 0 || strings.Contains(corner, "↓") || len(words) > 1 && rateColumn().IsCalled(words[1]) { // as in "dst→ src↓" and "output rate"
+		return false
+	}
+	return sheet.Dst().IsCalled(words[0]) || words[0] == "rx"
 }
 
 // strayCell returns the first text among the rates of a line that has numbers too, or "".
@@ -211,7 +226,7 @@ func (g *grid) hasLabels(top, left int) bool {
 	if top == 1 && left == 1 {
 		slices.Sort(across)
 		slices.Sort(down)
-		if g.hasCorner() && wholeNumbers(g.left[1:]) != nil && slices.Equal(across, down) {
+		if wholeNumbers(g.left[1:]) != nil && slices.Equal(across, down) && g.hasCorner() {
 			return true
 		}
 	}

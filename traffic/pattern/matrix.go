@@ -54,8 +54,7 @@ func recallMatrix(s *Settings, ports traffic.Ports) (Pattern, error) {
 }
 
 func readMatrix(path string, ports traffic.Ports) (Pattern, error) {
-	rate := sheet.Column{Name: "rate", Optional: true, Aliases: []string{"weight", "load", "demand", "traffic", "volume", "share", "value", "bytes", "flits", "packets", "count"}}
-	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{sheet.Src(), sheet.Dst(), rate}, Grid: true})
+	r, err := sheet.Open(path, sheet.Layout{Columns: []sheet.Column{sheet.Src(), sheet.Dst(), rateColumn()}, Grid: true})
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +72,10 @@ func readMatrix(path string, ports traffic.Ports) (Pattern, error) {
 		return nil, setting.LineErrorf(path, 0, "has no rate above zero; give at least one pair some traffic")
 	}
 	return newMatrix(entries, ports.Sources), nil
+}
+
+func rateColumn() sheet.Column {
+	return sheet.Column{Name: "rate", Optional: true, Aliases: []string{"weight", "load", "demand", "traffic", "volume", "share", "value", "bytes", "flits", "packets", "count"}}
 }
 
 func readPairs(r *sheet.Reader, ports traffic.Ports) ([]entry, error) {
