@@ -40,7 +40,7 @@ function showRanking() {
     if (!row.cells[i]) return html('td', {}, '–');
     const [value, error] = row.cells[i];
     const sign = row.sign && (['throughput', 'gbps_per_port'].includes(key) || i === deciding[1]) ? row.sign + ' ' : '';
-    return html('td', {}, sign + format(value, digitsFor(value, error)), error ? html('small', {}, ' ± ' + format(error, 1)) : '');
+    return html('td', {}, sign + format(value, digitsFor(value, error)), error ? html('small', {}, ' ± ' + format(error, error.toExponential()[0] < '3' ? 2 : 1)) : '');
   };
   const name = row => html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label);
   const line = (row, i) => html('tr', {}, html('td', {}, i + 1), name(row), columns.map(column => cell(row, column)));
