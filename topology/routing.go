@@ -125,6 +125,15 @@ type Steered struct {
 	DeadlockFree bool // as in Traits
 }
 
+// SteeringOf returns a routing's short cut, or nil if it has none. That of a Steered comes unwrapped, which saves a call at each hop.
+func SteeringOf(routing Routing) Steering {
+	if steered, ok := routing.(Steered); ok {
+		return steered.Steering
+	}
+	steering, _ := routing.(Steering)
+	return steering
+}
+
 // Traits implements Routing.
 func (s Steered) Traits() Traits {
 	return Traits{Name: s.Name, Classes: 1, DeadlockFree: s.DeadlockFree}

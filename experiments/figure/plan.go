@@ -148,8 +148,10 @@ func (p *planner) transactions() Figure {
 		return Figure{}
 	}
 	quantity := "Mean " + kind + " latency"
-	chart := p.timeAgainstLoad(quantity, study.TransactionLatency)
-	if !slices.ContainsFunc(p.series, func(s study.Series) bool { return s.Loaded() }) {
+	var chart Chart
+	if slices.ContainsFunc(p.series, func(s study.Series) bool { return s.Loaded() }) {
+		chart = p.timeAgainstLoad(quantity, study.TransactionLatency)
+	} else {
 		chart = p.bars(quantity, p.units.time, study.TransactionLatency)
 	}
 	lost := p.lostPackets()

@@ -171,14 +171,15 @@ func (l *loader) affords(demand Demand, pairs, sources, sinks, steps int) bool {
 		return l.sampleWork(sinks/2, min(sources, pairs/sinks+1), steps/sinks) <= steps/sinks
 	}
 	draw, plans, tried := random.New(0, "senders"), l.plans(), min(samples, sources)
-	for i := 0; i < tried && l.work*plans <= longer*steps/sources*tried; i++ {
+	withinBudget := func() bool { return l.work*plans <= longer*steps/sources*tried }
+	for i := 0; i < tried && withinBudget(); i++ {
 		src := i*sources/tried + draw.IntN(sources/tried)
 		for sink := range demand(src) {
 			l.start(topology.Trip{Src: src * l.parts, Dst: sink * l.parts, State: uint32(draw.IntN(plans))})
 			l.reset()
 		}
 	}
-	return l.work*plans <= longer*steps/sources*tried
+	return withinBudget()
 }
 
 // spent reports whether the work has gone far past what the sample promised.

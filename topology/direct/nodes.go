@@ -76,6 +76,9 @@ func (n *nodes) read(r *sheet.Reader, name []byte, about func() string) int32 {
 // split cuts an item of a path at its arrows and dashes, and takes off Python's quotes and brackets, but leaves the nodes' names whole.
 func (n *nodes) split(item string) []string {
 	names := []string{item}
+	if _, known := n.number[item]; known { // as most are, which saves the passes
+		return names
+	}
 	for _, between := range []string{"->", "→", "'", "(", ")", "–", "-", ">"} {
 		var parts []string
 		for _, name := range names {

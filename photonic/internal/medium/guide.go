@@ -42,10 +42,7 @@ func (g *Guide) use(routing topology.Routing) {
 	g.Routing, g.Traits = routing, routing.Traits()
 	g.draws = g.Traits.Selection != topology.Single || g.Traits.Plans > 1
 	g.fanning, _ = routing.(topology.Fanning)
-	g.Steering, _ = routing.(topology.Steering)
-	if steered, ok := routing.(topology.Steered); ok {
-		g.Steering = steered.Steering
-	}
+	g.Steering = topology.SteeringOf(routing)
 }
 
 // permitted returns a trip's hops from a node, in a slice that the next call may reuse.

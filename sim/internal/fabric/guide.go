@@ -71,16 +71,13 @@ func NewGuide(f *Fabric) *Guide {
 
 func (g *Guide) use(routing topology.Routing) {
 	g.routing, g.Traits = routing, routing.Traits()
-	g.steering, _ = routing.(topology.Steering)
+	g.steering = topology.SteeringOf(routing)
+	_, g.steered = routing.(topology.Steered)
 	g.escaping, _ = routing.(topology.Escaping)
 	g.fanning, _ = routing.(topology.Fanning)
 	const cached = 1024 // routers
 	if g.tables = nil; g.fabric.Routers > cached {
 		g.tables, _ = routing.(topology.Tabulated)
-	}
-	steered, ok := routing.(topology.Steered)
-	if g.steered = ok; ok {
-		g.steering = steered.Steering
 	}
 	g.all, g.usual = memo{}, memo{}
 	if g.steering == nil && analysis.IgnoresSource(routing) {
