@@ -160,7 +160,7 @@ func switchings() []feature {
 }
 
 func queueKinds() []feature {
-	const multicast = "packet_flits: 4, pattern: multicast, spread: "
+	const multicast, broadcast = "packet_flits: 4, pattern: multicast, spread: ", "packet_flits: 4, pattern: broadcast, spread: tree"
 	return []feature{
 		on("voq crossbar", crossbar+", queues: voq", flat(0.6)),
 		on("voq mesh", mesh+", queues: voq", third()),
@@ -174,7 +174,10 @@ func queueKinds() []feature {
 		on("multicast, unicasts", mesh, overSide(0.3)).under(multicast + "unicasts"),
 		on("multicast, tree", omega4, flat(0.05)).under(multicast + "tree"),
 		on("multicast, path", mesh, overSide(0.2)).under(multicast + "path"),
-		on("broadcast, tree", hypercube, shared(0.3)).under("packet_flits: 4, pattern: broadcast, spread: tree"),
+		on("broadcast, hypercube", hypercube, flat(0.3)).under(broadcast),
+		on("broadcast, mesh", mesh, flat(0.3)).under(broadcast),
+		on("broadcast, clos", clos, flat(0.3)).under(broadcast),
+		on("broadcast, custom", custom, flat(0.3)).under(broadcast),
 		on("compute", mesh+", compute: add", overSide(0.2)).under(multicast + "path"),
 	}
 }

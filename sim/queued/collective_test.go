@@ -40,6 +40,8 @@ func TestATreeUsesFewerLinksThanUnicasts(t *testing.T) {
 		{"mesh dims=4x4", 1 + 15 + 15, 48 + 2*15},
 		{"benes ports=16", 1 + 3 + 2 + 4 + 8 + 15, 15 * 8},
 		{"bus ports=16", 2, 15 * 2},
+		{"clos n=4 m=20 r=4", 1 + 1 + 4 + 15, 15 * 4},
+		{"mesh dims=4x4 routing=adaptive", 1 + 15 + 15, 48 + 2*15},
 	} {
 		test, sinks := newRig(t, "%s", c.network+asTree), portsBut(16, 0)
 		records, tree := test.Play(fromPortZero(flits), sinks...)

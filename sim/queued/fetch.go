@@ -54,7 +54,9 @@ func (e *engine) fetch(events []event) {
 	e.fetchSources(f.channels)
 	if e.bounded {
 		e.fetchBounded(events)
-	} else if e.multicast == nil {
+	} else if e.multicast != nil {
+		e.fetchCopies(events)
+	} else {
 		for _, ev := range events {
 			if ev.kind == arrival {
 				f.stops = append(f.stops, stop{trip: ev.packet.trip, node: ev.index, input: ev.packet.input})
@@ -62,6 +64,35 @@ func (e *engine) fetch(events []event) {
 		}
 	}
 	e.fetchRoutes(f.stops)
+}
+
+// fetchCopies reads the members of the multicasts that arrive, and notes the first few of each.
+func (e *engine) fetchCopies(events []event) {
+	const few = 4
+	f, sum := &e.fetcher, 0
+	for _, ev := range events {
+		if ev.kind == arrival && ev.packet.cargo != nil {
+			sum += len(ev.packet.cargo.members)
+		}
+	}
+	for _, ev := range events {
+		if p := ev.packet; ev.kind == arrival && p.cargo != nil {
+			for _, m := range p.cargo.members[:min(few, len(p.cargo.members))] {
+				f.stops = append(f.stops, stop{trip: fabric.Trip{Src: p.trip.Src, Dst: m.sink, State: m.state}, node: ev.index})
+			}
+		}
+	}
+	f.sum += int64(sum)
+}
+
+// fetchMembers reads the tables that route a multicast's members at a node.
+func (e *engine) fetchMembers(members []member, node int32) {
+	if e.guide.Tabulated() {
+		for _, m := range members {
+			e.guide.Expect(node, fabric.Trip{Dst: m.sink, State: m.state}, false)
+		}
+		e.guide.Touch()
+	}
 }
 
 // fetchSources reads what some ports need to start their next packets, and notes those that will look ahead.

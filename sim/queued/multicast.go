@@ -1,10 +1,6 @@
 package queued
 
 import (
-	"cmp"
-	"math/bits"
-	"slices"
-
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology"
 	"dualnet/traffic"
@@ -30,33 +26,12 @@ type member struct {
 
 // multicast is what copying packets needs besides the queues.
 type multicast struct {
-	radices []int // of the ports' coordinates; nil if they have none
-	// across is the output of each dimension, and last that to the sink, in a whole hypercube. It is nil in other networks.
-	across  []int32
-	nearer  [32]fabric.Step
-	options []option
-	votes   []int32 // by link: the unplaced members that may take it
-	steps   []fabric.Step
-}
-
-// option is a step that one member may take.
-type option struct {
-	member int32
-	step   fabric.Step
+	radices   []int // of the ports' coordinates; nil if they have none
+	branching branching
 }
 
 func newMulticast(f *fabric.Fabric) *multicast {
-	m := &multicast{votes: make([]int32, len(f.Links))}
-	if f.Network.Topology == "hypercube" && f.Cut == nil && f.Routers == f.Sources {
-		m.across = make([]int32, f.FirstChannel[1])
-		for output := range f.FirstChannel[1] {
-			far := f.Links[f.Channels[output].FirstLink].Router
-			if far == topology.ToSink {
-				far = f.Routers
-			}
-			m.across[bits.TrailingZeros32(uint32(far))] = output
-		}
-	}
+	m := &multicast{branching: newBranching(f)}
 	if grid, ok := f.Network.Wiring.(topology.Gridded); ok {
 		m.radices = grid.Radices()
 	}
@@ -83,9 +58,7 @@ func (e *engine) spread(p *packet, node int32) {
 		e.followPath(p, node)
 		return
 	}
-	members := p.cargo.members
-	e.placeMembers(p, node)
-	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.link, b.link) })
+	members := e.branch(p, node)
 	for len(members) > 0 && members[0].link == none {
 		e.ports.DropCopy(p.parcel, members[0].sink, e.now+1)
 		members = members[1:]
@@ -115,90 +88,16 @@ func (e *engine) copyOf(p *packet, members []member) *packet {
 func (e *engine) enqueue(p *packet, link int32) {
 	p.link = link
 	c := e.fabric.Links[link].Channel
-	e.push(e.channels[c].firstQueue, p)
-	if c < e.firstSource {
-		e.serve(c)
-	} else {
+	switch at := e.channels[c].firstQueue; {
+	case c >= e.firstSource:
+		e.push(at, p)
 		e.agenda.Add(e.now, event{kind: freed, index: c})
+	case e.vacant(c):
+		e.depart(p, c, at)
+	default:
+		e.push(at, p)
+		e.serve(c)
 	}
-}
-
-// placeMembers gives each member of a tree its link, greedily: the link that most of the members
-// may take gets all those, and so on with the rest. A member with no route gets none.
-func (e *engine) placeMembers(p *packet, node int32) {
-	m, members := e.multicast, p.cargo.members
-	if len(members) == 1 {
-		only := &members[0]
-		only.link = none
-		if step := e.choose(e.stepsOf(node, fabric.Trip{Src: p.trip.Src, Dst: only.sink, State: only.state})); step != nil {
-			only.link, only.then = step.Link, step.State
-		}
-		return
-	}
-	options := m.options[:0]
-	for i := range members {
-		members[i].link = none
-		steps := e.stepsOf(node, fabric.Trip{Src: p.trip.Src, Dst: members[i].sink, State: members[i].state})
-		usual := slices.ContainsFunc(steps, func(step fabric.Step) bool { return !step.Escape })
-		for _, step := range steps {
-			if !step.Escape || !usual { // an escape may be a detour, and unbounded queues need none
-				options = append(options, option{int32(i), step})
-			}
-		}
-	}
-	m.options = options
-	if e.guide.Traits.Selection == topology.Single && m.across == nil {
-		for _, o := range options {
-			members[o.member].link, members[o.member].then = o.step.Link, o.step.State
-		}
-		return
-	}
-	for len(options) > 0 {
-		link := e.mostWanted(options)
-		for _, o := range options {
-			if o.step.Link == link {
-				members[o.member].link, members[o.member].then = link, o.step.State
-			}
-		}
-		options = slices.DeleteFunc(options, func(o option) bool { return members[o.member].link != none })
-	}
-}
-
-// mostWanted returns the link with the most options. The routing's selection breaks ties.
-func (e *engine) mostWanted(options []option) int32 {
-	m := e.multicast
-	var most int32
-	for _, o := range options {
-		m.votes[o.step.Link]++
-		most = max(most, m.votes[o.step.Link])
-	}
-	m.steps = m.steps[:0]
-	for _, o := range options {
-		if m.votes[o.step.Link] == most {
-			m.steps = append(m.steps, o.step)
-		}
-		m.votes[o.step.Link] = 0
-	}
-	return e.choose(m.steps).Link
-}
-
-// stepsOf returns the steps that a member of a tree may take.
-func (e *engine) stepsOf(node int32, trip fabric.Trip) []fabric.Step {
-	m, f := e.multicast, e.fabric
-	if m.across == nil || node >= f.Routers {
-		return e.guide.Steps(node, trip)
-	}
-	apart := uint32(node ^ trip.Dst)
-	if apart == 0 {
-		apart = uint32(f.Routers)
-	}
-	steps := m.nearer[:bits.OnesCount32(apart)]
-	for i := range steps {
-		c := f.FirstChannel[node] + m.across[bits.TrailingZeros32(apart)]
-		steps[i].Channel, steps[i].Link = c, f.Channels[c].FirstLink
-		apart &= apart - 1
-	}
-	return steps
 }
 
 // sendCopies passes on a multicast that has started on its channel.
