@@ -258,6 +258,8 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"matrix", "src,0,1,2\n1,1,0,0\n2,1,0,0\n", "labels for 2 sources and 3 sinks"},
 		{"matrix", ",1,2\n0,1,0\n1,0,1\n2,1,0\n", "labels for 3 sources and 2 sinks"},
 		{"matrix", "src 0 1 2\ndst\n0 0 1 1\n1 9 0 0\n2 9 0 0\n", "as if the rows were the sinks"},
+		{"matrix", "src→ dst↓,0,1,2\n0,0,1,1\n1,9,0,0\n2,9,0,0\n", "as if the rows were the sinks"},
+		{"matrix", "↓dst →src,0,1,2\n0,0,1,1\n1,9,0,0\n2,9,0,0\n", "as if the rows were the sinks"},
 		{"matrix", "dst\\src,0,1,2\n0,0,1,1\n1,9,0,0\n2,9,0,0\n", "as if the rows were the sinks"},
 		{"matrix", "a,0,3\nb,1,0\nc,1,1\n", "has a label and 2 rates in its rows, but there are 3 sinks"},
 		{"permutation", "00,01\n01,10\n", "f.csv:2: dst 10 may be in binary"},
