@@ -71,7 +71,9 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 		}
 		manifest.Curves = append(manifest.Curves, planned)
 	}
-	return &Runner{Experiment: experiment, Options: options, Store: records, manifest: manifest}, nil
+	r := &Runner{Experiment: experiment, Options: options, Store: records, manifest: manifest}
+	r.warnOfShortBuffers()
+	return r, nil
 }
 
 // Begin makes the experiment the folder's current one, so that a report can show it unfinished.

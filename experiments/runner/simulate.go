@@ -71,7 +71,6 @@ func (r *Runner) lead(u Unit) Unit {
 
 // BeginAndSimulate is [Runner.Begin] and [Runner.Simulate] at once, so that no point waits for the disk.
 func (r *Runner) BeginAndSimulate(ctx context.Context, units []Unit) error {
-	r.warnOfShortBuffers()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(r.Begin)
 	group.Go(func() error { return r.Simulate(ctx, units) })

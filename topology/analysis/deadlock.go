@@ -88,6 +88,9 @@ func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependen
 		g.addPathsTo(sink)
 		fits = ctx.Err() == nil && g.words <= mostDependencyWords && w.work <= 2*mostDependencySteps
 	}
+	if ctx.Err() != nil {
+		return tooLarge
+	}
 	if found := g.judge(); fits && sinks == size.Sinks || found.Verdict == Cyclic { // a cycle in a part is one in the whole
 		return found
 	}
