@@ -88,8 +88,10 @@ type Counters struct {
 	// LinkFlits counts flits times links crossed, where routers copy or merge packets.
 	LinkFlits int64 `json:"link_flits,omitempty"`
 	// Overheard counts the flits that a bus brings to further receivers than one.
-	Overheard int64  `json:"-"`
-	Losses    []Loss `json:"losses,omitempty"`
+	Overheard int64 `json:"-"`
+	// Replied counts the flits of replies that have come back on wires of their own.
+	Replied int64  `json:"-"`
+	Losses  []Loss `json:"losses,omitempty"`
 	// Channels counts the flits sent on each router output, in all lanes, in order of router and then output.
 	Channels []int64 `json:"-"`
 }

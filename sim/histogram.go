@@ -43,6 +43,13 @@ func (h *histogram) add(other histogram) {
 	}
 }
 
+func (h histogram) total() (sum int64) {
+	for _, n := range h {
+		sum += n
+	}
+	return sum
+}
+
 // percentile returns the least value that so many percent of the total do not exceed.
 func (h histogram) percentile(percent, total int64) int64 {
 	var seen int64

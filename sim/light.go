@@ -1,5 +1,8 @@
 package sim
 
+// perDecibel is the units of loss in one dB, and lossStep those in one bucket of a histogram.
+const perDecibel, lossStep = 1000, 100
+
 // Light tells an all-optical engine what a signal loses on its way, in thousandths of a dB.
 // A path's loss is Fixed, plus Source, plus what it meets in each router.
 type Light struct {

@@ -40,6 +40,9 @@ type Result struct {
 	Attempts     []Count `json:"attempts,omitempty"`
 	LossMeanDB   float64 `json:"loss_mean_db,omitempty"`
 	LossMaxDB    float64 `json:"loss_max_db,omitempty"`
+	// These serve to work out a point's energy, and are not stored. FlitHopsMean is HopsMean over flits.
+	FlitHopsMean float64 `json:"-"`
+	LossP99DB    float64 `json:"-"` // rounded up to 0.1 dB
 
 	// Completion is the tick at which a finite workload's last packet arrived.
 	Completion int64 `json:"completion,omitempty"`

@@ -92,6 +92,7 @@ func (r *run) rates(s *series, details *detail, from, to int64) Result {
 		Counters:     r.marks[to].since(r.marks[from]),
 	}
 	result.addOutcomes(&span.bin)
+	result.LossP99DB = float64(details.losses.percentile(99, details.losses.total())) * lossStep / perDecibel
 	if r.profile.Sources <= DetailLimit {
 		result.Sources = make([]SourceResult, r.profile.Sources)
 		for i, sums := range details.sources {
@@ -108,8 +109,8 @@ func (r *run) rates(s *series, details *detail, from, to int64) Result {
 func (result *Result) addOutcomes(b *bin) {
 	result.Delivered, result.GivenUp, result.Unreachable = b.delivered, b.givenUp, b.unreachable
 	result.HopsMean = ratio(b.hops, b.delivered)
+	result.FlitHopsMean = ratio(b.flitHops, b.acceptedFlits)
 	result.AttemptsMean = ratio(b.attempts, b.delivered+b.givenUp)
-	const perDecibel = 1000
 	result.LossMeanDB, result.LossMaxDB = ratio(b.loss, b.delivered)/perDecibel, float64(b.worstLoss)/perDecibel
 }
 
@@ -217,6 +218,7 @@ func (c Counters) since(earlier Counters) Counters {
 	c.Computed -= earlier.Computed
 	c.LinkFlits -= earlier.LinkFlits
 	c.Overheard -= earlier.Overheard
+	c.Replied -= earlier.Replied
 	c.Channels = slices.Clone(c.Channels)
 	for i, flits := range earlier.Channels {
 		c.Channels[i] -= flits

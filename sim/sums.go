@@ -81,6 +81,7 @@ type detail struct {
 	sources    []sourceSums
 	latencies  histogram // by creation
 	attempts   histogram // by arrival
+	losses     histogram // by arrival, in lossSteps; only of the packets that met any
 	roundTrips []int64   // by source and arrival; nil until one has ended
 }
 
@@ -102,6 +103,7 @@ func (d *detail) add(o *detail) {
 	}
 	d.latencies.add(o.latencies)
 	d.attempts.add(o.attempts)
+	d.losses.add(o.losses)
 }
 
 func (d *detail) addRoundTrips(source int32, n int64) {
@@ -109,4 +111,12 @@ func (d *detail) addRoundTrips(source int32, n int64) {
 		d.roundTrips = make([]int64, len(d.sources))
 	}
 	d.roundTrips[source] += n
+}
+
+func (d *detail) addLosses(deliveries []Delivery) {
+	for i := range deliveries {
+		if loss := int64(deliveries[i].Loss); loss > 0 {
+			d.losses.record((loss + lossStep - 1) / lossStep)
+		}
+	}
 }

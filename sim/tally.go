@@ -118,8 +118,11 @@ func (t *tally) deliver(deliveries []Delivery) {
 	for rest := deliveries; len(rest) > 0; rest = rest[t.born.followAll(rest):] {
 		t.aimBirth(&t.born, rest[0].Packet.Created, rest[0].Arrived)
 	}
-	for rest := deliveries; len(rest) > 0; rest = rest[t.arrival.arriveAll(rest, &t.last):] {
+	for rest, n := deliveries, 0; len(rest) > 0; rest = rest[n:] {
 		t.aimArrival(rest[0].Arrived, rest[0].Attempts)
+		if n = t.arrival.arriveAll(rest, &t.last); t.arrival.bins[0].loss > 0 {
+			t.arrival.detail.addLosses(rest[:n])
+		}
 	}
 }
 

@@ -22,7 +22,11 @@ func (m *Model) layDirect() {
 	m.stages = slices.Repeat([]stage{router}, stages)
 	m.source.branches = []tree{m.passive(m.network.Wiring.Node(topology.Source(0)).Branches)}
 
-	r, each := surveyRoutes(m.network), router.spread()
+	r, each := surveyRoutes(m.network, m.network.FinalRouting()), router.spread()
+	if faults := m.network.Faults; faults != nil && faults.From > 0 { // they may cut off the longest routes, which were in use till then
+		before := surveyRoutes(m.network, m.network.Routing)
+		r.most = max(r.most, before.most)
+	}
 	m.routers, m.sampled = r.mean(), r.sampled
 	m.paths = m.source.spread().then(spread{each.best.times(float64(r.fewest)), each.mean.times(m.routers), each.worst.times(float64(r.most))})
 }
@@ -63,10 +67,10 @@ func (r *routes) mean() float64 {
 
 // surveyRoutes walks every pair's route in a small network, and a sample in a large one. Formulas
 // then supply the long routes that a sample may miss.
-func surveyRoutes(network *topology.Network) routes {
+func surveyRoutes(network *topology.Network, routing topology.Routing) routes {
 	const mostPairs, mostSteps, enough = 1 << 16, 1 << 21, 1 << 12
 	stream := random.New(1, "routes")
-	r := routes{fewest: 1, walker: topology.Walker{Wiring: network.Wiring, Routing: network.FinalRouting(), Choose: topology.Evenly(&stream)}, steps: mostSteps}
+	r := routes{fewest: 1, walker: topology.Walker{Wiring: network.Wiring, Routing: routing, Choose: topology.Evenly(&stream)}, steps: mostSteps}
 	size, plans := network.Wiring.Size(), max(1, network.Routing.Traits().Plans)
 	if r.sampled = float64(size.Sources)*float64(size.Sinks)*float64(plans) > mostPairs; r.sampled {
 		for r.steps > 0 && r.count < mostPairs {

@@ -38,12 +38,12 @@ func (m *Model) Meter(setup sim.Setup) *Meter {
 	}
 }
 
-// portWatts returns the power of one transmitter, and whether the budget closes for the worst path, or for any longer one
-// by which a deflected flit came. A run without bit errors delivers whatever the loss, so it is charged for the amplifiers that would make that true.
+// portWatts returns the power of one transmitter, and whether the budget closes for the worst path. Deflected
+// packets have no worst, so there it must serve 99% of them. A run without bit errors delivers whatever the loss, so it is charged for the amplifiers that would make that true.
 func (m *Meter) portWatts(r *sim.Result) (watts float64, closes bool) {
 	p, worst := m.platform, m.worst
 	if m.setup.Flow.Switching == sim.Deflection {
-		worst = worst.plus(piece(laps, 0, max(0, r.LossMaxDB-worst.decibels())))
+		worst = worst.plus(piece(laps, 0, max(0, min(r.LossP99DB, r.LossMaxDB)-worst.decibels())))
 	}
 	l := p.link(worst)
 	if m.setup.Light.Corruption != nil {
@@ -92,12 +92,12 @@ func (m *Meter) inWindow(r *sim.Result, load float64) float64 {
 
 // electronic returns the joules of converting on each link, and of buffering and switching in each router.
 func (m *Meter) electronic(r *sim.Result, flits float64) float64 {
-	p, onLinks := m.platform, flits*(r.HopsMean+1)
+	p, onLinks := m.platform, flits*(r.FlitHopsMean+1)
 	if shared := r.Counters.LinkFlits; shared > 0 {
 		onLinks = float64(shared)
 	}
 	heard := onLinks + float64(r.Counters.Overheard)
-	inRouters := max(0, heard-flits)
+	inRouters := max(0, heard-flits-float64(r.Counters.Replied))
 	return float64(p.FlitBits) * (onLinks*p.ModulationEnergy + heard*p.DetectionEnergy + inRouters*(p.BufferEnergy+p.RouterEnergy))
 }
 
@@ -114,7 +114,7 @@ func (m *Meter) optical(r *sim.Result, flits float64) float64 {
 	routeBits := sent*m.control.lit + (firsts+float64(r.Counters.Resends))*lanes*m.control.headerFlits*float64(p.FlitBits)
 	settings := delivered*r.HopsMean + float64(r.Counters.LostPasses)
 	if m.setup.Flow.Switching == sim.Deflection { // each flit finds its own way
-		settings = flits*r.HopsMean + float64(r.Counters.LostPasses)
+		settings = flits*r.FlitHopsMean + float64(r.Counters.LostPasses)
 	}
 	return float64(p.FlitBits)*(sent*p.ModulationEnergy+flits*p.DetectionEnergy) +
 		routeBits*(p.ModulationEnergy+p.DetectionEnergy) + settings*lanes*m.setting

@@ -3,6 +3,8 @@ package optics_test
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,7 +46,7 @@ func TestSimulatedLossLiesWithinTheBudget(t *testing.T) {
 		"quasi-complete p=3", "expanded p=3 extend=1", "crossbar ports=7", "bus ports=6", "omega ports=16", "cube ports=27 radix=3",
 		"delta a=2 b=3 stages=2", "benes ports=16", "clos n=3 m=5 r=4", "fattree ports=16", "shuffle-exchange ports=8",
 		"mesh dims=4x3", "torus dims=4x4 routing=valiant", "hypercube ports=16", "ring ports=7", "dragonfly ports=16 routing=valiant",
-		"mesh dims=4x4 faults.random_channels=2", "nested levels=[ring/4,bus/3]",
+		"mesh dims=4x4 faults.random_channels=2", "mesh dims=8 faults.channels=3-4 faults.from_tick=3000", "nested levels=[ring/4,bus/3]",
 	} {
 		b := budget(t, words+round)
 		for _, switching := range []string{"bufferless", "circuit"} {
@@ -62,6 +64,13 @@ func TestSimulatedLossReachesTheBudget(t *testing.T) {
 		near(t, words+": the greatest loss", r.LossMaxDB, b.WorstLossDB, 1e-9)
 		near(t, words+": the mean loss", r.LossMeanDB, b.MeanLossDB, 0.2)
 	}
+}
+
+// In one stage, p circuits through one output leave on ticks 0 to p−1, as p packets do.
+func TestCircuitsLoseWhatTheirLapsDo(t *testing.T) {
+	const words = "dual p=2 element=bus"
+	r := simulate(t, config(words+" switching=circuit", "traffic: {packet_flits: 8}\nload: 0.2")).Result
+	near(t, "the greatest loss", r.LossMaxDB, budget(t, words+round).WorstLossDB, 1e-9)
 }
 
 func TestEnergyIsTheSumOfTheDeviceValues(t *testing.T) {
@@ -118,6 +127,33 @@ func TestADeflectedFlitCanOpenTheBudget(t *testing.T) {
 	if !b.Closes || busy.Result.LossMaxDB < b.WorstLossDB+*b.MarginDB || *busy.Power.BudgetCloses || busy.Power.Watts < 4*0.08 {
 		t.Errorf("a flit loses %g dB, the budget allows %g, and the meter reads %+v", busy.Result.LossMaxDB, b.WorstLossDB+*b.MarginDB, busy.Power)
 	}
+}
+
+func TestTheWattsOfDeflectionSettle(t *testing.T) {
+	watts := func(ticks int) float64 {
+		return simulate(t, fmt.Sprintf("networks: [%s]\nload: 0.1\nrun: {measure_ticks: %d}\noptics: {}", entry("mesh dims=4x4 switching=deflection"), ticks)).Power.Watts
+	}
+	near(t, "a long run's watts over a short one's", watts(400_000)/watts(20_000), 1, 0.15)
+}
+
+// Long packets go far and short ones near, so the mean hops of packets are not those of flits.
+func TestEnergyFollowsEachFlit(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "trace.csv")
+	if err := os.WriteFile(trace, []byte("tick,src,dst,flits\n0,0,3,60\n0,1,0,1\n0,2,1,1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	point := simulate(t, fmt.Sprintf("networks: [%s]\ntraffic: {trace: %q}\noptics.devices_file: testdata/round.yaml", entry("mesh dims=4"), trace))
+	idle := (6 + 8) * (math.Pow(10, (-20+ends)/10)/1000/0.2 + 30e-6) * float64(point.Result.MeasureTicks) * 100e-12
+	joules := idle + (60*5+2*3)*(400e-15+600e-15) + (60*4+2*2)*(110e-15+230e-15)
+	near(t, "the energy", point.Power.EnergyPJ, joules/62*1e12, 0.01)
+}
+
+func TestAReplyCostsWhatItsRequestDoes(t *testing.T) {
+	perBit := func(words string) float64 {
+		busy, calm := simulate(t, config(words, "load: 0.4")).Power, simulate(t, config(words, "load: 0.1")).Power
+		return (busy.Watts - calm.Watts) / (busy.Watts/busy.EnergyPJ - calm.Watts/calm.EnergyPJ)
+	}
+	near(t, "the energy of a round trip", perBit("omega ports=8 combining=false"), 2*(4*(0.4+0.6)+3*(0.11+0.23)), 0.08)
 }
 
 func TestADeafNetworkHasNoPower(t *testing.T) {

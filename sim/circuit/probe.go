@@ -176,6 +176,9 @@ func (e *engine) connect(port int32, start int64) {
 			e.counters.Channels[h.channel] += flits
 		}
 	}
+	if e.light != nil && e.dual != nil {
+		c.loss += e.lossInLaps(c.path)
+	}
 	routers, arrival := int32(len(c.path)-1), end-e.timing.Period+c.distance
 	c.path, c.held = c.path[:0], 0
 	e.leaveQueue(port)
@@ -192,4 +195,17 @@ func (e *engine) connect(port int32, start int64) {
 	if c.busy = e.ports.Expects(port, end); c.busy {
 		e.agenda.Add(end, port)
 	}
+}
+
+// lossInLaps returns what a circuit loses in a dual network's delay lines, on its way to the ticks that it holds.
+func (e *engine) lossInLaps(path []hold) (loss int32) {
+	tick := 0
+	for _, h := range path[1:] {
+		router := e.fabric.Channels[h.channel].Node
+		if delay := e.dual.Columns[e.dual.ColumnOf(int(router))].Delay; delay > 0 {
+			laps := max(0, int(h.slot%e.timing.Period)-tick) / delay
+			tick, loss = tick+laps*delay, loss+int32(laps)*e.light.Lap(router)
+		}
+	}
+	return loss
 }

@@ -138,6 +138,7 @@ func (e *engine) returnReply(p *packet) {
 		return
 	}
 	p.parcel.Word = c.word
+	e.counters.Replied += int64(p.parcel.Packet.Flits)
 	e.ports.Deliver(p.parcel, start-e.now+e.lastFlitAt(link, p.flits), p.hops, 1)
 	e.release(p)
 }

@@ -36,6 +36,9 @@ func (l *Light) Through(input, link int32) int32 {
 	return l.light.Stages[l.stages[node]].Through(int(input), int(c-f.FirstChannel[node]), int(branch), 0)
 }
 
+// Lap returns the loss of one trip through a router's delay line.
+func (l *Light) Lap(router int32) int32 { return l.light.Stages[l.stages[router]].Lap }
+
 // Corrupts draws whether a packet that has met so much loss arrives with a wrong bit.
 func (l *Light) Corrupts(loss, flits int32) bool {
 	return l.light.Corruption != nil && l.errors.Float64() < l.light.Corruption(loss, flits)
