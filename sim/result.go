@@ -36,13 +36,12 @@ type Result struct {
 	GivenUp      int64   `json:"given_up"`
 	Unreachable  int64   `json:"unreachable"`
 	HopsMean     float64 `json:"hops_mean"`
-	AttemptsMean float64 `json:"attempts_mean"` // of the delivered and the given up
+	FlitHopsMean float64 `json:"flit_hops_mean,omitempty"` // over flits, not packets
+	AttemptsMean float64 `json:"attempts_mean"`            // of the delivered and the given up
 	Attempts     []Count `json:"attempts,omitempty"`
 	LossMeanDB   float64 `json:"loss_mean_db,omitempty"`
 	LossMaxDB    float64 `json:"loss_max_db,omitempty"`
-	// These serve to work out a point's energy, and are not stored. FlitHopsMean is HopsMean over flits.
-	FlitHopsMean float64 `json:"-"`
-	LossP99DB    float64 `json:"-"` // rounded up to 0.1 dB
+	LossP99DB    float64 `json:"loss_p99_db,omitempty"` // to 0.1 dB
 
 	// Completion is the tick at which a finite workload's last packet arrived.
 	Completion int64 `json:"completion,omitempty"`

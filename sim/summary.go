@@ -92,7 +92,7 @@ func (r *run) rates(s *series, details *detail, from, to int64) Result {
 		Counters:     r.marks[to].since(r.marks[from]),
 	}
 	result.addOutcomes(&span.bin)
-	result.LossP99DB = float64(details.losses.percentile(99, details.losses.total())) * lossStep / perDecibel
+	result.LossP99DB = min(result.LossMaxDB, float64(details.losses.percentile(99, details.losses.total())*lossStep)/perDecibel)
 	if r.profile.Sources <= DetailLimit {
 		result.Sources = make([]SourceResult, r.profile.Sources)
 		for i, sums := range details.sources {

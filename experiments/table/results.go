@@ -289,6 +289,7 @@ func powerColumns() []column[row] {
 			return strconv.FormatBool(*p.BudgetCloses)
 		}),
 		optional("loss_mean_db", func(r row) string { return positive(r.Result.LossMeanDB) }),
+		optional("loss_p99_db", func(r row) string { return positive(r.Result.LossP99DB) }),
 		optional("loss_max_db", func(r row) string { return positive(r.Result.LossMaxDB) }),
 	}
 }

@@ -43,7 +43,7 @@ func (m *Model) Meter(setup sim.Setup) *Meter {
 func (m *Meter) portWatts(r *sim.Result) (watts float64, closes bool) {
 	p, worst := m.platform, m.worst
 	if m.setup.Flow.Switching == sim.Deflection {
-		worst = worst.plus(piece(laps, 0, max(0, min(r.LossP99DB, r.LossMaxDB)-worst.decibels())))
+		worst = worst.plus(piece(laps, 0, max(0, r.LossP99DB-worst.decibels())))
 	}
 	l := p.link(worst)
 	if m.setup.Light.Corruption != nil {
