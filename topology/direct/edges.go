@@ -55,7 +55,7 @@ func (c *Custom) readEdges() ([]edge, error) {
 		}
 		from, to, _ := strings.Cut(text, "-")
 		if from, to = strings.TrimSpace(from), strings.TrimSpace(to); from == "" || to == "" || strings.ContainsAny(text, "<>") || strings.Contains(to, "-") {
-			return nil, setting.Errorf("edges", "%q is not an edge; write FROM-TO or FROM-TO/DELAY, as in a-b or 0-1/3, or put the edges in a file and name it with the key file", item)
+			return nil, setting.Errorf("edges", "%q is not an edge; write FROM-TO or FROM-TO/DELAY, as in edges: [a-b, 0-1/3] (a list of lists is a sweep), or put the edges in a file and name it with the key file", item)
 		}
 		edges[i] = edge{ends: [2]string{from, to}, delay: delay, count: 1}
 	}
@@ -122,7 +122,8 @@ type edgeRows struct {
 
 // edgeLayout takes further names for the columns of the two ends.
 func edgeLayout(from, to []string) sheet.Layout {
-	return sheet.Layout{Foreign: []string{"direction", "directed", "oneway", "twoway", "bidirectional"}, Columns: []sheet.Column{
+	const why = "cannot differ from row to row; remove it, and give it as a setting"
+	return sheet.Layout{Foreign: []string{"direction", "directed", "oneway", "twoway", "bidirectional"}, WhyForeign: why, Columns: []sheet.Column{
 		nodeColumn("from", append(from, "src", "source", "src node", "source node")...), nodeColumn("to", append(to, "dst", "dest", "destination", "target", "dst node", "dest node", "target node")...),
 		{Name: "delay", Aliases: []string{"latency", "length", "weight", "w", "ticks"}, Optional: true},
 		{Name: "count", Aliases: []string{"links"}, Optional: true},

@@ -119,7 +119,7 @@ func (r *Reader) useHeader() {
 // checkUnknown lets a column be skipped only if it cannot be one that the header lacks.
 func (r *Reader) checkUnknown(name string) {
 	if slices.Contains(r.layout.Foreign, squeeze(name)) {
-		r.Failf("column %.40q cannot differ from row to row; remove it, and give it as a setting (known: %s)", name, r.layout.names())
+		r.Failf("column %.40q %s (known: %s)", name, r.layout.WhyForeign, r.layout.names())
 	}
 	if list := slices.IndexFunc(r.layout.Columns, func(c Column) bool { return c.List && c.IsCalled(strings.TrimRight(name, "0123456789")) }); list >= 0 {
 		r.Failf("column %.40q would be skipped; write the whole list in one column, called %s", name, r.layout.Columns[list].Name)

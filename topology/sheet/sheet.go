@@ -58,8 +58,9 @@ func Dst() Column {
 // Layout is what a table is expected to hold.
 type Layout struct {
 	Columns []Column // in the order of a file that has no header; the optional ones last
-	// Foreign names columns that would change what the rows mean, and so may not be skipped.
-	Foreign []string
+	// Foreign names columns that would change what the rows mean, and so may not be skipped. WhyForeign follows such a name in the message.
+	Foreign    []string
+	WhyForeign string
 	// Grid lets a file without that header be rows of any number of numbers. A row's first cell may be
 	// a label. Column i is then the i-th cell, and a dash or NA stands for an empty one.
 	Grid     bool

@@ -16,7 +16,9 @@ const (
 )
 
 func csvLayout() sheet.Layout {
-	return sheet.Layout{MaxBytes: MaxBytes, Columns: []sheet.Column{
+	foreign := []string{"delay", "wait", "gap", "compute", "computetime", "think", "thinktime", "count", "repeat", "repeats", "packets", "period", "interval"}
+	const why = `would have no effect, since each row is one packet, created at its tick or when its dependencies have arrived; remove it, or call it "note"`
+	return sheet.Layout{MaxBytes: MaxBytes, Foreign: foreign, WhyForeign: why, Columns: []sheet.Column{
 		{Name: "tick", Aliases: []string{"ticks", "time", "cycle", "cycles", "timestamp", "t", "start", "created"}},
 		sheet.Src(),
 		sheet.Dst(),

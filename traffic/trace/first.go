@@ -34,10 +34,17 @@ func checkIndex(path string) error {
 		return err
 	}
 	defer table.Close()
-	for row := 0; row < firstRows && table.Next() && len(table.Index()) > 0; row++ {
-		if index, err := strconv.ParseFloat(string(table.Index()), 64); err != nil || index != float64(row) {
-			table.Failf("is packet %d, counting from 0, but its first column says %.40q; head that column id if the dependencies go by it, and else remove it", row, table.Index())
+	const advice = "head that column id if the dependencies go by it, and else remove it"
+	for row := 0; row < firstRows && table.Next(); row++ {
+		if index, err := strconv.ParseFloat(string(table.Index()), 64); len(table.Index()) > 0 && (err != nil || index != float64(row)) {
+			table.Failf("is packet %d, counting from 0, but its first column says %.40q; %s", row, table.Index(), advice)
 			return table.Err()
+		}
+		for _, column := range []string{"name", "label"} {
+			if number, err := strconv.Atoi(string(table.Remark(column))); err == nil && number != row {
+				table.Failf("is packet %d, counting from 0, but its %s is %d; %s", row, column, number, advice)
+				return table.Err()
+			}
 		}
 	}
 	return nil

@@ -156,8 +156,10 @@ func TestMistakesNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"tick,src,dst,flits\n": "f.csv: has no packets",
 		"5,0,1,8\n4,0,1,8\n":   "f.csv:2: tick 4 comes after tick 5",
-		"tick,src,dst,id,deps\n0,0,1,EU\n0,0,1,US\n0,0,1,NA\n": `f.csv:4: id "NA" stands for no packet`,
-		",tick,src,dst,deps\n0,0,0,1,\n5,0,0,1,0\n":            "f.csv:3: is packet 1, counting from 0, but its first column says",
+		"tick,src,dst,id,deps\n0,0,1,EU\n0,0,1,US\n0,0,1,NA\n":    `f.csv:4: id "NA" stands for no packet`,
+		"tick,src,dst,name,deps\n0,0,1,1,\n0,0,1,2,\n0,1,0,3,1\n": "f.csv:2: is packet 0, counting from 0, but its name is 1",
+		"tick,src,dst,flits,id,deps,delay\n0,0,1,2,0,,9\n":        `f.csv:1: column "delay" would have no effect`,
+		",tick,src,dst,deps\n0,0,0,1,\n5,0,0,1,0\n":               "f.csv:3: is packet 1, counting from 0, but its first column says",
 		"0,0,4,8\n":                            "f.csv:1: dst 4 is out of range; write a number from 0 to 3",
 		"0,0,1,0\n":                            "f.csv:1: flits 0 is out of range",
 		"tick,src,dst,flits\n0,0,1,8\n1,0,1\n": "f.csv:3: flits is missing",
