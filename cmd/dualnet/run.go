@@ -120,7 +120,11 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.Log.Info().Str("folder", f.Dir).Msgf("%s to run, %d stored", countUnits(missing, units), len(units)-len(missing))
+	state := fmt.Sprintf("%s to run, %d stored", countUnits(missing, units), len(units)-len(missing))
+	if points := r.StoredPoints(missing...); points > 0 {
+		state += "; the unfinished curves have " + plural(points, "point") + " stored"
+	}
+	f.Log.Info().Str("folder", f.Dir).Msg(state)
 	if f.dryRun {
 		return r.List(cmd.OutOrStdout(), units)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -116,4 +117,15 @@ func (c *Curve) CheckFiles() error {
 		}
 	}
 	return nil
+}
+
+// Files returns the paths of the files on which the results depend.
+func (e *Experiment) Files() []string {
+	paths := map[string]bool{}
+	for _, curve := range e.Curves {
+		for _, file := range curve.files {
+			paths[file.path] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(paths))
 }

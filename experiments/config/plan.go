@@ -2,6 +2,7 @@ package config
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 
@@ -136,7 +137,13 @@ func (out *outline) checkLoads(v *variant) error {
 	profile := v.setup.Traffic
 	for i, load := range out.loads {
 		if profile.Loaded && load > profile.MaxLoad {
-			return out.load[i].at.errorf("load", "%g is more than %s traffic can offer; write %g or less, in flits per port per tick", load, profile.Name, profile.MaxLoad)
+			const digits = 1e6
+			bursts := ""
+			if profile.Memory > 0 {
+				bursts = " in these bursts"
+			}
+			return out.load[i].at.errorf("load", "%g is more than %s traffic can offer%s; write %g or less, in flits per port per tick",
+				load, profile.Name, bursts, math.Floor(profile.MaxLoad*digits)/digits)
 		}
 	}
 	return nil

@@ -44,6 +44,9 @@ const (
 	rankingLaTeX = "ranking.tex"
 )
 
+// Tables returns the names of the report's files that are tables.
+func Tables() []string { return []string{rankingCSV, rankingLaTeX} }
+
 // These keep drawing from outlasting the simulation of a wide sweep.
 const mostTraffics, mostCurves = 24, 600
 

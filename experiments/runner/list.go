@@ -36,6 +36,8 @@ func (r *Runner) List(w io.Writer, units []Unit) error {
 		}
 		if len(tasks) == 0 {
 			state = "stored"
+		} else if points := r.StoredPoints(u); points > 0 {
+			state = fmt.Sprintf("to finish (points stored: %d)", points)
 		}
 		for _, about := range served[u.Key] {
 			fmt.Fprintf(out, "%s\t%s\t%d\t%s\t%s\n", table.Printable(about.Label), table.Printable(about.Traffic), about.Seed, load, state)
@@ -45,4 +47,20 @@ func (r *Runner) List(w io.Writer, units []Unit) error {
 		}
 	}
 	return errors.Join(out.Flush(), buffered.Flush())
+}
+
+// StoredPoints counts the points of the whole curves among some units that need not run again.
+func (r *Runner) StoredPoints(units ...Unit) (points int) {
+	for _, u := range units {
+		if u.Load != Auto {
+			continue
+		}
+		loads, _ := r.Store.Loads(&r.manifest.Curves[u.Curve]) // Missing reports a search that cannot be read
+		for _, u.Load = range loads {
+			if r.hasPoint(u) {
+				points++
+			}
+		}
+	}
+	return points
 }

@@ -72,7 +72,10 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 		manifest.Curves = append(manifest.Curves, planned)
 	}
 	r := &Runner{Experiment: experiment, Options: options, Store: records, manifest: manifest}
-	r.warnOfShortBuffers()
+	if err := r.checkInputs(); err != nil {
+		return nil, err
+	}
+	r.warn()
 	return r, nil
 }
 
@@ -162,17 +165,4 @@ func (r *Runner) hasPoint(u Unit) bool {
 	}
 	_, err := os.Stat(filepath.Join(r.Options.Dir, name))
 	return err == nil
-}
-
-// warnOfShortBuffers names the curve whose buffers most hold back a link, since that would pass for the topology's fault.
-func (r *Runner) warnOfShortBuffers() {
-	worst, least := "", 1.0
-	for _, curve := range r.Experiment.Curves {
-		if share := curve.Job.Model.Facts().LinkShare; share > 0 && share < least {
-			worst, least = curve.About.Label, share
-		}
-	}
-	if worst != "" {
-		r.Options.Log.Warn().Str("network", worst).Msgf("the buffers are shorter than the credit loop, so a link carries at most %.3g of its rate; raise buffer_flits, unless that is meant", least)
-	}
 }

@@ -18,6 +18,17 @@ import (
 // ResultsFile is the name of the table that has one row for each point.
 const ResultsFile = "results.csv"
 
+const replicationsFile = "replications.csv"
+
+// Files returns the names of all the tables that a study can have.
+func Files() []string {
+	names := []string{ResultsFile, replicationsFile}
+	for _, d := range details() {
+		names = append(names, d.file)
+	}
+	return names
+}
+
 // Tables is a study with what its tables need besides.
 type Tables struct {
 	Study *study.Study
@@ -34,7 +45,7 @@ func (t Tables) Write(dir string) (notes []string, err error) {
 		return nil, err
 	}
 	if rows := t.replications(); rows != nil {
-		if err := create(dir, "replications.csv", func(w io.Writer) error { return writeCSV(w, t.replicationColumns(), rows) }); err != nil {
+		if err := create(dir, replicationsFile, func(w io.Writer) error { return writeCSV(w, t.replicationColumns(), rows) }); err != nil {
 			return nil, err
 		}
 	}

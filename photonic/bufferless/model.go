@@ -81,7 +81,11 @@ func (m *model) Facts() sim.Facts {
 	if !m.Slotted && !profile.OneLength() { // some sizes may fill their last period
 		capacity = float64(m.Lanes) * float64(m.PortsPerNode) / float64(m.Period)
 	}
-	return sim.Facts{Bytes: int64(min(m.bytes(), 1<<60)), Capacity: capacity, Slot: m.SlotTicks(), AckTicks: int64(*m.settings.Retry.AckTicks)}
+	facts := sim.Facts{Bytes: int64(min(m.bytes(), 1<<60)), Capacity: capacity, Slot: m.SlotTicks(), AckTicks: int64(*m.settings.Retry.AckTicks)}
+	if 2*m.nodePeriods(profile.MeanPacket) < float64(m.Slot) {
+		facts.Caution = "each packet takes a slot as long as the longest packet, and the mean one fills less than half of it; write slotted: false, unless that is meant"
+	}
+	return facts
 }
 
 // bytes estimates the memory of an engine whose ports are all busy.

@@ -37,7 +37,7 @@ func (s *Settings) Ignores(key string, setup sim.Setup) string {
 	case (key == "combining" || key == "compute" || key == "operands") && voq:
 		return "applies only to queues: output"
 	case key == "compute" && setup.Traffic.Spread != traffic.Path:
-		return "applies only to a multicast with spread: path"
+		return "applies only to a multicast or broadcast whose traffic has spread: path"
 	case key == "operands" && s.Combining == nil && (s.Compute == "" || setup.Traffic.Spread != traffic.Path):
 		return "applies only with compute or combining"
 	}
@@ -181,6 +181,9 @@ func (m *model) Facts() sim.Facts {
 	const queueBytes, entryBytes, channelBytes, packetBytes = 64, 28, 72, 160
 	queues, size := float64(m.queues()), float64(m.settings.BufferFlits)
 	facts := sim.Facts{BufferedFlits: sim.Unbounded, Capacity: m.Capacity(), Slot: 1}
+	if m.memory && size == 0 && !*m.settings.Combining {
+		facts.Caution = "in unbounded queues a hot spot holds up only its own packets, so accepted passes the hotspot bound even without combining; give buffer_flits to see it jam the others"
+	}
 	bytes, packets := queues*queueBytes, float64(m.budget())
 	if size > 0 {
 		facts.BufferedFlits = fabric.Whole(m.linkedQueues() * size * float64(m.Timing.Lanes))

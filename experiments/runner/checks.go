@@ -1,0 +1,50 @@
+package runner
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"dualnet/experiments/report"
+	"dualnet/experiments/table"
+	"dualnet/topology/setting"
+)
+
+// checkInputs refuses a results folder in which the study's files would displace one that the config names.
+func (r *Runner) checkInputs() error {
+	inputs := r.Experiment.Files()
+	if r.Options.Dir == "" || len(inputs) == 0 {
+		return nil
+	}
+	for _, name := range slices.Concat(table.Files(), report.Tables()) {
+		output, err := os.Lstat(filepath.Join(r.Options.Dir, name))
+		if err != nil {
+			continue
+		}
+		for _, path := range inputs {
+			if input, err := os.Lstat(path); err == nil && os.SameFile(input, output) {
+				return setting.LineErrorf(path, 0, "the results would take this file's place; rename it, or choose another folder with --out")
+			}
+		}
+	}
+	return nil
+}
+
+// warn points out the settings whose effect would pass for a topology's fault. Of buffers that hold back a link it names the worst.
+func (r *Runner) warn() {
+	var cautions []string
+	worst, least := "", 1.0
+	for _, curve := range r.Experiment.Curves {
+		facts := curve.Job.Model.Facts()
+		if facts.LinkShare > 0 && facts.LinkShare < least {
+			worst, least = curve.About.Label, facts.LinkShare
+		}
+		if facts.Caution != "" && !slices.Contains(cautions, facts.Caution) {
+			cautions = append(cautions, facts.Caution)
+			r.Options.Log.Warn().Str("network", curve.About.Label).Msg(facts.Caution)
+		}
+	}
+	if worst != "" {
+		r.Options.Log.Warn().Str("network", worst).Msgf("the buffers are shorter than the credit loop, so a link carries at most %.3g of its rate; raise buffer_flits, unless that is meant", least)
+	}
+}
