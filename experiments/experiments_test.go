@@ -162,6 +162,23 @@ func TestAnEditRunsOnlyItsNewPoints(t *testing.T) {
 	}
 }
 
+func TestAnUnfinishedCurveShowsItsStoredPoints(t *testing.T) {
+	experiment, options := parse(t, "{networks: [crossbar ports=2], run: {measure_ticks: 500, packet_log: true}}"), experiments.Options{Dir: t.TempDir(), NoFigures: true}
+	study, _ := run(t, experiment, options)
+	logs, _ := filepath.Glob(filepath.Join(options.Dir, "packets", "*"))
+	if err := os.Remove(logs[0]); err != nil {
+		t.Fatal(err)
+	}
+	r, err := runner.New(experiment, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var list strings.Builder
+	if err := r.List(&list, r.Units()); err != nil || !strings.Contains(list.String(), fmt.Sprintf("points stored: %d)", len(study.Curves[0].Points)-1)) {
+		t.Errorf("got %v and\n%s", err, &list)
+	}
+}
+
 func TestSeedsShareTheLoadsOfTheFirst(t *testing.T) {
 	const config = "{networks: [mesh dims=3x3], traffic: {pattern: random-permutation, packet_flits: 2}, seed: [1, 2, 3], run: {measure_ticks: 500}}"
 	whole, split := experiments.Options{Dir: t.TempDir()}, experiments.Options{Dir: t.TempDir()}
@@ -517,6 +534,16 @@ func TestUGALKeepsToLinksThatHaveNoRivals(t *testing.T) {
 	study, _ := run(t, parse(t, "{networks: [torus dims=8x8 routing=ugal], traffic: {pattern: shift, shift: 8}, load: 0.85, run: {precision: 0.1}}"), experiments.Options{})
 	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK || r.HopsMean != 2 {
 		t.Errorf("the point is %s, with %g hops", r.Status, r.HopsMean)
+	}
+}
+
+// Eight ports share one link, whose far end never fills, so only the router's own inputs show the jam.
+func TestUGALLeavesALinkThatIsItselfTheBottleneck(t *testing.T) {
+	for _, router := range []string{"switching=wormhole", "switching=cut-through", "router=booksim", "queues=output"} {
+		study, _ := run(t, parse(t, "{networks: [hyperx dims=8 concentration=8 routing=ugal "+router+"], traffic: {pattern: shift, shift: 8}, load: 0.25, run: {precision: 0.1}}"), experiments.Options{})
+		if r := study.Curves[0].Points[0].Result; r.Status != sim.OK {
+			t.Errorf("%s: at twice what the direct links carry the point is %s, and accepts %g", router, r.Status, r.Accepted)
+		}
 	}
 }
 

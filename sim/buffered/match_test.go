@@ -26,7 +26,7 @@ func randomNetwork(r *rand.Rand) string {
 		"benes ports=8", "benes ports=8 routing=random", "clos ports=9", "fattree ports=8", "fattree ports=9 radix=3 routing=random",
 		"mesh dims=3x3", "mesh dims=2x7", "ring ports=13", "mesh dims=3x3 routing=west-first", "mesh dims=3x3 routing=adaptive", "hypercube ports=8",
 		"torus dims=4x3 link_length=2", "torus dims=4x3 routing=dor-halves", "ring ports=6", "ring ports=6 routing=shortest",
-		"ccc ports=24", "chordal-ring ports=10", "hyperx dims=3x3 routing=ugal", "hyperx dims=3x3 routing=valiant",
+		"ccc ports=24", "chordal-ring ports=10", "hyperx dims=3x3 routing=ugal", "hyperx dims=4 concentration=3 routing=ugal", "torus dims=4x3 routing=ugal", "hyperx dims=3x3 routing=valiant",
 		"dual p=2", "dual p=3 lanes=2", "dual p=2 stages=2", "dual p=3 base=graph", "dual p=2 period=40", "dual p=3 element=bus",
 		"torus dims=5x3 routing=adaptive", "hyperx dims=13x2 routing=adaptive", "ccc ports=24 routing=adaptive", "clos m=18 n=4 r=3", "clos m=3 n=8 r=2",
 		"omega ports=32", "bus ports=14", "crossbar ports=17 outputs=2", "hyperx dims=12 routing=valiant", "clos m=40 n=40 r=2", "hyperx dims=35x2 routing=adaptive", "dual p=2 stages=2 ports_per_node=2", "dual p=3 ports_per_node=3",

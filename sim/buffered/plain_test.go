@@ -61,6 +61,7 @@ type plainBuffer struct {
 	hops         []topology.Hop // of the front packet, once it is routed
 	dropping     bool
 	askAt, goAt  int64
+	routedAt     int64
 	input, index int
 }
 
@@ -228,7 +229,7 @@ func (e *plain) route(n *plainNode) (heads []*plainBuffer) {
 			if e.booksim() && b.up != nil && *e.RoutingTicks > 1 && n.routing.join(e.now, int64(*e.RoutingTicks)) > e.now {
 				continue
 			}
-			b.hops = e.narrow(n, head.plainPacket, e.routing().Hops(n.name, head.trip, nil))
+			b.hops, b.routedAt = e.narrow(n, head.plainPacket, e.routing().Hops(n.name, head.trip, nil)), e.now
 		}
 		switch {
 		case len(b.hops) > 0:
@@ -260,16 +261,27 @@ func (e *plain) narrow(n *plainNode, p *plainPacket, hops []topology.Hop) []topo
 	case selection == topology.Weighted:
 		oneLink := !slices.ContainsFunc(hops, func(h topology.Hop) bool { return h.From(n.name) != hops[0].From(n.name) })
 		cost := func(hop topology.Hop) int {
-			vcs := n.channels[hop.Output].branches[hop.Branch]
+			vcs, waiting := n.channels[hop.Output].branches[hop.Branch], e.waitingFor(n, hop)
 			if oneLink && e.routing().Traits().ByClass {
-				vcs = e.classOf(n, hop)
+				vcs, waiting = e.classOf(n, hop), 0
 			}
 			underWay := min(int(vcs[0].flight+vcs[0].creditLag), len(vcs)*e.BufferFlits/2)
-			return max(int(hop.Weight), e.costOn(vcs, hop)-underWay*int(hop.Weight))
+			return waiting*int(hop.Weight) + max(int(hop.Weight), e.costOn(vcs, hop)-underWay*int(hop.Weight))
 		}
 		return []topology.Hop{slices.MinFunc(hops, func(a, b topology.Hop) int { return cmp.Compare(cost(a), cost(b)) })}
 	}
 	return hops
+}
+
+// waitingFor returns the flits of the packets that chose a hop's output in an earlier tick, and whose heads have not left.
+func (e *plain) waitingFor(n *plainNode, hop topology.Hop) (flits int) {
+	rerouted := e.network.Faults != nil && e.network.Faults.From == e.now
+	for _, b := range n.buffers {
+		if len(b.flits) > 0 && b.flits[0].head && b.routedAt < e.now && len(b.hops) == 1 && b.hops[0].Output == hop.Output && (b.out != nil || !rerouted) {
+			flits += b.flits[0].length
+		}
+	}
+	return flits
 }
 
 func (e *plain) classOf(n *plainNode, hop topology.Hop) []*plainVC {

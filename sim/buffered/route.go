@@ -204,29 +204,9 @@ func shareOut(vcs, classes int) []vcClass {
 func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
 	vc.out, vc.choices = t.permitted(step)
 	vc.ends[outputSide], vc.first, vc.phase, p.nextState = uint32(step.Channel), t.firstVC(uint32(step.Channel)), next, step.State
-}
-
-// lightest returns the first step with the least product of queue and weight.
-func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
-	least := int64(never)
-	byClass := t.guide.Traits.ByClass && !slices.ContainsFunc(steps, func(s fabric.Step) bool { return s.Link != steps[0].Link })
-	for i := range steps {
-		first, n := t.link(&steps[i]), uint8(t.vcs)
-		if byClass {
-			first, n = t.permitted(&steps[i])
-		}
-		if cost := t.guide.Cost(&steps[i], max(0, t.queuedAt(first, n)-t.underWay(&steps[i], n))); cost < least {
-			best, least = &steps[i], cost
-		}
+	if t.demands != nil && next == settled && !vc.isSource() {
+		t.addDemand(vc, p)
 	}
-	return best
-}
-
-// underWay returns the credits that a stream spends on n VCs of a step without any queue: those of its round trip.
-// It is at most half of them, so that a jam shows on a long link too.
-func (t *tile) underWay(step *fabric.Step, n uint8) int64 {
-	flit, credit := t.delays(int64(t.fabric.Links[step.Link].Length), false, false)
-	return min(flit+credit, int64(n)*int64(t.buffer)/2)
 }
 
 // detour changes to the routing that avoids the faults. Every head that holds no VC is routed again.
@@ -237,6 +217,7 @@ func (t *tile) detour() {
 		switch vc := &t.ins[id]; vc.phase {
 		case settled:
 			t.wakeAll(vc.channel())
+			t.endDemands(list{id})
 			vc.phase = unrouted
 		case flexible:
 			t.wakeEveryChooser(t.node(id))

@@ -49,7 +49,7 @@ type packet struct {
 	rank             uint64
 	state, nextState uint32 // of its trip, before and after the step that it asks for
 	hops             int32
-	need             int32 // while it is flexible, the credits that a VC of its step must have
+	need             int32 // while it is flexible, the credits that a VC of its step must have; or demanding
 }
 
 func (p *packet) trip() fabric.Trip { return fabric.Trip{Src: p.Src, Dst: p.Dst, State: p.state} }

@@ -24,7 +24,7 @@ func (e Extent) check() error {
 // Mesh is the settings of a mesh.
 type Mesh struct {
 	Extent
-	Routing string `key:"routing" default:"dor" choices:"dor|west-first|adaptive|valiant|ugal|up-down|shortest|table|source" also:"xy=dor|dimension-order=dor|minimal-adaptive=adaptive" help:"dor is dimension order (XY). adaptive takes any shortest path, on two virtual networks. shortest, table and source can deadlock."`
+	Routing string `key:"routing" default:"dor" choices:"dor|west-first|adaptive|valiant|ugal|up-down|shortest|table|source" also:"minimal=dor|xy=dor|dimension-order=dor|minimal-adaptive=adaptive" help:"dor is dimension order (XY). adaptive takes any shortest path, on two virtual networks. shortest, table and source can deadlock."`
 	Listed
 }
 
@@ -48,7 +48,7 @@ func (m *Mesh) Build() (*topology.Network, error) {
 type Torus struct {
 	Extent
 	LinkLength int    `key:"link_length" default:"1" min:"1" max:"10000" help:"Delay of a link between routers, as a multiple of link_ticks. A folded torus has 2."`
-	Routing    string `key:"routing" default:"dor" choices:"dor|dor-halves|adaptive|valiant|ugal|up-down|shortest|table|source" also:"xy=dor|dateline=dor|dimension-order=dor|minimal-adaptive=adaptive|shortest-path=shortest" help:"dor is dimension order with datelines, dor-halves BookSim's dim_order, and shortest dimension order without datelines. shortest, table and source can deadlock."`
+	Routing    string `key:"routing" default:"dor" choices:"dor|dor-halves|adaptive|valiant|ugal|up-down|shortest|table|source" also:"minimal=dor|xy=dor|dateline=dor|dimension-order=dor|minimal-adaptive=adaptive|shortest-path=shortest" help:"dor is dimension order with datelines, dor-halves BookSim's dim_order, and shortest dimension order without datelines. shortest, table and source can deadlock."`
 	Listed
 }
 
@@ -64,7 +64,7 @@ func (t *Torus) Build() (*topology.Network, error) {
 // Hypercube is the settings of a hypercube.
 type Hypercube struct {
 	Ports   int    `key:"ports" required:"true" min:"2" max:"281474976710656" help:"Number of routers, each with one port: a power of two."`
-	Routing string `key:"routing" default:"dor" choices:"dor|adaptive|valiant|ugal|up-down|shortest|table|source" also:"e-cube=dor|ecube=dor|dimension-order=dor|minimal-adaptive=adaptive" help:"dor is dimension order (e-cube). adaptive takes any shortest path, with dor as its escape. shortest, table and source can deadlock."`
+	Routing string `key:"routing" default:"dor" choices:"dor|adaptive|valiant|ugal|up-down|shortest|table|source" also:"minimal=dor|e-cube=dor|ecube=dor|dimension-order=dor|minimal-adaptive=adaptive" help:"dor is dimension order (e-cube). adaptive takes any shortest path, with dor as its escape. shortest, table and source can deadlock."`
 	Listed
 }
 

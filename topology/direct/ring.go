@@ -20,7 +20,7 @@ func (d Directed) twoWay() bool { return d.Direction == "two-way" }
 type Ring struct {
 	Ports int `key:"ports" required:"true" min:"2" max:"1073741824" help:"Number of routers, each with one port."`
 	Directed
-	Routing string `key:"routing" default:"dor" choices:"dor|adaptive|valiant|ugal|up-down|shortest|table|source" also:"dateline=dor|dimension-order=dor|minimal-adaptive=adaptive|shortest-path=shortest" help:"dor takes the shorter way, with a dateline, and shortest without one. shortest, table and source can deadlock."`
+	Routing string `key:"routing" default:"dor" choices:"dor|adaptive|valiant|ugal|up-down|shortest|table|source" also:"minimal=dor|dateline=dor|dimension-order=dor|minimal-adaptive=adaptive|shortest-path=shortest" help:"dor takes the shorter way, with a dateline, and shortest without one. shortest, table and source can deadlock."`
 	Listed
 }
 

@@ -4,7 +4,7 @@ import "dualnet/topology"
 
 // SeveralPaths holds the routing setting of the networks that offer a choice of paths.
 type SeveralPaths struct {
-	Routing string `key:"routing" default:"adaptive" choices:"adaptive|random|scheduled" help:"How a path is chosen: by the most free credits, at random, or beforehand and without conflicts for a known permutation."`
+	Routing string `key:"routing" default:"adaptive" choices:"adaptive|random|scheduled" also:"looping=scheduled" help:"How a path is chosen: by the most free credits, at random, or beforehand and without conflicts for a known permutation."`
 }
 
 // nested is a wiring in which a packet first makes free choices, and then follows its sink's digits.
