@@ -179,6 +179,31 @@ func TestAnUnfinishedCurveShowsItsStoredPoints(t *testing.T) {
 	}
 }
 
+// One file names the same nodes, which are other ports in each network.
+func TestNetworksThatShareAMatrixEachReadItByTheirOwnNames(t *testing.T) {
+	matrix := filepath.Join(t.TempDir(), "matrix.csv")
+	check(t, os.WriteFile(matrix, []byte(",a,b,c\na,0,1,0\nb,0,0,0\nc,0,0,0\n"), 0o600))
+	const networks = "[{topology: custom, edges: [a-b, b-c], vcs: [2, 3]}, {topology: custom, edges: [c-b, b-a]}]"
+	study, _ := run(t, parse(t, fmt.Sprintf("{networks: %s, traffic: {matrix: %q}, load: 0.1, run: {measure_ticks: 2000}}", networks, matrix)), experiments.Options{})
+	for i, sender := range []int{0, 0, 2} {
+		for port, source := range study.Curves[i].Points[0].Result.Sources {
+			if (source.Offered > 0) != (port == sender) {
+				t.Errorf("curve %d: port %d offers %g, and only port %d should send", i, port, source.Offered, sender)
+			}
+		}
+	}
+}
+
+// A sink takes one flit a tick, however few copies the sources must send.
+func TestAMulticastSaturatesNoLaterThanItsSinks(t *testing.T) {
+	for seed := 1; seed <= 4; seed++ {
+		study, _ := run(t, parse(t, fmt.Sprintf("{seed: %d, networks: [crossbar ports=8], traffic: {pattern: broadcast, spread: tree}, run: {measure_ticks: 500}}", seed)), experiments.Options{})
+		if s := study.Curves[0].Saturation; s.High > 1 || s.Load < 0.95 {
+			t.Errorf("seed %d: got %+v, want just under 1", seed, s)
+		}
+	}
+}
+
 func TestSeedsShareTheLoadsOfTheFirst(t *testing.T) {
 	const config = "{networks: [mesh dims=3x3], traffic: {pattern: random-permutation, packet_flits: 2}, seed: [1, 2, 3], run: {measure_ticks: 500}}"
 	whole, split := experiments.Options{Dir: t.TempDir()}, experiments.Options{Dir: t.TempDir()}

@@ -169,6 +169,21 @@ func TestLightGivesLossAndBitErrors(t *testing.T) {
 	rig.Near(t, "attempts", result.AttemptsMean, 1/0.75, 0.01)
 }
 
+func TestUnevenPartsHaveTheBitErrorsOfTheirOwnLengths(t *testing.T) {
+	test := newRig(t, "dual p=2 ports_per_node=2")
+	in := make([]int32, 2)
+	stage := sim.LightStage{In: in, Out: in, Branch: in}
+	var lengths []int32
+	test.Setup.Light = &sim.Light{Source: in, Stages: slices.Repeat([]sim.LightStage{stage}, 3), Corruption: func(_, flits int32) float64 {
+		lengths = append(lengths, flits)
+		return 0
+	}}
+	test.Play([]traffic.Packet{{Dst: 1, Flits: 7}})
+	if slices.Sort(lengths); !slices.Equal(lengths, []int32{3, 4}) {
+		t.Errorf("the parts of 7 flits are taken to have %v", lengths)
+	}
+}
+
 func TestMulticastTreesAreRefused(t *testing.T) {
 	newRig(t, "omega ports=8 traffic.pattern=broadcast traffic.spread=tree").Refuses("queues: output")
 }
