@@ -24,6 +24,12 @@ type Deadlocker interface {
 	Deadlock() []Wait
 }
 
+// Hoarder is implemented by engines whose routers can take in an overload, which then never reaches the sources.
+type Hoarder interface {
+	// Hoarded returns the packets that wait in unbounded queues. A multicast counts once for each sink.
+	Hoarded() int64
+}
+
 // Wait is one packet in a deadlock. It waits for a channel that the next one holds.
 type Wait struct {
 	Src    int `json:"src"`

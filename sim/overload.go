@@ -22,11 +22,11 @@ func evenOdds() proof    { return proof{power: 0.5, errors: 1, final: true} }
 
 // overloaded reports whether the backlog keeps growing.
 func (r *run) overloaded(s *series, p proof) bool {
-	// A short run shows only the network filling, unless the sources are already held back,
+	// A short run shows only the network filling, unless it is already full,
 	// and for longer than their bursts would explain.
 	const leastBursts = 16
 	early := float64(r.now) < 2*s.crossing || r.now < leastBursts*r.profile.Memory && r.job.Load < r.facts.Capacity
-	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.holdsSourcesBack(r.now) || early) {
+	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.full(r.now) || early) {
 		return false
 	}
 	b := r.backlog(s)
@@ -71,8 +71,14 @@ func (r *run) critical(s *series, last bool) bool {
 		(last || float64(late.backlog()) <= r.job.Length.Precision/4*float64(late.offeredFlits))
 }
 
-// holdsSourcesBack reports whether a good part of the backlog waits at the sources.
-func (s *series) holdsSourcesBack(now int64) bool { return 4*s.queued.offeredFlits >= s.backlogAt(now) }
+// full reports whether the backlog is more than packets on their way: a good part of it waits at the sources, or most in unbounded queues.
+func (s *series) full(now int64) bool {
+	if 4*s.queued.offeredFlits >= s.backlogAt(now) {
+		return true
+	}
+	all := s.whole()
+	return 4*s.hoarded >= 3*(all.created-all.delivered-all.givenUp-all.unreachable)
+}
 
 // carried reports whether the backlog has stopped growing, or is clearly levelling off.
 func (r *run) carried(s *series) bool {

@@ -13,7 +13,8 @@ type series struct {
 	grid    *grid
 	tallies []*tally
 	scratch *Scratch
-	queued  bin // the packets still at their sources
+	queued  bin   // the packets still at their sources
+	hoarded int64 // as Hoarder has it
 
 	crossing   float64 // ticks that a lone packet of the mean size takes on a path of the mean length
 	packetTime float64 // ticks that a port takes to send it
@@ -27,6 +28,9 @@ func (r *run) survey() *series {
 	waiting.eachBin(func(_ int, b *bin) { s.queued.add(b) })
 	for _, station := range t.stations {
 		s.tallies = append(s.tallies, &station.tally)
+	}
+	if hoarder, ok := r.engine.(Hoarder); ok {
+		s.hoarded = hoarder.Hoarded()
 	}
 	all := s.whole()
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)

@@ -112,7 +112,7 @@ func (r *run) judgeable(s *series) bool {
 	if first.followed == 0 || s.grid.origin > 0 { // the first packets did not find the network empty
 		return elapsed >= leastCrossings*s.crossing
 	}
-	if s.holdsSourcesBack(r.now) { // so the network is full
+	if s.full(r.now) {
 		return elapsed >= leastCrossings*max(s.crossing, float64(first.latency)/float64(first.followed))
 	}
 	return first.followed+first.abandoned == first.created && elapsed >= leastCrossings*max(s.crossing, float64(first.longest)/2)

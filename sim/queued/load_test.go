@@ -125,6 +125,21 @@ func TestOverloadKeepsItsThroughputInBoundedMemory(t *testing.T) {
 	}
 }
 
+// The queues take in all that is offered, so no source is held back. A torus of side 16 carries 0.5.
+func TestAShortRunTellsOverloadFromFillingInUnboundedQueues(t *testing.T) {
+	for _, queues := range []string{"voq", "output"} {
+		test := newRig(t, "torus dims=16x16 queues=%s traffic.packet_flits=4", queues)
+		if result := test.Measure(1, 400); result.Status != sim.Saturated || result.Work.Ticks != 500 {
+			t.Errorf("%s: the status is %s after %d ticks", queues, result.Status, result.Work.Ticks)
+		}
+		for ticks := int64(32); ticks < 1000; ticks *= 2 {
+			if result := test.Measure(0.46, ticks); result.Status == sim.Saturated {
+				t.Errorf("%s: a load that is carried is saturated in %d ticks", queues, ticks)
+			}
+		}
+	}
+}
+
 func TestAnOverloadOfMulticastsWaitsAtItsSources(t *testing.T) {
 	result := newRig(t, "bus ports=64 queues=output traffic.pattern=broadcast traffic.spread=path traffic.packet_flits=1").Measure(1, 24_000)
 	rig.Near(t, "accepted", result.Accepted, 1.0/64, 0.001)

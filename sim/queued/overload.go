@@ -28,3 +28,11 @@ func (o *overload) holdsSources() bool { return o.stored > o.budget && o.holds }
 func (o *overload) setsAside(q *queue) bool {
 	return o.stored > o.budget && !o.holds && q.length >= o.long
 }
+
+// Hoarded implements sim.Hoarder.
+func (e *engine) Hoarded() int64 {
+	if e.bounded {
+		return 0
+	}
+	return e.overload.stored/int64(e.timing.Parts) + e.ports.Forgotten()
+}

@@ -173,6 +173,9 @@ func (p *Ports) SetAside(parcel *Parcel) {
 	p.end(parcel, 0, 0)
 }
 
+// Forgotten counts the packets that have been set aside.
+func (p *Ports) Forgotten() int64 { return p.unheard }
+
 func (p *Ports) end(parcel *Parcel, at int64, attempts int32) {
 	if !parcel.End(p.station, at, attempts) {
 		return
