@@ -303,6 +303,16 @@ func TestBurstsThatHaveNotYetMetGiveNoPreciseLatency(t *testing.T) {
 	}
 }
 
+func TestTheFirstMessagesAreNoOverload(t *testing.T) {
+	const config = "{seed: [1, 5], networks: [omega ports=256], traffic: [{message_flits: 256}, {pattern: broadcast, spread: unicasts}], load: 0.22, run: {warmup_ticks: 0, measure_ticks: [100, 300, 1000]}}"
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	for _, curve := range study.Curves {
+		if r := curve.Points[0].Result; r.Status == sim.Saturated {
+			t.Errorf("%s, %s, seed %d: %s", curve.Label, curve.Traffic, curve.Seed, r.Reason)
+		}
+	}
+}
+
 func TestARareLongPacketIsWaitedFor(t *testing.T) {
 	const config = "networks: crossbar ports=16 queues=output\ntraffic: {pattern: identity, mix_flits: [1, 200], mix_weights: [10000, 1]}\nload: 0.3\nseed: 2\nrun: {precision: 0.1}"
 	const pollaczek = 3.856

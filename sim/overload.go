@@ -25,7 +25,7 @@ func (r *run) overloaded(s *series, p proof) bool {
 	// A short run shows only the network filling, unless it is already full,
 	// and for longer than their bursts would explain.
 	const leastBursts = 16
-	early := float64(r.now) < 2*s.crossing || r.now < leastBursts*r.profile.Memory && r.job.Load < r.facts.Capacity
+	early := float64(r.now) < 2*s.crossing || (r.now < leastBursts*r.profile.Memory || r.amongFirstTrains()) && r.job.Load < r.facts.Capacity
 	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.full(r.now) || early) {
 		return false
 	}
@@ -37,6 +37,12 @@ func (r *run) overloaded(s *series, p proof) bool {
 		power = min(power, settledPower)
 	}
 	return b.rising(p.errors) && max(b.sinceStart(p.power), b.sinceFilled(power)) > p.errors
+}
+
+// amongFirstTrains reports whether the run is so short that the backlog of a carried load still grows by whole messages.
+func (r *run) amongFirstTrains() bool {
+	const leastTrains = 4
+	return float64(r.now) < leastTrains*r.profile.Train/r.facts.Capacity
 }
 
 // pastBound reports whether some channel or port is known to be asked for more than it can carry. One such among

@@ -106,7 +106,7 @@ func (r *run) judgeable(s *series) bool {
 	const leastCrossings = 16
 	elapsed := float64(r.now - s.grid.origin)
 	first := s.opening()
-	if first.followed+first.abandoned == 0 || elapsed < float64(leastCrossings*4*r.profile.Memory) {
+	if first.followed+first.abandoned == 0 || elapsed < float64(leastCrossings*4*r.profile.Memory) || r.amongFirstTrains() {
 		return false
 	}
 	if first.followed == 0 || s.grid.origin > 0 { // the first packets did not find the network empty

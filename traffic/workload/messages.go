@@ -24,6 +24,7 @@ func (s *Settings) planMessages(ports traffic.Ports, where pattern.Pattern) (tra
 		return nil, err
 	}
 	base.profile.LongestPacket, base.profile.MeanPacket, base.profile.Transaction = int(cut.full), cut.mean(), "message"
+	base.profile.Train = cut.total()
 	last := 1 / float64(cut.packets)
 	base.profile.Lengths = []traffic.Odds{{Flits: cut.full, Chance: 1 - last}, {Flits: cut.last, Chance: last}}
 	return &messagePlan{base, cut}, nil

@@ -38,6 +38,9 @@ func (s *Settings) planMulticast(ports traffic.Ports) (traffic.Plan, error) {
 		return nil, err
 	}
 	base.profile.Spread, base.profile.Transaction = s.Spread, "multicast"
+	if s.Spread == traffic.Unicasts {
+		base.profile.Train = base.profile.MeanPacket * float64(copies)
+	}
 	return &multicastPlan{base, copies, *s.MulticastFraction}, nil
 }
 
