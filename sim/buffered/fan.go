@@ -15,6 +15,7 @@ type survey struct {
 	// open is the channels with a VC to grant. Within a tick they only get fewer, and their costs stay.
 	open   []opening
 	best   []uint32 // the cheapest of them
+	idle   bool     // those have all their credits
 	wasted int      // the draws that adapt makes among dearer ones, before it comes to these
 	vigil  vigil    // of the heads, if there is none; it has no VCs until one sleeps
 }
@@ -26,13 +27,18 @@ type opening struct {
 
 const surveysKept = 32 // by a tile
 
-// adaptInFan is adapt, with the same outcome, for steps that are a fan. If the head cannot bid, it sleeps.
+// adaptInFan is adapt, with the same chances, for steps that are a fan. If the head cannot bid, it sleeps.
 func (t *tile) adaptInFan(id inID, fan topology.Fan) bool {
 	vc, node := t.ins.at(id), t.node(id)
 	if vc.phase == flexible && t.joinCrowd(id, node, fan) {
 		return false
 	}
-	s := t.surveyed(node, fan, t.usualNeed(vc))
+	need := t.usualNeed(vc)
+	if known := t.surveyOf(node); (known.idle || !known.covers(t.now, fan, need)) && t.settleOnIdle(id, fan, need) {
+		vc.phase = flexible
+		return true
+	}
+	s := t.surveyed(node, fan, need)
 	switch {
 	case len(s.best) > 0:
 		t.settleInFan(id, s)
@@ -51,6 +57,29 @@ func (t *tile) watchFan(id inID, need int32) vigil {
 	return t.watchAll(t.guide.Steps(t.node(id), t.front(id).trip()), [2]int32{need, need})
 }
 
+// A fan of so many outputs is sampled so often before it is surveyed.
+const wideFan, samples = 8, 4
+
+// settleOnIdle looks at a few outputs of a wide fan, drawn at random, for one that is open and has all its credits.
+// None could be better, and each such is as likely to be found. It reports whether it has pointed a head there.
+func (t *tile) settleOnIdle(id inID, fan topology.Fan, need int32) bool {
+	if fan.Count < wideFan {
+		return false
+	}
+	p := t.front(id)
+	stream := draws(t.seed, p.rank, ^t.now) // not those that break ties
+	for range samples {
+		i := stream.IntN(fan.Count)
+		channel := uint32(fan.First + i)
+		if link := t.firstVC(channel); fan.Has(i) && t.queued(link) == 0 && t.open(channel, link, uint8(t.vcs), need) {
+			t.settle(t.ins.at(id), channel)
+			p.nextState, p.need = 0, need
+			return true
+		}
+	}
+	return false
+}
+
 // settleInFan points a head at the one of the best channels that adapt would draw.
 func (t *tile) settleInFan(id inID, s *survey) {
 	p, tie := t.front(id), 0
@@ -61,11 +90,17 @@ func (t *tile) settleInFan(id inID, s *survey) {
 	p.nextState, p.need = 0, s.need
 }
 
+func (t *tile) surveyOf(router int32) *survey { return &t.surveys[uint32(router)%surveysKept] }
+
+func (s *survey) covers(tick int64, fan topology.Fan, need int32) bool {
+	return s.tick == tick && s.fan == fan && s.need == need
+}
+
 // surveyed returns the survey of a router's fan in this round.
 func (t *tile) surveyed(router int32, fan topology.Fan, need int32) *survey {
-	s := &t.surveys[uint32(router)%surveysKept]
+	s := t.surveyOf(router)
 	switch {
-	case s.tick != t.now || s.fan != fan || s.need != need:
+	case !s.covers(t.now, fan, need):
 		s.tick, s.fan, s.need = t.now, fan, need
 		t.findOpenings(s)
 	case s.round != t.round:
@@ -107,7 +142,7 @@ func (s *survey) findBest() {
 		best[ties] = o.channel
 		ties += hot.One(o.cost == least)
 	}
-	s.best, s.wasted = best[:ties], wasted
+	s.best, s.idle, s.wasted = best[:ties], least == 0, wasted
 }
 
 // crowd is the heads at an ideal router that have failed to get a VC in one fan. They all
@@ -171,7 +206,9 @@ func (t *tile) callCrowd(c *crowd) bool {
 		prize := t.bidFor(link, link+outID(t.roomiest(channel, link, uint8(t.vcs)).index()))
 		for len(c.waiters) > 0 && !t.claimed(prize, c.waiters[0].rank) {
 			id := c.pop().vc
-			t.settleInFan(id, s)
+			if !s.idle || !t.settleOnIdle(id, c.fan, c.need) {
+				t.settleInFan(id, s)
+			}
 			t.ins.at(id).phase = aimed
 			t.placeBids(list{id})
 		}

@@ -314,6 +314,17 @@ func (e *plain) costOn(vcs []*plainVC, hop topology.Hop) (cost int) {
 
 // offer returns the hop that a head prefers now, and the VCs that it could be granted there.
 func (e *plain) offer(n *plainNode, b *plainBuffer) (best topology.Hop, free []*plainVC) {
+	if fanning, ok := e.routing().(topology.Fanning); ok && len(b.hops) > 1 && !n.name.IsSource() {
+		p := b.flits[0].plainPacket
+		fan, stream := fanning.Fan(int(n.name), p.trip.Dst), draws(e.seed, p.rank, ^e.now)
+		for i := 0; i < samples && fan.Count >= wideFan; i++ {
+			output := int32(fan.First + stream.IntN(fan.Count))
+			at := slices.IndexFunc(b.hops, func(hop topology.Hop) bool { return hop.Output == output })
+			if at >= 0 && e.cost(n, b.hops[at]) == 0 && e.grantable(n, b, b.hops[at]) != nil {
+				return b.hops[at], e.grantable(n, b, b.hops[at])
+			}
+		}
+	}
 	stream, ties := e.stream(b.flits[0].plainPacket), 0
 	for _, hop := range b.hops {
 		vcs := e.grantable(n, b, hop)

@@ -101,6 +101,9 @@ func (t *tile) lookAhead() {
 		link := t.link(&all[i])
 		t.fetched += t.outs.at(link).credits + int32(t.outs.at(link+outID(t.vcs-1)).holder)
 	}
+	for i := 0; t.demands != nil && i < len(all); i++ {
+		t.fetched += int32(t.demands[all[i].Channel].tick) + t.fabric.Links[all[i].Link].Length
+	}
 	first := int32(0)
 	for _, o := range outlines {
 		vc, steps := t.ins.at(o.vc), all[first:o.end]
