@@ -215,9 +215,7 @@ func (e *engine) bestFreeLink(f *flit) int32 {
 		if link := e.bestOf(e.links, first); link != none {
 			return link
 		}
-		if link := e.deal(f.node, first, last); link != none {
-			return link
-		}
+		return e.deal(f.node, first, last)
 	}
 	return e.bestOf(e.freeLinks(first, last), first)
 }
@@ -249,14 +247,15 @@ const wide = 8
 type deck struct {
 	tick int64 // one past that of the last deal
 	left int32
+	seen int32 // links that have been looked at again, once none was left
 }
 
 // deal turns up a router's links in random order, until one is as good as any that leads no nearer. One that
-// it passes over stays so for the tick, so that all the flits together look at each link once.
+// it passes over stays so for the tick, so that all the flits together look at each link once, and once more for a sink.
 func (e *engine) deal(router, first, last int32) int32 {
 	d, links := &e.decks[router], e.shuffled[first:last]
 	if d.tick <= e.now {
-		d.tick, d.left = e.now+1, last-first
+		d.tick, d.left, d.seen = e.now+1, last-first, 0
 	}
 	for d.left > 0 {
 		i := e.stream.IntN(int(d.left))
@@ -264,6 +263,12 @@ func (e *engine) deal(router, first, last int32) int32 {
 		link := links[i]
 		links[i], links[d.left] = links[d.left], link
 		if w := e.worthOf(link); w == elsewhere || w == wrongSink && e.fabric.Layered {
+			return link
+		}
+	}
+	for int(d.seen) < len(links) {
+		link := links[d.seen]
+		if d.seen++; e.worthOf(link) == wrongSink {
 			return link
 		}
 	}
