@@ -20,6 +20,8 @@ type diversion struct {
 	// These are nil before the faults happen.
 	*damage
 	around *graph.UpDown
+
+	unbroken bool // the routers that have not failed all reach each other
 }
 
 // divert returns the routings before and after faults, for a network that has cycles of links.
@@ -42,7 +44,7 @@ func divert(network *topology.Network, faults *topology.Faults) (before, after t
 	spare := int8(around.Classes)
 	traits.Classes += around.Classes
 	return &diversion{usual: network.Routing, traits: traits, spare: spare, exits: around.Exits},
-		&diversion{usual: usual, traits: traits, spare: spare, exits: around.Exits, damage: d, around: around}, nil
+		&diversion{usual: usual, traits: traits, spare: spare, exits: around.Exits, damage: d, around: around, unbroken: around.Joins(faults.Routers)}, nil
 }
 
 // isTree reports whether routers lie in levels, so that packets must choose their way before
@@ -97,7 +99,7 @@ func (d *diversion) Hops(at topology.Node, trip topology.Trip, hops []topology.H
 	first := len(hops)
 	hops = d.usual.Hops(at, trip, hops)
 	escapes := false
-	if d.damage != nil {
+	if d.damage != nil && !d.clear(at, trip.Dst) {
 		hops, escapes = d.dropBlocked(at, trip.Dst, hops, first)
 	}
 	stuck := len(hops) == first
@@ -118,6 +120,11 @@ func (d *diversion) enter(source topology.Node, trip topology.Trip, hops []topol
 		hops = append(hops, topology.Hop{Class: topology.AnyClass, State: graph.Diverted})
 	}
 	return hops
+}
+
+// clear reports whether every link of a router is known to lead to a sink still.
+func (d *diversion) clear(at topology.Node, sink int) bool {
+	return d.unbroken && !d.outlets[at].hurt && d.exits[sink].Router != graph.None
 }
 
 // dropBlocked removes the hops from first on that do not lead to the sink any more, and reports

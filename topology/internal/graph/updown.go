@@ -94,6 +94,20 @@ func (u *UpDown) moves(vertex int32, moves []move) []move {
 	return moves
 }
 
+// Joins reports whether all routers but some reach each other.
+func (u *UpDown) Joins(but map[int]bool) bool {
+	root := int32(None)
+	for router, component := range u.component {
+		if but[router] {
+			continue
+		} else if root != None && component != root {
+			return false
+		}
+		root = component
+	}
+	return true
+}
+
 // Reaches reports whether any path leads from a router to a sink.
 func (u *UpDown) Reaches(router, sink int) bool {
 	target := u.Exits[sink].Router
