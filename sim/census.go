@@ -29,8 +29,8 @@ func (t *Terminals) catchUp(tick int64) error {
 func (t *Terminals) Flush() {
 	if f := t.feedback; f != nil && f.log != nil {
 		for tick := f.pending.Next(); tick != traffic.Never; tick = f.pending.Next() {
-			for _, r := range f.collect(tick) {
-				f.log(r)
+			for _, key := range f.collect(tick) {
+				f.log(f.records[uint32(key)])
 			}
 		}
 	}

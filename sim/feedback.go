@@ -20,6 +20,7 @@ type feedback struct {
 	ticks    []int64
 	tags     []uint32
 	records  []Record
+	keys     []int64
 	senders  []int32
 	err      error // the script's; it then creates nothing more
 }
@@ -113,8 +114,8 @@ func (s *Station) feedBack(now int64) {
 // announce passes on one tick's arrivals.
 func (s *Station) announce(tick int64) {
 	f := s.terminals.feedback
-	for i := range f.collect(tick) {
-		r := &f.records[i]
+	for _, key := range f.collect(tick) {
+		r := &f.records[uint32(key)]
 		if f.log != nil {
 			f.log(*r)
 		}
@@ -128,17 +129,28 @@ func (s *Station) announce(tick int64) {
 	}
 }
 
-// collect returns one tick's records, in an order that does not depend on the engine.
-func (f *feedback) collect(tick int64) []Record {
+// collect takes one tick's records, and returns their keys in an order that does not depend on the engine.
+// A key is a record's sink above its place, and so is much quicker to sort than the record.
+func (f *feedback) collect(tick int64) []int64 {
 	f.records = f.pending.Collect(tick, f.records[:0])
-	slices.SortFunc(f.records, compareRecords)
-	return f.records
+	f.keys = hot.Resized(f.keys, len(f.records))
+	keys := f.keys
+	for i := range keys {
+		keys[i] = int64(f.records[i].Sink)<<32 | int64(i)
+	}
+	slices.Sort(keys)
+	for first, end := 0, 1; end < len(keys); first, end = end, end+1 {
+		for end < len(keys) && keys[end]>>32 == keys[first]>>32 {
+			end++
+		}
+		if end-first > 1 {
+			slices.SortFunc(keys[first:end], func(a, b int64) int { return compareAtSink(&f.records[uint32(a)], &f.records[uint32(b)]) })
+		}
+	}
+	return keys
 }
 
-func compareRecords(a, b Record) int {
-	if a.Sink != b.Sink {
-		return cmp.Compare(a.Sink, b.Sink)
-	}
+func compareAtSink(a, b *Record) int {
 	return cmp.Or(cmp.Compare(a.Packet.Src, b.Packet.Src), cmp.Compare(a.Packet.Created, b.Packet.Created),
 		cmp.Compare(a.Packet.Tag, b.Packet.Tag), cmp.Compare(a.Started, b.Started), cmp.Compare(a.Attempts, b.Attempts))
 }
