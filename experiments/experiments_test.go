@@ -572,6 +572,26 @@ func TestUGALKeepsToLinksThatHaveNoRivals(t *testing.T) {
 	}
 }
 
+func TestAFaultToComeCostsAdaptiveRoutingNothing(t *testing.T) {
+	const config = "{networks: [chordal-ring ports=128, chordal-ring ports=128 faults.random_channels=1 faults.from_tick=3990], load: 0.27, run: {warmup_ticks: 1000, measure_ticks: 3000}}"
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	whole, doomed := study.Curves[0].Points[0].Result, study.Curves[1].Points[0].Result
+	if math.Abs(doomed.HopsMean/whole.HopsMean-1) > 0.01 {
+		t.Errorf("packets take %g hops before the fault, and %g without one", doomed.HopsMean, whole.HopsMean)
+	}
+}
+
+func TestSourceRoutesUseEveryParallelLink(t *testing.T) {
+	dir := t.TempDir()
+	edges, routes := filepath.Join(dir, "edges.csv"), filepath.Join(dir, "routes.csv")
+	check(t, errors.Join(os.WriteFile(edges, []byte("from,to,count\na,b,3\n"), 0o600), os.WriteFile(routes, []byte("src,dst\na,b\nb,a\n"), 0o600)))
+	const config = "{networks: [{topology: custom, file: %q, terminals: [a, a, a, b, b, b], routing: source, routes: %q}], traffic: {pattern: shift, shift: 3}, load: 0.6, run: {precision: 0.1}}"
+	study, _ := run(t, parse(t, fmt.Sprintf(config, edges, routes)), experiments.Options{})
+	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK {
+		t.Errorf("three links for three ports are %s, and accept %g", r.Status, r.Accepted)
+	}
+}
+
 // Eight ports share one link, whose far end never fills, so only the router's own inputs show the jam.
 func TestUGALLeavesALinkThatIsItselfTheBottleneck(t *testing.T) {
 	for _, router := range []string{"switching=wormhole", "switching=cut-through", "router=booksim", "queues=output"} {

@@ -104,6 +104,19 @@ type Escaping interface {
 	UsualHops(at Node, trip Trip, hops []Hop) []Hop
 }
 
+// Loosening is implemented by routings that can permit more where a blocked packet never holds a channel behind it.
+type Loosening interface {
+	ForWholePackets() Routing
+}
+
+// Loosened returns a routing's form for whole packets, which may be itself.
+func Loosened(routing Routing) Routing {
+	if loosening, ok := routing.(Loosening); ok {
+		return loosening.ForWholePackets()
+	}
+	return routing
+}
+
 // Tabulated is implemented by routings that look their steps up in large tables.
 type Tabulated interface {
 	// Touch reads what Hops will for many packets, so that their cache misses overlap. It returns

@@ -16,6 +16,8 @@ type sourceRoutes struct {
 	shortestPaths
 	routes map[[2]int32]route // by first and last router
 	steps  []routeStep
+	// selection is Adaptive if some step has parallel links to choose among.
+	selection topology.Selection
 }
 
 type route struct {
@@ -25,17 +27,24 @@ type route struct {
 
 type routeStep struct {
 	router int32
+	links  int32 // parallel ones, by the outputs from the hop's on
 	hop    topology.Hop
 }
 
-func (*sourceRoutes) Traits() topology.Traits { return topology.Traits{Name: "source", Classes: 1} }
+func (s *sourceRoutes) Traits() topology.Traits {
+	return topology.Traits{Name: "source", Classes: 1, Selection: s.selection}
+}
 
 func (s *sourceRoutes) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
 	if at.IsSource() {
 		return topology.AppendHop(hops, 0, topology.AnyClass, s.routes[[2]int32{s.Feeds[trip.Src].Router, s.Exits[trip.Dst].Router}].first)
 	}
 	if step := &s.steps[trip.State]; int(step.router) == int(at) {
-		return append(hops, step.hop)
+		for i := range step.links {
+			hops = append(hops, step.hop)
+			hops[len(hops)-1].Output += i
+		}
+		return hops
 	}
 	return s.first(at, trip, hops)
 }
@@ -91,7 +100,11 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 		} else {
 			s.steps[place-1].hop.State = place
 		}
-		s.steps = append(s.steps, routeStep{from, s.Out[from][link].Hop(topology.AnyClass)})
+		arcs, links := s.Out[from][link:], int32(1)
+		for int(links) < len(arcs) && arcs[links].Router == next && arcs[links].Output == arcs[0].Output+links {
+			links, s.selection = links+1, topology.Adaptive
+		}
+		s.steps = append(s.steps, routeStep{from, links, arcs[0].Hop(topology.AnyClass)})
 	}
 	s.routes[pair] = listed
 }

@@ -87,6 +87,13 @@ func (d *diversion) Traits() topology.Traits { return d.traits }
 // first, an engine that adds as many virtual channels leaves the usual routing all that it had.
 func (d *diversion) SpareClasses() int { return int(d.spare) }
 
+// ForWholePackets implements topology.Loosening. Diverted packets still never go back.
+func (d *diversion) ForWholePackets() topology.Routing {
+	freer := *d
+	freer.usual = topology.Loosened(d.usual)
+	return &freer
+}
+
 func (d *diversion) IgnoresSource() bool { return analysis.IgnoresSource(d.usual) }
 
 func (d *diversion) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {

@@ -212,11 +212,10 @@ func (g *Guide) number(node int32) []Step {
 // ForWholePackets returns a network with the freer routing, if it has one, that is safe where a
 // blocked packet never holds a channel behind it.
 func ForWholePackets(network *topology.Network) *topology.Network {
-	routing, ok := network.Routing.(interface{ ForWholePackets() topology.Routing })
-	if !ok || network.Faults != nil {
+	if _, ok := network.Routing.(topology.Loosening); !ok {
 		return network
 	}
 	freer := *network
-	freer.Routing = routing.ForWholePackets()
+	freer.Routing, freer.Detour = topology.Loosened(network.Routing), topology.Loosened(network.Detour)
 	return &freer
 }
