@@ -313,6 +313,13 @@ func TestTheFirstMessagesAreNoOverload(t *testing.T) {
 	}
 }
 
+func TestRareBroadcastsHideNoOverload(t *testing.T) {
+	const config = "{networks: [omega ports=256], traffic: {pattern: broadcast, multicast_fraction: 0.0001}, load: 0.8, run: {warmup_ticks: 1000, measure_ticks: 5000}}"
+	if study, _ := run(t, parse(t, config), experiments.Options{}); study.Curves[0].Points[0].Result.Status != sim.Saturated {
+		t.Errorf("got %+v", study.Curves[0].Points[0].Result.Reason)
+	}
+}
+
 func TestARareLongPacketIsWaitedFor(t *testing.T) {
 	const config = "networks: crossbar ports=16 queues=output\ntraffic: {pattern: identity, mix_flits: [1, 200], mix_weights: [10000, 1]}\nload: 0.3\nseed: 2\nrun: {precision: 0.1}"
 	const pollaczek = 3.856
@@ -569,6 +576,15 @@ func TestUGALKeepsToLinksThatHaveNoRivals(t *testing.T) {
 	study, _ := run(t, parse(t, "{networks: [torus dims=8x8 routing=ugal], traffic: {pattern: shift, shift: 8}, load: 0.85, run: {precision: 0.1}}"), experiments.Options{})
 	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK || r.HopsMean != 2 {
 		t.Errorf("the point is %s, with %g hops", r.Status, r.HopsMean)
+	}
+}
+
+// The packets are dropped at their next router, and so do not queue up along the row.
+func TestPacketsForAFailedSwitchGoNoFurther(t *testing.T) {
+	const config = `{networks: [mesh dims=30 faults.switches=29 faults.from_tick=4], traffic: {pattern: hotspot, hot_ports: [29], hot_fraction: 1, arrivals: batch, batch_packets: 1}}`
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	if r := study.Curves[0].Points[0].Result; r.Unreachable < 25 || r.Work.Ticks > 20 {
+		t.Errorf("%d packets were dropped in %d ticks", r.Unreachable, r.Work.Ticks)
 	}
 }
 

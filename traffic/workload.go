@@ -141,7 +141,7 @@ type Profile struct {
 	Requesters     int     // the sources that do so
 	// Memory is the ticks over which arrivals are correlated, as by bursts; 0 if they are not.
 	Memory int64
-	// Train is the flits that one arrival has its source send in a row, if they are several packets; else 0.
+	// Train is the flits that one arrival has its source send in a row if they are several packets, times such arrivals' share of all flits.
 	Train float64
 	// Bursts returns the flits in a source's mean burst at a load, and the share of the ticks in bursts. It is nil if there are none.
 	Bursts func(load float64) (flits, share float64)

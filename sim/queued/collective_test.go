@@ -79,6 +79,15 @@ func TestATreeTakesShortestPathsWhereTheRoutingHasEscapes(t *testing.T) {
 	}
 }
 
+func TestATreeDoesNotDetourOverALinkThatTheDirectWayTakesToo(t *testing.T) {
+	records, _ := newRig(t, "ring ports=16 direction=one-way routing=ugal"+asTree).Play(fromPortZero(1), portsBut(16, 0)...)
+	for _, r := range records {
+		if r.Hops != 1+r.Sink {
+			t.Errorf("the copy for sink %d passed %d routers", r.Sink, r.Hops)
+		}
+	}
+}
+
 func TestABrokenPathReachesWhatATreeDoes(t *testing.T) {
 	for _, words := range []string{"mesh dims=4x4 faults.channels=s5/0", "omega ports=16 faults.switches=3", "benes ports=16 faults.switches=3"} {
 		records, _ := newRig(t, "%s", words+asPath).Play(fromPortZero(2), portsBut(16, 0)...)

@@ -20,8 +20,7 @@ type diversion struct {
 	// These are nil before the faults happen.
 	*damage
 	around *graph.UpDown
-
-	unbroken bool // the routers that have not failed all reach each other
+	served []bool // by sink: every router that has not failed is known to reach it
 }
 
 // divert returns the routings before and after faults, for a network that has cycles of links.
@@ -40,11 +39,15 @@ func divert(network *topology.Network, faults *topology.Faults) (before, after t
 			return network.Routing, surviving, nil
 		}
 	}
+	served, unbroken := make([]bool, len(around.Exits)), around.Joins(faults.Routers)
+	for sink, exit := range around.Exits {
+		served[sink] = unbroken && exit.Router != graph.None && !faults.Routers[int(exit.Router)]
+	}
 	traits := usual.Traits()
 	spare := int8(around.Classes)
 	traits.Classes += around.Classes
 	return &diversion{usual: network.Routing, traits: traits, spare: spare, exits: around.Exits},
-		&diversion{usual: usual, traits: traits, spare: spare, exits: around.Exits, damage: d, around: around, unbroken: around.Joins(faults.Routers)}, nil
+		&diversion{usual: usual, traits: traits, spare: spare, exits: around.Exits, damage: d, around: around, served: served}, nil
 }
 
 // isTree reports whether routers lie in levels, so that packets must choose their way before
@@ -131,7 +134,7 @@ func (d *diversion) enter(source topology.Node, trip topology.Trip, hops []topol
 
 // clear reports whether every link of a router is known to lead to a sink still.
 func (d *diversion) clear(at topology.Node, sink int) bool {
-	return d.unbroken && !d.outlets[at].hurt && d.exits[sink].Router != graph.None
+	return d.served[sink] && !d.outlets[at].hurt
 }
 
 // dropBlocked removes the hops from first on that do not lead to the sink any more, and reports

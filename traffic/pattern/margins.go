@@ -78,15 +78,21 @@ func namesAxis(label string) bool { return sheet.Src().IsCalled(label) || sheet.
 
 // namesSinks reports whether a matrix's corner, such as src\dst, gives the rows to the sinks.
 func namesSinks(corner string) bool {
-	words := strings.FieldsFunc(strings.ToLower(corner), func(c rune) bool { return !unicode.IsLetter(c) })
+	wordsOf := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) })
+	}
+	words := wordsOf(corner)
+	if before, after, found := strings.Cut(corner, "↓"); found {
+		if words = wordsOf(before); len(words) == 0 || strings.HasPrefix(corner, "→") { // each arrow comes before its word
+			words = wordsOf(after)
+		} else {
+			words = words[len(words)-1:]
+		}
+	}
 	if len(words) == 0 || len(words) > 1 && rateColumn().IsCalled(words[1]) { // as in "output rate"
 		return false
 	}
-	rows := words[0]
-	if before, _, found := strings.Cut(corner, "↓"); found && strings.Contains(before, "→") { // as in "dst→ src↓"
-		rows = words[len(words)-1]
-	}
-	return sheet.Dst().IsCalled(rows) || rows == "rx"
+	return sheet.Dst().IsCalled(words[0]) || words[0] == "rx"
 }
 
 // hasLabels reports whether the extra row at the top and column at the left, 0 or 1 of each, can only

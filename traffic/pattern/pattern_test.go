@@ -162,6 +162,8 @@ func matrixForms() map[string]string {
 		"numbered labels":      ",0,1,2\n0,0,1,3\n1,0,0,0\n2,2,0,0\n",
 		"numbered top":         "0,1,2\n0,1,3\n0,0,0\n2,0,0\n",
 		"corner":               "src\\dst,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
+		"arrow after":          "dst \\ src↓,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
+		"arrow before":         "→dst ↓src,1,2,3\n1,0,1,3\n2,0,0,0\n3,2,0,0\n",
 		"named labels":         "Traffic\n,a,b,c\na,,1,3\nb,0,,0\nc,2,0,\n",
 		"columns by name":      ",C,A,B\na,3,0,1\nb,0,0,0\nc,0,2,0\n",
 		"sorted as text":       "src,n10,n8,n9\nn10,0,2,0\nn8,3,0,1\nn9,0,0,0\n",

@@ -39,7 +39,8 @@ func (s *Settings) planMulticast(ports traffic.Ports) (traffic.Plan, error) {
 	}
 	base.profile.Spread, base.profile.Transaction = s.Spread, "multicast"
 	if s.Spread == traffic.Unicasts {
-		base.profile.Train = base.profile.MeanPacket * float64(copies)
+		several := *s.MulticastFraction * float64(copies)
+		base.profile.Train = base.profile.MeanPacket * float64(copies) * several / (several + 1 - *s.MulticastFraction)
 	}
 	return &multicastPlan{base, copies, *s.MulticastFraction}, nil
 }
