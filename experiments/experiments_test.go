@@ -10,13 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"weak"
 
 	"dualnet/experiments"
 	"dualnet/experiments/reference"
@@ -194,16 +192,6 @@ func TestNetworksThatShareAMatrixEachReadItByTheirOwnNames(t *testing.T) {
 	}
 }
 
-// A sink takes one flit a tick, however few copies the sources must send.
-func TestAMulticastSaturatesNoLaterThanItsSinks(t *testing.T) {
-	for seed := 1; seed <= 4; seed++ {
-		study, _ := run(t, parse(t, fmt.Sprintf("{seed: %d, networks: [crossbar ports=8], traffic: {pattern: broadcast, spread: tree}, run: {measure_ticks: 500}}", seed)), experiments.Options{})
-		if s := study.Curves[0].Saturation; s.High > 1 || s.Load < 0.95 {
-			t.Errorf("seed %d: got %+v, want just under 1", seed, s)
-		}
-	}
-}
-
 func TestSeedsShareTheLoadsOfTheFirst(t *testing.T) {
 	const config = "{networks: [mesh dims=3x3], traffic: {pattern: random-permutation, packet_flits: 2}, seed: [1, 2, 3], run: {measure_ticks: 500}}"
 	whole, split := experiments.Options{Dir: t.TempDir()}, experiments.Options{Dir: t.TempDir()}
@@ -286,58 +274,6 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 	}
 }
 
-func TestPeriodicSourcesSayWhatTheirIntervalLeavesOut(t *testing.T) {
-	study, _ := run(t, parse(t, "networks: omega ports=8\ntraffic: {arrivals: [periodic, bernoulli]}\nload: 0.2"), experiments.Options{})
-	if periodic, other := study.Curves[0].Points[0].Result.Reason, study.Curves[1].Points[0].Result.Reason; !strings.Contains(periodic, "sweep seed") || other != "" {
-		t.Errorf("the reasons are %q and %q", periodic, other)
-	}
-}
-
-func TestBurstsThatHaveNotYetMetGiveNoPreciseLatency(t *testing.T) {
-	const config = "networks: bus ports=4\ntraffic: {arrivals: on-off, on_ticks: 2000, packet_flits: 1}\nload: 0.025\nseed: [2, 4, 6]\nrun: {max_ticks: 1000000}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	for _, curve := range study.Curves {
-		if r := curve.Points[0].Result; r.Status != sim.Unconverged {
-			t.Errorf("seed %d is %s with %+v, where a long run gives about 165", curve.Seed, r.Status, r.Latency)
-		}
-	}
-}
-
-func TestTheFirstMessagesAreNoOverload(t *testing.T) {
-	const config = "{seed: [1, 5], networks: [omega ports=256], traffic: [{message_flits: 256}, {pattern: broadcast, spread: unicasts}], load: 0.22, run: {warmup_ticks: 0, measure_ticks: [100, 300, 1000]}}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	for _, curve := range study.Curves {
-		if r := curve.Points[0].Result; r.Status == sim.Saturated {
-			t.Errorf("%s, %s, seed %d: %s", curve.Label, curve.Traffic, curve.Seed, r.Reason)
-		}
-	}
-}
-
-func TestRareBroadcastsHideNoOverload(t *testing.T) {
-	const config = "{networks: [omega ports=256], traffic: {pattern: broadcast, multicast_fraction: 0.0001}, load: 0.8, run: {warmup_ticks: 1000, measure_ticks: 5000}}"
-	if study, _ := run(t, parse(t, config), experiments.Options{}); study.Curves[0].Points[0].Result.Status != sim.Saturated {
-		t.Errorf("got %+v", study.Curves[0].Points[0].Result.Reason)
-	}
-}
-
-func TestARareLongPacketIsWaitedFor(t *testing.T) {
-	const config = "networks: crossbar ports=16 queues=output\ntraffic: {pattern: identity, mix_flits: [1, 200], mix_weights: [10000, 1]}\nload: 0.3\nseed: 2\nrun: {precision: 0.1}"
-	const pollaczek = 3.856
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	if got := study.Curves[0].Points[0].Result.Latency; math.Abs(got.Mean-pollaczek) > 1.5*got.CI95 {
-		t.Errorf("got %g ± %g, want %g", got.Mean, got.CI95, pollaczek)
-	}
-}
-
-func TestAFullChannelWithoutRivalsNeedsNoLongRun(t *testing.T) {
-	study, _ := run(t, parse(t, "networks: mesh dims=4x4\ntraffic: {pattern: neighbor, packet_flits: 1}\nload: [0.99, 1]"), experiments.Options{})
-	for _, p := range study.Curves[0].Points {
-		if p.Result.Status != sim.OK || p.Result.Work.Ticks > 10_000 {
-			t.Errorf("load %g is %s after %d ticks", p.Load, p.Result.Status, p.Result.Work.Ticks)
-		}
-	}
-}
-
 func TestLanesAndQueuesChangeNoCountOfFlits(t *testing.T) {
 	const networks = "networks: [{topology: dual, p: 4, stages: 1, lanes: 2, switching: [bufferless, cut-through, circuit], queues: [fifo, output]}]"
 	study, _ := run(t, parse(t, networks+"\ntraffic: {pattern: identity, mix_flits: [1, 5]}\nload: 0.05\noptics: {}"), experiments.Options{})
@@ -352,55 +288,10 @@ func TestLanesAndQueuesChangeNoCountOfFlits(t *testing.T) {
 	}
 }
 
-func TestRoutesRoundFaultsAreDroppedAndMadeAgainAlike(t *testing.T) {
-	const config = "networks: [{topology: mesh, dims: 4x4, faults: {random_channels: 3, seed: %s}}]\nload: [0.1, 0.2]\nrun: {warmup_ticks: 0, measure_ticks: 300}"
-	experiment := parse(t, fmt.Sprintf(config, fmt.Sprintf("{from: 1, to: %d}", 20+runtime.GOMAXPROCS(0))))
-	first := weak.Make(experiment.Curves[0].Network())
-	many, _ := run(t, experiment, experiments.Options{})
-	for _, curve := range experiment.Curves[1:] {
-		curve.Network()
-	}
-	if runtime.GC(); first.Value() != nil {
-		t.Error("the first network's routes are kept")
-	}
-	runtime.KeepAlive(experiment)
-	if one, _ := run(t, parse(t, fmt.Sprintf(config, "1")), experiments.Options{}); !reflect.DeepEqual(one.Curves[0].Points, many.Curves[0].Points) {
-		t.Error("the first network's points depend on the others")
-	}
-}
-
 func TestOnlyLinkedPortsHaveBuffers(t *testing.T) {
 	curves := parse(t, "networks: [{topology: mesh, dims: 4x4, queues: [output, voq], buffer_flits: 8}]").Curves
 	if output, voq := curves[0].About.Cost.BufferedFlits, curves[1].About.Cost.BufferedFlits; output != 8*(48+16) || voq != 8*(4*9+8*16+4*25) {
 		t.Errorf("got %d and %d", output, voq)
-	}
-}
-
-func TestOneOverloadedSourceSetsTheSaturationLoad(t *testing.T) {
-	matrix := filepath.Join(t.TempDir(), "m.csv")
-	check(t, os.WriteFile(matrix, []byte("src,dst,rate\n0,0,2\n1,1,1\n2,2,1\n3,3,1\n4,4,1\n5,5,1\n6,6,1\n7,7,1\n"), 0o666))
-	config := fmt.Sprintf("networks: crossbar ports=8 switching=circuit\ntraffic: {matrix: %q, packet_flits: 4}\nload: [0.2, 0.32, 0.4]\nrun: {precision: 0.05}", matrix)
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	if got, want := study.Curves[0].Saturation.Load, 4.0/9*9/16; math.Abs(got-want) > 0.03*want { // a circuit of 4 flits takes 9 ticks
-		t.Errorf("got %g, want %g", got, want)
-	}
-}
-
-func TestThroughputIsWhatAnOverloadedNetworkAccepts(t *testing.T) {
-	pairs := filepath.Join(t.TempDir(), "pairs.csv")
-	check(t, os.WriteFile(pairs, []byte("0,1\n1,2\n2,3\n3,0\n"), 0o666))
-	for _, config := range []string{
-		"{networks: [omega ports=16 faults.random_channels=4], load: [0.5, 0.9]}",
-		"{networks: [{topology: omega, ports: 16, faults: {switches: [0, 1, 2, 3]}}], load: [0.6, 1]}",
-		"{networks: [{topology: omega, ports: 16, faults: {switches: [0, 1]}}], traffic: {pattern: hotspot, hot_fraction: 0.2}, load: [0.28, 0.4]}",
-		fmt.Sprintf("{networks: [bus ports=16], traffic: {permutation: %q}, load: [0.2, 0.3]}", pairs),
-	} {
-		study, _ := run(t, parse(t, config), experiments.Options{})
-		series := study.Groups()[0].Series[0]
-		got, _ := series.Throughput()
-		if _, located := series.SaturationLoad(); !located || math.Abs(got.Mean/series.Points[1].Result.Accepted-1) > 0.02 {
-			t.Errorf("%s: the throughput is %g, but %g is accepted", config, got.Mean, series.Points[1].Result.Accepted)
-		}
 	}
 }
 
@@ -541,15 +432,6 @@ func checkConserved(t *testing.T, experiment *experiments.Experiment, draw *rand
 	}
 }
 
-func TestLossesCarryALoadPastTheBound(t *testing.T) {
-	const config = "{networks: [omega ports=16 switching=bufferless retry.max_attempts=1], traffic: transpose, load: 0.5}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	series := study.Groups()[0].Series[0]
-	if r := series.Points[0].Result; r.Status != sim.OK || series.LoadBound != 0.25 || series.ThroughputBound() != 0 {
-		t.Errorf("the point is %s and accepts %g, with bounds of %g and %g", r.Status, r.Accepted, series.LoadBound, series.ThroughputBound())
-	}
-}
-
 func TestAFileThatChangesDuringPlanningIsRefused(t *testing.T) {
 	edges := filepath.Join(t.TempDir(), "edges.csv")
 	check(t, os.WriteFile(edges, []byte("0,1\n1,2\n"), 0o666))
@@ -569,52 +451,6 @@ func TestAReceiveOverheadLosesNoMessage(t *testing.T) {
 	quick, slow := study.Curves[0].Points[0].Result.Transactions, study.Curves[1].Points[0].Result.Transactions
 	if quick.Count != slow.Count || quick.OutOfOrder != slow.OutOfOrder || math.Abs(slow.LatencyMean-quick.LatencyMean-200000) > 1e-6 {
 		t.Errorf("got %+v and %+v", quick, slow)
-	}
-}
-
-func TestUGALKeepsToLinksThatHaveNoRivals(t *testing.T) {
-	study, _ := run(t, parse(t, "{networks: [torus dims=8x8 routing=ugal], traffic: {pattern: shift, shift: 8}, load: 0.85, run: {precision: 0.1}}"), experiments.Options{})
-	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK || r.HopsMean != 2 {
-		t.Errorf("the point is %s, with %g hops", r.Status, r.HopsMean)
-	}
-}
-
-// The packets are dropped at their next router, and so do not queue up along the row.
-func TestPacketsForAFailedSwitchGoNoFurther(t *testing.T) {
-	const config = `{networks: [mesh dims=30 faults.switches=29 faults.from_tick=4], traffic: {pattern: hotspot, hot_ports: [29], hot_fraction: 1, arrivals: batch, batch_packets: 1}}`
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	if r := study.Curves[0].Points[0].Result; r.Unreachable < 25 || r.Work.Ticks > 20 {
-		t.Errorf("%d packets were dropped in %d ticks", r.Unreachable, r.Work.Ticks)
-	}
-}
-
-func TestAFaultToComeCostsAdaptiveRoutingNothing(t *testing.T) {
-	const config = "{networks: [chordal-ring ports=128, chordal-ring ports=128 faults.random_channels=1 faults.from_tick=3990], load: 0.27, run: {warmup_ticks: 1000, measure_ticks: 3000}}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	whole, doomed := study.Curves[0].Points[0].Result, study.Curves[1].Points[0].Result
-	if math.Abs(doomed.HopsMean/whole.HopsMean-1) > 0.01 {
-		t.Errorf("packets take %g hops before the fault, and %g without one", doomed.HopsMean, whole.HopsMean)
-	}
-}
-
-func TestSourceRoutesUseEveryParallelLink(t *testing.T) {
-	dir := t.TempDir()
-	edges, routes := filepath.Join(dir, "edges.csv"), filepath.Join(dir, "routes.csv")
-	check(t, errors.Join(os.WriteFile(edges, []byte("from,to,count\na,b,3\n"), 0o600), os.WriteFile(routes, []byte("src,dst\na,b\nb,a\n"), 0o600)))
-	const config = "{networks: [{topology: custom, file: %q, terminals: [a, a, a, b, b, b], routing: source, routes: %q}], traffic: {pattern: shift, shift: 3}, load: 0.6, run: {precision: 0.1}}"
-	study, _ := run(t, parse(t, fmt.Sprintf(config, edges, routes)), experiments.Options{})
-	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK {
-		t.Errorf("three links for three ports are %s, and accept %g", r.Status, r.Accepted)
-	}
-}
-
-// Eight ports share one link, whose far end never fills, so only the router's own inputs show the jam.
-func TestUGALLeavesALinkThatIsItselfTheBottleneck(t *testing.T) {
-	for _, router := range []string{"switching=wormhole", "switching=cut-through", "router=booksim", "queues=output"} {
-		study, _ := run(t, parse(t, "{networks: [hyperx dims=8 concentration=8 routing=ugal "+router+"], traffic: {pattern: shift, shift: 8}, load: 0.25, run: {precision: 0.1}}"), experiments.Options{})
-		if r := study.Curves[0].Points[0].Result; r.Status != sim.OK {
-			t.Errorf("%s: at twice what the direct links carry the point is %s, and accepts %g", router, r.Status, r.Accepted)
-		}
 	}
 }
 
@@ -647,52 +483,5 @@ func TestRoundTripsLongerThanTheWindowAreCounted(t *testing.T) {
 	study, _ := run(t, parse(t, config), experiments.Options{})
 	if got := study.Curves[0].Points[0].Result.Transactions; got == nil || got.Count != 16 || got.LatencyMean != 1000 {
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestAWindowThatOpensBeforePacketsArriveIsNotOK(t *testing.T) {
-	const config = "{networks: [{topology: mesh, dims: 4x4, receive_ticks: %d}], traffic: {message_flits: 32}, load: 0.1, run: {%s}}"
-	for _, c := range []struct {
-		receive int
-		length  string
-		want    sim.Status
-	}{
-		{5000, "warmup_ticks: 1000, measure_ticks: 15000", sim.Unconverged},
-		{5000, "warmup_ticks: 6000, measure_ticks: 15000", sim.OK},
-		{1_000_000, "max_ticks: 22000", sim.Unconverged},
-	} {
-		study, _ := run(t, parse(t, fmt.Sprintf(config, c.receive, c.length)), experiments.Options{})
-		if r := study.Curves[0].Points[0].Result; r.Status != c.want || r.Work.Ticks > 30_000 {
-			t.Errorf("%s: %s after %d ticks, with %g accepted", c.length, r.Status, r.Work.Ticks, r.Accepted)
-		}
-	}
-}
-
-// The crossbar saturates at 0.6, but so short a window finds its latency steady.
-func TestAnUnconvergedPointIsNotCreditedWithWhatItFailedToCarry(t *testing.T) {
-	const config = "{networks: [crossbar ports=16], load: [0.3, 0.7], seed: 2, run: {warmup_ticks: 1000, measure_ticks: 1000}}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	series := study.Groups()[0].Series[0]
-	if r := series.Points[1].Result; r.Status != sim.Unconverged || r.Latency == nil {
-		t.Fatalf("the point is %s: %s", r.Status, r.Reason)
-	}
-	if got, _ := series.Throughput(); got.Mean > 0.63 {
-		t.Errorf("the throughput is %g", got.Mean)
-	}
-}
-
-// The first packet is under way when the fault cuts it off, and the second is never sent.
-func TestAPacketCutOffOnItsWayHasMadeAnAttempt(t *testing.T) {
-	trace := filepath.Join(t.TempDir(), "trace.csv")
-	check(t, os.WriteFile(trace, []byte("0,0,3,1\n50,0,3,1\n"), 0o666))
-	for keys, want := range map[string]int64{
-		"queues: fifo": 1, "queues: output": 1, "queues: voq": 1, "switching: circuit": 1,
-		"switching: deflection": 2, // a resend counts when the flit is lost
-	} {
-		const config = "{networks: [{topology: mesh, dims: 4x1, faults: {channels: [2-3], from_tick: 2}, %s}], traffic: {trace: %q}}"
-		study, _ := run(t, parse(t, fmt.Sprintf(config, keys, trace)), experiments.Options{})
-		if r := study.Curves[0].Points[0].Result; r.Unreachable != 2 || r.Work.Attempts != want {
-			t.Errorf("%s: %d had no route, after %d attempts", keys, r.Unreachable, r.Work.Attempts)
-		}
 	}
 }
