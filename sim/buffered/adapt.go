@@ -72,7 +72,7 @@ func (t *tile) anyGrantable(first outID, n uint8, need int32) bool {
 
 // adapt takes the cheapest step that has a VC to grant, and an escape step only if no other has.
 // It reports false if none has.
-func (t *tile) adapt(vc *inVC, p *packet, steps []fabric.Step, needs [2]int32) bool {
+func (t *tile) adapt(id inID, p *packet, steps []fabric.Step, needs [2]int32) bool {
 	var stream random.Stream
 	best, least, ties := 0, int64(fabric.Barred), 0
 	for i := range steps {
@@ -97,7 +97,7 @@ func (t *tile) adapt(vc *inVC, p *packet, steps []fabric.Step, needs [2]int32) b
 	if least == fabric.Barred {
 		return false
 	}
-	t.point(vc, p, &steps[best], flexible)
+	t.point(id, p, &steps[best], flexible)
 	p.need = needs[hot.One(steps[best].Escape)]
 	return true
 }

@@ -71,7 +71,9 @@ func (t *tile) sendHeads(heads list) {
 		t.prefetchFronts(heads)
 		t.prefetchCounts(heads)
 	}
-	t.endDemands(heads)
+	if t.demands != nil {
+		t.endDemands(heads)
+	}
 	for _, id := range heads {
 		vc := t.ins.at(id)
 		p, o := vc.front(), t.outs.at(vc.out)

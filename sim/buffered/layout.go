@@ -32,7 +32,7 @@ type layout struct {
 	queueOf   table[uint32, uint32] // its queue's place in its tile, from 1; or 0, or sourceWaits
 	busyUntil table[uint32, int64]  // with a whole packet, a paced port, or a switch of several ticks
 	awaited   table[uint32, bool]   // an undecided head may be waiting for it
-	demands   []demand              // nil unless the routing is Weighted
+	demands   []int64               // the flits of the packets whose heads wait for it; nil unless the routing is Weighted
 	sent      table[uint32, int64]  // the flits of the packets whose heads have passed; nil unless they are to be counted
 
 	arbiters [2]table[uint32, arbiter] // by side; nil where there are none
@@ -89,7 +89,7 @@ func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 		l.undecided, l.awaited = make([]undecided, f.Routers+f.Sources), make([]bool, len(f.Channels))
 	}
 	if m.network.Routing.Traits().Selection == topology.Weighted {
-		l.demands = memory.Allocate[demand](len(f.Channels))
+		l.demands = memory.Allocate[int64](len(f.Channels))
 	}
 	const mostSteered = 1 << 15
 	if sinks := m.network.Wiring.Size().Sinks; m.network.Faults == nil && max(int(f.Routers)*sinks, len(f.Channels)) <= mostSteered {

@@ -90,7 +90,7 @@ func (t *tile) lookAhead() {
 		usual := len(steps) > 0
 		if !usual {
 			if steps = t.guide.Steps(t.node(id), p.trip()); len(steps) == 1 {
-				t.point(vc, p, &steps[0], settled)
+				t.point(id, p, &steps[0], settled)
 				continue
 			}
 		}
@@ -102,12 +102,12 @@ func (t *tile) lookAhead() {
 		t.fetched += t.outs.at(link).credits + int32(t.outs.at(link+outID(t.vcs-1)).holder)
 	}
 	for i := 0; t.demands != nil && i < len(all); i++ {
-		t.fetched += int32(t.demands[all[i].Channel].tick) + t.fabric.Links[all[i].Link].Length
+		t.fetched += int32(t.demands[all[i].Channel]) + t.fabric.Links[all[i].Link].Length
 	}
 	first := int32(0)
 	for _, o := range outlines {
 		vc, steps := t.ins.at(o.vc), all[first:o.end]
-		if first = o.end; len(steps) == 0 || !t.choose(vc, t.front(o.vc), steps, o.usual || fabric.HasEscape(steps)) {
+		if first = o.end; len(steps) == 0 || !t.choose(o.vc, t.front(o.vc), steps, o.usual || fabric.HasEscape(steps)) {
 			vc.phase = flexible
 		} else if vc.phase == flexible {
 			vc.phase = aimed
@@ -137,7 +137,7 @@ func (t *tile) aim(id inID) bool {
 			return true
 		}
 	case t.guide.Escapes() && vc.phase != flexible && !t.jammed(): // or else it will probably need them all
-		if t.adapt(vc, p, t.guide.Usual(node, p.trip()), t.needs(vc, true)) {
+		if t.adapt(id, p, t.guide.Usual(node, p.trip()), t.needs(vc, true)) {
 			return true
 		}
 	}
@@ -147,11 +147,11 @@ func (t *tile) aim(id inID) bool {
 		t.drop(id)
 		return false
 	case 1:
-		t.point(vc, p, &steps[0], settled)
+		t.point(id, p, &steps[0], settled)
 		return true
 	}
 	escapes := fabric.HasEscape(steps)
-	if t.choose(vc, p, steps, escapes) {
+	if t.choose(id, p, steps, escapes) {
 		return true
 	}
 	t.sleep(id, new(t.watchAll(steps, t.needs(vc, escapes))))
@@ -159,14 +159,14 @@ func (t *tile) aim(id inID) bool {
 }
 
 // choose points a head at one of its steps. It reports false if the head adapts, and none has a VC to grant.
-func (t *tile) choose(vc *inVC, p *packet, steps []fabric.Step, escapes bool) bool {
+func (t *tile) choose(id inID, p *packet, steps []fabric.Step, escapes bool) bool {
 	switch selection := t.guide.Traits.Selection; {
 	case selection == topology.Random && !escapes:
-		t.point(vc, p, &steps[t.drawOnce(p, len(steps))], settled)
+		t.point(id, p, &steps[t.drawOnce(p, len(steps))], settled)
 	case selection == topology.Weighted && !escapes:
-		t.point(vc, p, t.lightest(steps), settled)
+		t.point(id, p, t.lightest(steps), settled)
 	default:
-		return t.adapt(vc, p, steps, t.needs(vc, escapes))
+		return t.adapt(id, p, steps, t.needs(t.ins.at(id), escapes))
 	}
 	return true
 }
@@ -204,11 +204,12 @@ func shareOut(vcs, classes int) []vcClass {
 	return shares
 }
 
-func (t *tile) point(vc *inVC, p *packet, step *fabric.Step, next phase) {
+func (t *tile) point(id inID, p *packet, step *fabric.Step, next phase) {
+	vc := t.ins.at(id)
 	vc.out, vc.choices = t.permitted(step)
 	vc.ends[outputSide], vc.first, vc.phase, p.nextState = uint32(step.Channel), t.firstVC(uint32(step.Channel)), next, step.State
 	if t.demands != nil && next == settled && !vc.isSource() {
-		t.addDemand(vc, p)
+		t.settling = append(t.settling, id)
 	}
 }
 

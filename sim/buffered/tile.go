@@ -68,6 +68,7 @@ type tile struct {
 	active   list              // VCs that hold an output VC, and have a flit and a credit
 	busy     table[int, outID] // the first VCs of the outlets that have a VC ready
 	draining []inID
+	settling []inID // the heads that have settled in this tick, if there are demands
 	seats    uint64 // given so far in contests for the switch
 
 	round     uint64   // of bids
@@ -169,6 +170,9 @@ func (t *tile) act() {
 	if len(t.asking) > 0 { // they have lost, or a tail has woken them
 		s := *t.slots.at(t.post(1, t.id))
 		s.timers[ask] = append(s.timers[ask], t.takeAsking()...)
+	}
+	if len(t.settling) > 0 {
+		t.addDemands()
 	}
 	if len(t.draining) > 0 {
 		t.drain()

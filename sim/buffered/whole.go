@@ -73,7 +73,9 @@ func (t *tile) watchWhole(channel uint32, first outID, n uint8, need int32) outl
 
 // sendWhole sends the packet that has won each channel.
 func (t *tile) sendWhole(winners list) {
-	t.endDemands(winners)
+	if t.demands != nil {
+		t.endDemands(winners)
+	}
 	for _, id := range winners {
 		vc := t.ins.at(id)
 		p, o, channel := vc.dequeue(), t.outs.at(vc.chosen()), vc.channel()

@@ -92,7 +92,7 @@ func (e *engine) enqueue(p *packet, link int32) {
 	case c >= e.firstSource:
 		e.push(at, p)
 		e.agenda.Add(e.now, event{kind: freed, index: c})
-	case e.vacant(c):
+	case e.channels[c].waiting == 0 && e.outputs.next(c, e.now) == e.now:
 		e.depart(p, c, at)
 	default:
 		e.push(at, p)

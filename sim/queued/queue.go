@@ -147,7 +147,7 @@ func (e *engine) route(p *packet, node int32) {
 	}
 	at := e.queueFor(step, p.input)
 	switch c := step.Channel; {
-	case e.vacant(c) && !e.holding:
+	case e.channels[c].waiting == 0 && e.outputs.next(c, e.now) == e.now && !e.holding:
 		e.depart(p, c, at)
 	case e.overload.setsAside(&e.queues[at]):
 		e.discard(p, e.ports.SetAside)
@@ -156,11 +156,6 @@ func (e *engine) route(p *packet, node int32) {
 		e.push(at, p)
 		e.serve(c)
 	}
-}
-
-// vacant reports whether a packet can start on a channel without joining an unbounded queue.
-func (e *engine) vacant(c int32) bool {
-	return e.channels[c].waiting == 0 && e.outputs.next(c, e.now) == e.now
 }
 
 // choose returns the step to take, or nil if there is none.
