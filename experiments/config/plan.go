@@ -137,13 +137,13 @@ func (out *outline) checkLoads(v *variant) error {
 	profile := v.setup.Traffic
 	for i, load := range out.loads {
 		if profile.Loaded && load > profile.MaxLoad {
-			const digits = 1e6
+			const digits, rounding = 1e6, 1e-9
 			bursts := ""
 			if profile.Memory > 0 {
 				bursts = " in these bursts"
 			}
 			return out.load[i].at.errorf("load", "%g is more than %s traffic can offer%s; write %g or less, in flits per port per tick",
-				load, profile.Name, bursts, math.Floor(profile.MaxLoad*digits)/digits)
+				load, profile.Name, bursts, math.Floor(profile.MaxLoad*digits+rounding)/digits)
 		}
 	}
 	return nil
