@@ -138,7 +138,7 @@ func (b *branching) offer(first, end int32, steps []fabric.Step) {
 	number, firstOption := int32(len(b.flocks)), int32(len(b.options))
 	usual := slices.ContainsFunc(steps, func(step fabric.Step) bool { return !step.Escape })
 	for i := range steps {
-		if step := &steps[i]; !(step.Escape && usual) && b.polls[step.Link].latest <= firstOption {
+		if step := &steps[i]; (!step.Escape || !usual) && b.polls[step.Link].latest <= firstOption {
 			p := b.vote(step.Link, end-first)
 			b.options = append(b.options, option{number, p.latest, *step})
 			p.latest = int32(len(b.options))

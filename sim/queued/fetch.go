@@ -52,11 +52,12 @@ func (e *engine) fetch(events []event) {
 	}
 	f.sum += sum
 	e.fetchSources(f.channels)
-	if e.bounded {
+	switch {
+	case e.bounded:
 		e.fetchBounded(events)
-	} else if e.multicast != nil {
+	case e.multicast != nil:
 		e.fetchCopies(events)
-	} else {
+	default:
 		for _, ev := range events {
 			if ev.kind == arrival {
 				f.stops = append(f.stops, stop{trip: ev.packet.trip, node: ev.index, input: ev.packet.input})
