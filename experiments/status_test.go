@@ -39,6 +39,17 @@ func TestTheFirstMessagesAreNoOverload(t *testing.T) {
 	}
 }
 
+// The engine reports each arrival long before its tick, so no packet seems under way while the link fills.
+func TestALongLinkThatIsFillingIsNoOverload(t *testing.T) {
+	const config = "{seed: [1, 2, 3, 4, 5, 6], networks: [{topology: custom, edges: [a-b/5000], switching: bufferless, retry: {window: 10000}}], traffic: {packet_flits: 1}, load: 0.02, run: {warmup_ticks: 0, measure_ticks: 1000}}"
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	for _, curve := range study.Curves {
+		if r := curve.Points[0].Result; r.Status == sim.Saturated {
+			t.Errorf("seed %d: %s", curve.Seed, r.Reason)
+		}
+	}
+}
+
 func TestRareBroadcastsHideNoOverload(t *testing.T) {
 	const config = "{networks: [omega ports=256], traffic: {pattern: broadcast, multicast_fraction: 0.0001}, load: 0.8, run: {warmup_ticks: 1000, measure_ticks: 5000}}"
 	if study, _ := run(t, parse(t, config), experiments.Options{}); study.Curves[0].Points[0].Result.Status != sim.Saturated {

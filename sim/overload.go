@@ -79,11 +79,7 @@ func (r *run) critical(s *series, last bool) bool {
 
 // full reports whether the backlog is more than packets on their way: a good part of it waits at the sources, or most in unbounded queues.
 func (s *series) full(now int64) bool {
-	if 4*s.queued.offeredFlits >= s.backlogAt(now) {
-		return true
-	}
-	all := s.whole()
-	return 4*s.hoarded >= 3*(all.created-all.delivered-all.givenUp-all.unreachable)
+	return s.hoarded || 4*s.queued.offeredFlits >= s.backlogAt(now)
 }
 
 // carried reports whether the backlog has stopped growing, or is clearly levelling off.

@@ -13,8 +13,8 @@ type series struct {
 	grid    *grid
 	tallies []*tally
 	scratch *Scratch
-	queued  bin   // the packets still at their sources
-	hoarded int64 // as Hoarder has it
+	queued  bin  // the packets still at their sources
+	hoarded bool // three quarters of the packets under way wait in unbounded queues
 
 	crossing   float64 // ticks that a lone packet of the mean size takes on a path of the mean length
 	packetTime float64 // ticks that a port takes to send it
@@ -29,10 +29,11 @@ func (r *run) survey() *series {
 	for _, station := range t.stations {
 		s.tallies = append(s.tallies, &station.tally)
 	}
-	if hoarder, ok := r.engine.(Hoarder); ok {
-		s.hoarded = hoarder.Hoarded()
-	}
 	all := s.whole()
+	if hoarder, ok := r.engine.(Hoarder); ok {
+		waiting := hoarder.Hoarded()
+		s.hoarded = waiting > 0 && 4*waiting >= 3*(all.created-all.delivered-all.givenUp-all.unreachable)
+	}
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
 	s.crossing = r.job.Model.LoneLatency(routers, routers+1, r.profile.MeanPacket) + overheads
 	s.packetTime = r.profile.MeanPacket / r.facts.Capacity
