@@ -80,7 +80,7 @@ func (e *engine) canvass(src, node int32, members []member) {
 	for first, end := 0, 0; first < len(members); first = end {
 		m := &members[first]
 		trip := fabric.Trip{Src: src, Dst: m.sink, State: m.state}
-		if end++; e.guide.Fanned() && b.across == nil {
+		if end++; e.guide.Fanned() {
 			for fan := e.guide.Fan(node, trip); fan.Count > 1 && end < len(members) && fan == e.guide.Fan(node, fabric.Trip{Dst: members[end].sink}); {
 				end++
 			}
@@ -100,16 +100,8 @@ func (e *engine) canvass(src, node int32, members []member) {
 // stepsOf returns the steps that a member of a tree may take.
 func (e *engine) stepsOf(node int32, trip fabric.Trip) []fabric.Step {
 	b, f := &e.multicast.branching, e.fabric
-	if node >= f.Routers {
-		return e.guide.Steps(node, trip)
-	}
-	if b.across == nil {
-		if e.guide.Escapes() { // an escape may be a detour, and unbounded queues need none
-			if steps := e.guide.Usual(node, trip); len(steps) > 0 {
-				return steps
-			}
-		}
-		return e.guide.Steps(node, trip)
+	if b.across == nil || node >= f.Routers {
+		return e.guide.Preferred(node, trip) // an escape may be a detour, and unbounded queues need none
 	}
 	apart := uint32(node ^ trip.Dst)
 	if apart == 0 {

@@ -6,17 +6,10 @@ import "dualnet/topology"
 
 // Likely returns the steps among which a trip will probably choose at a router, as Steps does. It returns none of very many.
 func (g *Guide) Likely(node int32, trip Trip) []Step {
-	switch {
-	case g.fanning != nil:
-		if fan := g.Fan(node, trip); fan.Count >= wideFan {
-			return nil
-		}
-	case g.escaping != nil:
-		if steps := g.Usual(node, trip); len(steps) > 0 {
-			return steps
-		}
+	if g.fanning != nil && g.Fan(node, trip).Count >= wideFan {
+		return nil
 	}
-	return g.Steps(node, trip)
+	return g.Preferred(node, trip)
 }
 
 // Nearby returns the channel that a trip will take from a router if that is quick to tell, and else the router's first.

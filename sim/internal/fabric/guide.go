@@ -162,6 +162,16 @@ func (g *Guide) Usual(node int32, trip Trip) []Step {
 	return g.usual.keep(place, g.number(node))
 }
 
+// Preferred returns the Usual steps if there are any, and else all the Steps.
+func (g *Guide) Preferred(node int32, trip Trip) []Step {
+	if g.escaping != nil {
+		if steps := g.Usual(node, trip); len(steps) > 0 {
+			return steps
+		}
+	}
+	return g.Steps(node, trip)
+}
+
 // Fanned reports whether Fan and Draw are worth calling.
 func (g *Guide) Fanned() bool { return g.fanning != nil }
 

@@ -100,7 +100,8 @@ func (u *UpDown) Joins(but map[int]bool) bool {
 	for router, component := range u.component {
 		if but[router] {
 			continue
-		} else if root != None && component != root {
+		}
+		if root != None && component != root {
 			return false
 		}
 		root = component
