@@ -87,6 +87,7 @@ type Reader struct {
 	labels       []string // see Labels
 	header       []string // its cells; nil without one
 	titles       []Title
+	top          []Note
 	indexed      bool // the first column numbers the rows, and is skipped
 	runsOn       int  // the list column that takes any further cells, or absent
 }

@@ -33,6 +33,9 @@ func (r *Reader) readTop() {
 		l := line{number: r.line, from: r.rest}
 		l.text, r.rest = cutLine(r.rest)
 		content := bytes.Trim(l.text, separators+`"`)
+		if len(content) > 0 && len(r.top) < topLines {
+			r.top = append(r.top, Note{l.number, string(content)})
+		}
 		switch {
 		case len(content) == 0:
 		case isComment(content): // NumPy writes a header so, and people head the rows' numbers with a #
@@ -70,6 +73,15 @@ type Title struct {
 
 // Titles returns the lines that were skipped above the header. Where rows need no numbers, only what they name can tell one from a title.
 func (r *Reader) Titles() []Title { return r.titles }
+
+// Note is a line near the top of a file.
+type Note struct {
+	Line int
+	Text string
+}
+
+// Top returns the first comments and titles, with the header or the first row.
+func (r *Reader) Top() []Note { return r.top }
 
 func (r *Reader) keepTitles(lines []line) {
 	for _, l := range lines {

@@ -83,16 +83,10 @@ func openCSV(path string, format csvFormat) (*csvDecoder, error) {
 		return nil, err
 	}
 	d := &csvDecoder{csvFormat: format, table: table, cut: make(chan *csvPart, parts), spent: make(chan *csvPart, parts)}
-	d.dependencies = d.dependencies && table.Declares(needsColumn)
-	if d.named = d.dependencies && table.Declares(idColumn); d.named {
-		d.naming.fit(firstIDs(path))
-	} else if d.dependencies {
-		if err := checkIndex(path); err != nil {
-			table.Close()
-			return nil, err
-		}
+	if err := d.fit(path, table); err != nil {
+		table.Close()
+		return nil, err
 	}
-	d.defaulted = table.Next() && !table.Has(flitsColumn)
 	d.part = &csvPart{csvFormat: d.csvFormat}
 	for range parts - 1 {
 		d.spent <- &csvPart{csvFormat: d.csvFormat}
@@ -108,6 +102,22 @@ func openCSV(path string, format csvFormat) (*csvDecoder, error) {
 		}
 	}()
 	return d, nil
+}
+
+// fit settles the format by a trace's top, and leaves the table at its first row.
+func (f *csvFormat) fit(path string, table *sheet.Reader) error {
+	f.dependencies = f.dependencies && table.Declares(needsColumn)
+	if f.named = f.dependencies && table.Declares(idColumn); f.named {
+		f.naming.fit(firstIDs(path))
+	} else if f.dependencies {
+		if err := checkIndex(path); err != nil {
+			return err
+		}
+	}
+	if f.defaulted = table.Next() && !table.Has(flitsColumn); f.defaulted {
+		return nil
+	}
+	return checkUnit(path, table.Top())
 }
 
 func (d *csvDecoder) close() {

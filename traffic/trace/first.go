@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"dualnet/topology/setting"
 	"dualnet/topology/sheet"
@@ -45,6 +47,20 @@ func checkIndex(path string) error {
 				table.Failf("is packet %d, counting from 0, but its %s is %d; %s", row, column, number, advice)
 				return table.Err()
 			}
+		}
+	}
+	return nil
+}
+
+// checkUnit refuses a trace with lengths if a comment or title says that they are in bytes or bits, and nothing there speaks of flits.
+func checkUnit(path string, top []sheet.Note) error {
+	if slices.ContainsFunc(top, func(n sheet.Note) bool { return strings.Contains(strings.ToLower(n.Text), "flit") }) {
+		return nil
+	}
+	otherUnit := regexp.MustCompile(`(?i)\b(size|length|len)s?( is| are| given)*( in |_| ?[(\[:=] ?(in )?)(byte|bit)s?\b`)
+	for _, n := range top {
+		if words := otherUnit.FindString(n.Text); words != "" {
+			return setting.LineErrorf(path, n.Line, "says %q, but lengths are read as flits; turn them into flits, and head that column flits", words)
 		}
 	}
 	return nil

@@ -372,3 +372,19 @@ func TestPortsThatMayBeInBinaryAreRefused(t *testing.T) {
 		t.Errorf("decimal ports with leading zeros: %v", err)
 	}
 }
+
+func TestLengthsThatAreSaidToBeBytesAreRefused(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"# size in bytes\ntick,src,dst,size\n0,1,2,64\n":                    true,
+		"Run 7: lengths are given in bits\ntime,from,to,length\n0,1,2,64\n": true,
+		"# size (bytes)\n0,1,2,64\n":                                        true,
+		"# size in bytes\ntick,src,dst\n0,1,2\n":                            false,
+		"# was size in bytes\ntick,src,dst,flits\n0,1,2,4\n":                false,
+		"# line size 64 bytes\ntick,src,dst,size\n0,1,2,4\n":                false,
+	} {
+		_, err := trace.CSV(testnet.File(t, text), testnet.Square(16), 8, true)
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "f.csv:1: says") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
