@@ -56,7 +56,7 @@ func CompleteOverride(topologies catalog.Catalog, typed string) (offers []Word) 
 // assignments offers the fields' keys or, once one is typed, its values.
 func assignments(prefix string, fields setting.Fields, typed string) (offers []Word) {
 	for _, f := range fields {
-		key, choices := prefix+f.Key+"=", f.Choices
+		key, choices := prefix+f.Key+"=", choicesOf(f)
 		if !strings.HasPrefix(typed, key) {
 			offers = append(offers, Word{key, f.Help})
 			continue

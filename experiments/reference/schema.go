@@ -12,6 +12,7 @@ import (
 	"dualnet/experiments/config"
 	"dualnet/topology/catalog"
 	"dualnet/topology/setting"
+	"dualnet/traffic/workload"
 )
 
 type schema = jsonschema.Schema
@@ -148,6 +149,10 @@ func swept(f setting.Field) *schema {
 // forms returns the ways to write one value of a field, or a range of them.
 func forms(f setting.Field) []*schema {
 	all := []*schema{{Type: string(f.Kind), Minimum: bound(f.Min), Maximum: bound(f.Max)}}
+	if f.Choices = choicesOf(f); f.Key == patternKey {
+		name := "(" + strings.Join(f.Choices, "|") + ")"
+		all = append(all, &schema{Type: "string", Pattern: "^" + name + `( *\+ *` + name + ")+$"})
+	}
 	switch {
 	case f.Choices != nil:
 		for _, choice := range f.Choices {
@@ -162,6 +167,16 @@ func forms(f setting.Field) []*schema {
 		all = append(all, &schema{Enum: []any{"auto"}})
 	}
 	return all
+}
+
+const patternKey = "pattern"
+
+// choicesOf returns the names that a field may hold. Those of patterns may also be joined, so their field lists none.
+func choicesOf(f setting.Field) []string {
+	if f.Key == patternKey {
+		return workload.Patterns()
+	}
+	return f.Choices
 }
 
 func bound(text string) *float64 {

@@ -45,11 +45,12 @@ func TestSchemaTakesWhatTheProgramTakes(t *testing.T) {
 		}
 	}
 	const good = "networks: [{topology: omega, ports: 16, retry: {window: [1, auto]}, faults: [{}, {random_channels: 1}]}]\nseed: {from: 1, to: 3}\nvcs: [1, 2]\nrun.engine: tick\n"
-	if err := validate(good); err != nil {
+	if err := validate(good + "traffic: {pattern: [tornado, broadcast, shuffle + exchange]}"); err != nil {
 		t.Error(err)
 	}
 	for _, bad := range []string{
 		"load: 0.1", good + "lod: 1", good + "engine: slow", good + "ports: 4", good + "load: fast", good + "traffic: {packet_flits: 0}", good + "run: {precision: [2]}",
+		good + "traffic: {pattern: tornadoe}", good + "traffic: {pattern: shuffle+x}",
 		"networks: [{topology: omega}]", "networks: [{topology: omega, ports: 16, dims: 4x4}]", "networks: [{topology: omega, ports: 16, routing: dor}]",
 		"networks: [{topology: omega, ports: 2.5}]", "networks: [{topology: omega, ports: 4, retry: {windw: 1}}]",
 	} {

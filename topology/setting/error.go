@@ -3,6 +3,7 @@ package setting
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -49,10 +50,13 @@ func IsBadInput(err error) bool {
 }
 
 // Nearest returns the known word that the fewest edits turn word into. A word that contains the
-// other counts as near, so that "buffer" finds "buffer_flits".
+// other counts as near, so that "buffer" finds "buffer_flits", and so do the textbooks' words for "ports".
 func Nearest(word string, known []string) string {
 	const longest = 64 // keeps the comparison quick on absurd input
 	word = strings.ToLower(word[:min(len(word), longest)])
+	if slices.Contains(known, "ports") && slices.Contains([]string{"inputs", "sources", "nodes", "terminals", "size"}, word) {
+		return "ports"
+	}
 	nearest, least := "", 0
 	for _, candidate := range known {
 		cost := 2 * levenshtein.ComputeDistance(word, candidate)

@@ -67,8 +67,8 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestNearest(t *testing.T) {
-	known := []string{"vcs", "buffer_flits", "ports", "p"}
-	for word, want := range map[string]string{"buffer": "buffer_flits", "PROTS": "ports", "num_vcs": "vcs"} {
+	known := []string{"vcs", "buffer_flits", "ports", "p", "outputs"}
+	for word, want := range map[string]string{"buffer": "buffer_flits", "PROTS": "ports", "num_vcs": "vcs", "inputs": "ports"} {
 		if got := setting.Nearest(word, known); got != want {
 			t.Errorf("%s: got %s, want %s", word, got, want)
 		}

@@ -35,6 +35,14 @@ func families() map[string]family {
 	}
 }
 
+// Patterns returns the built-in values of pattern, but for those that join others.
+func Patterns() (names []string) {
+	for _, kind := range pattern.Builtin() {
+		names = append(names, kind.Name)
+	}
+	return append(names, slices.Sorted(maps.Keys(families()))...)
+}
+
 func (s *Settings) family() family {
 	if f, ok := families()[s.Pattern]; ok {
 		return f
