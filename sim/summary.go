@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -43,7 +44,7 @@ func (r *run) measured(s *series, w window, drained bool) Result {
 		reason := fmt.Sprintf("%d packets in %d ticks are too few for an interval", w.packets, w.to-w.from)
 		return r.conclude(s, result, Unconverged, reason)
 	case !w.precise(precision):
-		reason := fmt.Sprintf("latency is known to ±%.1f%%, not to the ±%.3g%% of precision", 100*w.halfWidth/w.mean, 100*precision)
+		reason := fmt.Sprintf("latency is known to ±%.1f%%, not to the ±%.3g%% of precision", math.Ceil(1000*w.halfWidth/w.mean)/10, 100*precision)
 		return r.conclude(s, result, Unconverged, reason)
 	case w.mean-float64(w.from) > precision*float64(w.to-w.from): // too little is accepted by about that share
 		reason := fmt.Sprintf("measuring began at tick %d, but packets take %.0f ticks to arrive; lengthen the run or its warm-up", w.from, w.mean)
