@@ -114,7 +114,7 @@ const (
 type Ports struct {
 	Sources, Sinks int
 	Radices        []int    // of a port's digits, lowest first; nil if the network has no coordinates
-	Names          []string // of each port's node; nil if the network's nodes have none
+	Names          []string // of each port's node, and then of any other nodes; nil if they have none
 }
 
 // Plan is checked traffic for a given number of ports. It never changes, so that concurrent runs can share it.

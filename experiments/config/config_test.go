@@ -13,6 +13,7 @@ import (
 	"dualnet/experiments/examples"
 	"dualnet/topology/catalog"
 	"dualnet/topology/setting"
+	"dualnet/traffic"
 )
 
 func plan(text string, set ...string) (*config.Experiment, error) {
@@ -346,6 +347,43 @@ func TestFilesAreFoundBesideTheConfigAndKnownByContent(t *testing.T) {
 	if a, b := identities(first), identities(edited); a[0] == b[0] || a[1] != b[1] {
 		t.Error("editing a file must change its curve, and no other")
 	}
+}
+
+func TestMatrixLabelsFindTheirNodes(t *testing.T) {
+	for _, c := range []struct{ network, labels, want string }{ // the first label sends to the second
+		{"edges: [1-2, 2-3], terminals: [3, 2, 1]", "1,2,3", "2→1"},
+		{"edges: [10-20, 20-30], terminals: [20, 30, 10]", "10,20,30", "2→0"},
+		{"edges: [0-1, 1-2, 2-3], terminals: [3, 2, 0]", "0,1,2", "0→1"},
+		{"edges: [a-b, b-c], terminals: [a, a, c]", "a,b,c", `"b" as source 1, but that node has no active port`},
+		{"edges: [1-2, 2-3, 3-4], active_ports: 3", "1,2,4", `"4" as source 2, but that node has no active port`},
+	} {
+		labels, path := strings.Split(c.labels, ","), filepath.Join(t.TempDir(), "m.csv")
+		if err := os.WriteFile(path, fmt.Appendf(nil, ",%s\n%s,0,1,0\n%s,0,0,0\n%s,0,0,0\n", c.labels, labels[0], labels[1], labels[2]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		experiment, err := plan(fmt.Sprintf("networks: [{topology: custom, %s}]\ntraffic: {matrix: %q}", c.network, path))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = firstFlow(t, experiment.Curves[0])
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %s, want %s", c.network, got, c.want)
+		}
+	}
+}
+
+func firstFlow(t *testing.T, curve *config.Curve) string {
+	t.Helper()
+	workload, err := curve.Job.Traffic.Start(0.1, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for src := range int32(curve.Job.Traffic.Profile().Sources) {
+		if p := workload.Next(src); p.Created != traffic.Never {
+			return fmt.Sprint(src, "→", p.Dst)
+		}
+	}
+	return "nothing"
 }
 
 // checkResolved requires curves to have distinct names, and the resolved config to give the same curves, columns and resolved config.

@@ -1,9 +1,7 @@
 package config
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"dualnet/experiments/study"
 	"dualnet/sim"
@@ -21,7 +19,7 @@ type builtNetwork struct {
 	part              part
 	memo              sim.Memo
 	routers           []study.RouterRun // nil if its channels are too many to list
-	portNames         []string          // as traffic.Ports has them
+	nodeNames         []string          // as traffic.Ports has them
 }
 
 // wholeNetwork is shared by the designs that differ only in their faults.
@@ -49,7 +47,7 @@ func (p *planner) network(design *catalog.Design, combo combination) (*builtNetw
 	if err != nil {
 		return nil, err
 	}
-	built := &builtNetwork{Network: network, detours: p.detours, spec: design.String(), part: newPart(design.Fields(), design.Ignores), routers: routerRuns(network.Wiring), portNames: portNames(network.Wiring)}
+	built := &builtNetwork{Network: network, detours: p.detours, spec: design.String(), part: newPart(design.Fields(), design.Ignores), routers: routerRuns(network.Wiring), nodeNames: nodeNames(network.Wiring)}
 	built.part.values = slices.Insert(built.part.values, 0, resolved{key: "topology", texts: []string{design.Kind.Name}, kind: setting.Text})
 	if damaged.Faults != nil {
 		built.Network = new(*network)
@@ -95,19 +93,21 @@ func routerRuns(wiring topology.Wiring) (runs []study.RouterRun) {
 	return runs
 }
 
-// portNames returns nil if the nodes are merely numbered in order, so that such networks share their traffic's plan.
-func portNames(wiring topology.Wiring) (names []string) {
+// nodeNames returns them as traffic.Ports has them.
+func nodeNames(wiring topology.Wiring) (names []string) {
 	named, ok := wiring.(fault.Named)
 	if !ok {
 		return nil
 	}
-	isWord := func(name string) bool { return strings.Trim(name, "0123456789") != "" }
-	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
-	if !slices.ContainsFunc(named.Names(), isWord) && slices.IsSortedFunc(named.Names(), byNumber) {
-		return nil
-	}
+	listed := make([]bool, len(named.Names()))
 	for port := range wiring.Size().Sources {
-		names = append(names, named.Names()[wiring.Follow(topology.Link{From: topology.Source(port)}).Router])
+		router := wiring.Follow(topology.Link{From: topology.Source(port)}).Router
+		names, listed[router] = append(names, named.Names()[router]), true
+	}
+	for router, name := range named.Names() {
+		if !listed[router] {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -123,12 +123,12 @@ func (v *variant) ports() (ports traffic.Ports, err error) {
 			new(big.Float).SetInt(count), MaxPorts)
 	}
 	ports.Sources, ports.Sinks = v.network.Terminals()
-	ports.Names = v.network.portNames
+	ports.Names = v.network.nodeNames
 	most := max(ports.Sources, ports.Sinks)
 	if active := v.use.ActivePorts; active > most {
 		return ports, setting.Errorf("active_ports", "%d is more than the %d that %s has; write %d or less", active, most, v.name, most)
 	} else if active > 0 && active < most {
-		return traffic.Ports{Sources: min(active, ports.Sources), Sinks: min(active, ports.Sinks), Names: ports.Names[:min(active, len(ports.Names))]}, nil
+		return traffic.Ports{Sources: min(active, ports.Sources), Sinks: min(active, ports.Sinks), Names: ports.Names}, nil
 	}
 	if grid, ok := v.network.Wiring.(topology.Gridded); ok {
 		ports.Radices = grid.Radices()
@@ -147,6 +147,9 @@ func sizeKey(combo combination) string {
 }
 
 func (p *planner) traffic(combo combination, ports traffic.Ports) (*builtTraffic, error) {
+	if _, labelled := combo.find(trafficPrefix + "matrix"); !labelled {
+		ports.Names = nil // so that networks of one size share the plan
+	}
 	id := fmt.Sprint(ports) + combo.signature(p.trafficFields)
 	if built, ok := p.traffics[id]; ok {
 		return built, nil

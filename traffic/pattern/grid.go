@@ -83,7 +83,7 @@ func readGrid(r *sheet.Reader, path string, ports traffic.Ports) ([]entry, error
 	if left == 1 && len(above) == ports.Sinks+1 && namesSinks(above[0]) {
 		return nil, setting.LineErrorf(path, g.lines[0], "has %.40q over its rows' labels, as if the rows were the sinks; they must be the sources, so transpose it, or write src there", above[0])
 	}
-	rows, columns, err := arrange(down, across, ports.Names)
+	rows, columns, err := arrange(down, across, ports)
 	if err != nil {
 		return nil, setting.LineErrorf(path, g.lines[0], "%v", err)
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"dualnet/traffic"
 )
 
 // order is the port of each row, or of each column, of a matrix. It is nil if the labels do not tell.
@@ -91,8 +93,10 @@ func placesOf(names []string) map[string]int32 {
 
 // arrange returns the ports of a matrix's rows and columns, either of which may have no labels.
 // Rows with other names are the ports in order.
-func arrange(down, across, names []string) (rows, columns order, err error) {
-	down, across, names = lower(down), lower(across), lower(names)
+func arrange(down, across []string, ports traffic.Ports) (rows, columns order, err error) {
+	down, across = lower(down), lower(across)
+	nodes := lower(ports.Names)
+	names := nodes[:min(len(nodes), ports.Sources)]
 	rows, columns = orderOf(down, names), orderOf(across, names)
 	if rows == nil && !slices.IsSorted(columns) || columns == nil && !slices.IsSorted(rows) {
 		return nil, nil, errors.New("has its rows or its columns out of order, and the labels of the others do not tell theirs; give both the same labels")
@@ -100,18 +104,46 @@ func arrange(down, across, names []string) (rows, columns order, err error) {
 	if rows == nil && columns == nil {
 		columns = placesIn(across, down)
 	}
-	ports, rowOf, compared := placesOf(names), placesOf(down), len(down) == len(across) && !slices.Equal(down, across)
+	rowOf, compared := placesOf(down), len(down) == len(across) && !slices.Equal(down, across)
 	for place, label := range across {
 		if row, both := rowOf[label]; both && compared && rows.port(row) != columns.port(int32(place)) {
 			return nil, nil, fmt.Errorf("has %.40q as source %d and as sink %d; give the rows and the columns the same labels", label, rows.port(row), columns.port(int32(place)))
 		}
 	}
-	for place, label := range down {
-		if port, named := ports[label]; named && !isNumber(label) && names[rows.port(int32(place))] != label {
-			return nil, nil, fmt.Errorf("has %.40q as source %d, but that node has port %d; label each row with its node's name", label, rows.port(int32(place)), port)
-		}
+	return rows, columns, cmp.Or(checkNodes(down, rows, "source", names, nodes), checkNodes(across, columns, "sink", names, nodes))
+}
+
+// checkNodes refuses a label that names one of the nodes and was given the port of another, unless the labels just count the ports.
+func checkNodes(labels []string, o order, role string, names, nodes []string) error {
+	if countsPorts(labels, o) {
+		return nil
 	}
-	return rows, columns, nil
+	ports, known := placesOf(names), placesOf(nodes)
+	for place, label := range labels {
+		given := o.port(int32(place))
+		if _, isNode := known[label]; !isNode || names[given] == label {
+			continue
+		}
+		has := "no active port"
+		if port, active := ports[label]; active {
+			has = fmt.Sprint("port ", port)
+		}
+		return fmt.Errorf("has %.40q as %s %d, but that node has %s; label each row and column with its node's name, or its port's number", label, role, given, has)
+	}
+	return nil
+}
+
+// countsPorts reports whether labels are their ports' numbers, from 0 or from 1.
+func countsPorts(labels []string, o order) bool {
+	offsets := map[float64]bool{}
+	for place, label := range labels {
+		number, err := strconv.ParseFloat(label, 64)
+		if err != nil {
+			return false
+		}
+		offsets[number-float64(o.port(int32(place)))] = true
+	}
+	return len(offsets) == 1 && (offsets[0] || offsets[1])
 }
 
 func lower(labels []string) (lowered []string) {
