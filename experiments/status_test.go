@@ -39,6 +39,19 @@ func TestTheFirstMessagesAreNoOverload(t *testing.T) {
 	}
 }
 
+func TestLongPacketsThatFillADeepNetworkAreNoOverload(t *testing.T) {
+	for _, config := range []string{
+		"networks: [omega ports=64 switching=store-and-forward], traffic: {mix_flits: [1, 500], mix_weights: [20, 1]}, load: 0.05, run: {warmup_ticks: 100, measure_ticks: 3000}",
+		"networks: [omega ports=1024 queues=voq], traffic: {mix_flits: [1, 100], mix_weights: [20, 1]}, load: 0.7, run: {warmup_ticks: 0, measure_ticks: 800}",
+		"networks: [omega ports=1024 queues=voq], traffic: {message_flits: 32}, load: 0.7, run: {warmup_ticks: 100, measure_ticks: 100}",
+	} {
+		study, _ := run(t, parse(t, "{seed: 2, "+config+"}"), experiments.Options{})
+		if r := study.Curves[0].Points[0].Result; r.Status == sim.Saturated {
+			t.Errorf("%s: %s", config, r.Reason)
+		}
+	}
+}
+
 // The engine reports each arrival long before its tick, so no packet seems under way while the link fills.
 func TestALongLinkThatIsFillingIsNoOverload(t *testing.T) {
 	const config = "{seed: [1, 2, 3, 4, 5, 6], networks: [{topology: custom, edges: [a-b/5000], switching: bufferless, retry: {window: 10000}}], traffic: {packet_flits: 1}, load: 0.02, run: {warmup_ticks: 0, measure_ticks: 1000}}"

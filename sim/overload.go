@@ -22,11 +22,8 @@ func evenOdds() proof    { return proof{power: 0.5, errors: 1, final: true} }
 
 // overloaded reports whether the backlog keeps growing.
 func (r *run) overloaded(s *series, p proof) bool {
-	// A short run shows only the network filling, unless it is already full,
-	// and for longer than their bursts would explain.
-	const leastBursts = 16
-	early := float64(r.now) < 2*s.crossing || (r.now < leastBursts*r.profile.Memory || r.amongFirstTrains()) && r.job.Load < r.facts.Capacity
-	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.full(r.now) || early) {
+	// A short run shows only the network filling, unless it is already full, and for longer than filling takes.
+	if r.profile.Closed || !r.judgeable(s) && (!p.final || !s.full(r.now) || r.filling(s)) {
 		return false
 	}
 	b := r.backlog(s)
@@ -39,9 +36,22 @@ func (r *run) overloaded(s *series, p proof) bool {
 	return b.rising(p.errors) && max(b.sinceStart(p.power), b.sinceFilled(power)) > p.errors
 }
 
+// filling reports whether the backlog of a carried load may still be growing: by the first bursts, or as
+// long messages begin to wait for each other at each router. In unbounded queues, so do long packets.
+func (r *run) filling(s *series) bool {
+	const leastBursts, atEachRouter = 16, 2
+	flits := r.profile.Train
+	if r.facts.BufferedFlits == Unbounded {
+		flits = max(flits, s.bulk)
+	}
+	building := r.now < leastBursts*r.profile.Memory || float64(r.now) < (leastTrains+atEachRouter*s.routers)*flits/r.facts.Capacity
+	return float64(r.now) < 2*s.passage || building && r.job.Load < r.facts.Capacity
+}
+
+const leastTrains = 4
+
 // amongFirstTrains reports whether the run is so short that the backlog of a carried load still grows by whole messages.
 func (r *run) amongFirstTrains() bool {
-	const leastTrains = 4
 	return float64(r.now) < leastTrains*r.profile.Train/r.facts.Capacity
 }
 

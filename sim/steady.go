@@ -110,12 +110,12 @@ func (r *run) judgeable(s *series) bool {
 		return false
 	}
 	if first.followed == 0 || s.grid.origin > 0 { // the first packets did not find the network empty
-		return elapsed >= leastCrossings*s.crossing
+		return elapsed >= leastCrossings*s.passage
 	}
 	if s.full(r.now) {
-		return elapsed >= leastCrossings*max(s.crossing, float64(first.latency)/float64(first.followed))
+		return elapsed >= leastCrossings*max(s.passage, float64(first.latency)/float64(first.followed))
 	}
-	return first.followed+first.abandoned == first.created && elapsed >= leastCrossings*max(s.crossing, float64(first.longest)/2)
+	return first.followed+first.abandoned == first.created && elapsed >= leastCrossings*max(s.passage, float64(first.longest)/2)
 }
 
 // opening adds up the first few packets of the grid.
