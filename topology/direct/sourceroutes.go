@@ -27,8 +27,8 @@ type route struct {
 
 type routeStep struct {
 	router int32
-	links  int32 // parallel ones, by the outputs from the hop's on
-	hop    topology.Hop
+	then   uint32      // the State after it
+	arcs   []graph.Arc // all that lead to the next router
 }
 
 func (s *sourceRoutes) Traits() topology.Traits {
@@ -40,9 +40,9 @@ func (s *sourceRoutes) Hops(at topology.Node, trip topology.Trip, hops []topolog
 		return topology.AppendHop(hops, 0, topology.AnyClass, s.routes[[2]int32{s.Feeds[trip.Src].Router, s.Exits[trip.Dst].Router}].first)
 	}
 	if step := &s.steps[trip.State]; int(step.router) == int(at) {
-		for i := range step.links {
-			hops = append(hops, step.hop)
-			hops[len(hops)-1].Output += i
+		for _, arc := range step.arcs {
+			hops = append(hops, arc.Hop(topology.AnyClass))
+			hops[len(hops)-1].State = step.then
 		}
 		return hops
 	}
@@ -90,21 +90,33 @@ func (s *sourceRoutes) readRow(r *sheet.Reader, names *nodes) {
 	listed := route{line: r.Line()}
 	for i, next := range routers[1:] {
 		from := routers[i]
-		link := slices.IndexFunc(s.Out[from], func(arc graph.Arc) bool { return arc.Router == next })
-		if link < 0 {
+		arcs := s.between(from, next)
+		if len(arcs) == 0 {
 			r.Failf("%s leaves the graph: %s", about(), noLink(s.Graph, names, from, next))
 			return
 		}
 		if place := uint32(len(s.steps)); i == 0 {
 			listed.first = place
 		} else {
-			s.steps[place-1].hop.State = place
+			s.steps[place-1].then = place
 		}
-		arcs, links := s.Out[from][link:], int32(1)
-		for int(links) < len(arcs) && arcs[links].Router == next && arcs[links].Output == arcs[0].Output+links {
-			links, s.selection = links+1, topology.Adaptive
+		if s.steps = append(s.steps, routeStep{router: from, arcs: arcs}); len(arcs) > 1 {
+			s.selection = topology.Adaptive
 		}
-		s.steps = append(s.steps, routeStep{from, links, arcs[0].Hop(topology.AnyClass)})
 	}
 	s.routes[pair] = listed
+}
+
+// between returns the links from one router to another. A single one takes no memory.
+func (s *sourceRoutes) between(from, to int32) (arcs []graph.Arc) {
+	for i, arc := range s.Out[from] {
+		switch {
+		case arc.Router != to:
+		case arcs == nil:
+			arcs = s.Out[from][i : i+1 : i+1]
+		default:
+			arcs = append(arcs, arc)
+		}
+	}
+	return arcs
 }
