@@ -43,12 +43,31 @@ func TestSourceRoutesUseEveryParallelLink(t *testing.T) {
 	}
 }
 
+// The outputs from a group to each other group alternate.
+func TestSourceRoutesUseParallelLinksThatLieApart(t *testing.T) {
+	routes := filepath.Join(t.TempDir(), "routes.csv")
+	check(t, os.WriteFile(routes, []byte("src,dst\n0,1\n1,2\n2,0\n"), 0o600))
+	const config = "{networks: [{topology: dragonfly, p: 2, a: 1, h: 4, groups: 3, routing: source, routes: %q}], traffic: {pattern: shift, shift: 2}, load: 0.6, run: {precision: 0.1}}"
+	study, _ := run(t, parse(t, fmt.Sprintf(config, routes)), experiments.Options{})
+	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK {
+		t.Errorf("two links for two ports are %s, and accept %g", r.Status, r.Accepted)
+	}
+}
+
 func TestAFaultToComeCostsAdaptiveRoutingNothing(t *testing.T) {
 	const config = "{networks: [chordal-ring ports=128, chordal-ring ports=128 faults.random_channels=1 faults.from_tick=3990], load: 0.27, run: {warmup_ticks: 1000, measure_ticks: 3000}}"
 	study, _ := run(t, parse(t, config), experiments.Options{})
 	whole, doomed := study.Curves[0].Points[0].Result, study.Curves[1].Points[0].Result
 	if math.Abs(doomed.HopsMean/whole.HopsMean-1) > 0.01 {
 		t.Errorf("packets take %g hops before the fault, and %g without one", doomed.HopsMean, whole.HopsMean)
+	}
+}
+
+func TestUsualPacketsKeepOutOfTheChannelsForDivertedPackets(t *testing.T) {
+	const config = "{networks: [ccc ports=64 routing=adaptive, ccc ports=64 routing=adaptive faults.random_channels=1 faults.from_tick=9990], load: 0.8, run: {warmup_ticks: 2000, measure_ticks: 8000}}"
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	if whole, doomed := study.Curves[0].Points[0].Result, study.Curves[1].Points[0].Result; math.Abs(doomed.Accepted/whole.Accepted-1) > 0.002 {
+		t.Errorf("%g is accepted before the fault, and %g without one", doomed.Accepted, whole.Accepted)
 	}
 }
 

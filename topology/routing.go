@@ -53,6 +53,9 @@ type Traits struct {
 	// Classes is the number of classes, at least 1. With V virtual channels, class c has those
 	// from c·V/Classes to (c+1)·V/Classes − 1.
 	Classes int
+	// Spare is the number of those that only packets diverted round faults use. AnyClass leaves them out.
+	// They come first, so an engine that adds as many virtual channels leaves the usual routing all that it had.
+	Spare int
 	// Plans is the number of choices that a source draws from, such as Valiant's middle nodes.
 	// Zero stands for 1.
 	Plans     int

@@ -76,7 +76,7 @@ func newLayout(m *model, f *fabric.Fabric, g grain) *layout {
 	l.inTurn = m.booksim && !m.speculative && m.allocation == 1
 	l.keepUp = !m.whole && m.Period == 1
 	l.byAge = !m.booksim && !m.whole
-	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits().Classes)
+	l.classes = shareOut(int(l.vcs), m.network.Routing.Traits())
 	l.addInputs()
 	widest := l.addOutputs()
 	l.cut(g)

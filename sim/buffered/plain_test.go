@@ -286,10 +286,11 @@ func (e *plain) waitingFor(n *plainNode, hop topology.Hop) (flits int) {
 
 func (e *plain) classOf(n *plainNode, hop topology.Hop) []*plainVC {
 	vcs := n.channels[hop.Output].branches[hop.Branch]
-	if class, classes := int(hop.Class), e.routing().Traits().Classes; class != topology.AnyClass {
-		return vcs[class*e.VCs/classes : (class+1)*e.VCs/classes]
+	traits := e.routing().Traits()
+	if class := int(hop.Class); class != topology.AnyClass {
+		return vcs[class*e.VCs/traits.Classes : (class+1)*e.VCs/traits.Classes]
 	}
-	return vcs
+	return vcs[traits.Spare*e.VCs/max(1, traits.Classes):]
 }
 
 func (e *plain) cost(n *plainNode, hop topology.Hop) int {

@@ -194,9 +194,11 @@ func (t *tile) permitted(step *fabric.Step) (outID, uint8) {
 // vcClass is a part of a link's VCs.
 type vcClass struct{ first, size uint8 }
 
-// shareOut returns all of a link's VCs, and then those of each class.
-func shareOut(vcs, classes int) []vcClass {
-	shares := []vcClass{{0, uint8(vcs)}}
+// shareOut returns the VCs of a link that a step of any class may use, and then those of each class.
+func shareOut(vcs int, traits topology.Traits) []vcClass {
+	classes := max(1, traits.Classes)
+	spare := traits.Spare * vcs / classes
+	shares := []vcClass{{uint8(spare), uint8(vcs - spare)}}
 	for class := range classes {
 		first, end := class*vcs/classes, (class+1)*vcs/classes
 		shares = append(shares, vcClass{uint8(first), uint8(end - first)})

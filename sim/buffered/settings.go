@@ -157,10 +157,7 @@ func (s *Settings) check(setup sim.Setup, timing fabric.Timing) error {
 
 func (s *Settings) planVCs(network *topology.Network) error {
 	traits := network.Routing.Traits()
-	classes, spare := max(1, traits.Classes), 0
-	if r, ok := network.Routing.(interface{ SpareClasses() int }); ok {
-		spare = r.SpareClasses() // kept for packets that go round faults
-	}
+	classes, spare := max(1, traits.Classes), traits.Spare
 	switch {
 	case classes > mostVCs:
 		return setting.Errorf("routing", "%s needs %d virtual channels here, and a router has at most %d; choose another routing or a smaller network",

@@ -45,7 +45,7 @@ func divert(network *topology.Network, faults *topology.Faults) (before, after t
 	}
 	traits := usual.Traits()
 	spare := int8(around.Classes)
-	traits.Classes += around.Classes
+	traits.Classes, traits.Spare = traits.Classes+around.Classes, around.Classes
 	return &diversion{usual: network.Routing, traits: traits, spare: spare, exits: around.Exits},
 		&diversion{usual: usual, traits: traits, spare: spare, exits: around.Exits, damage: d, around: around, served: served}, nil
 }
@@ -85,10 +85,6 @@ func servesAll(routing *survivors, around *graph.UpDown) bool {
 }
 
 func (d *diversion) Traits() topology.Traits { return d.traits }
-
-// SpareClasses returns the number of classes that only diverted packets use. Since they come
-// first, an engine that adds as many virtual channels leaves the usual routing all that it had.
-func (d *diversion) SpareClasses() int { return int(d.spare) }
 
 // ForWholePackets implements topology.Loosening. Diverted packets still never go back.
 func (d *diversion) ForWholePackets() topology.Routing {
