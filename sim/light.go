@@ -1,7 +1,10 @@
 package sim
 
-// perDecibel is the units of loss in one dB, and lossStep those in one bucket of a histogram.
-const perDecibel, lossStep = 1000, 100
+// PerDecibel is the units of loss in one dB.
+const PerDecibel = 1000
+
+// lossStep is those in one bucket of a histogram.
+const lossStep = 100
 
 // Light tells an all-optical engine what a signal loses on its way, in thousandths of a dB.
 // A path's loss is Fixed, plus Source, plus what it meets in each router.

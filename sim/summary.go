@@ -93,7 +93,7 @@ func (r *run) rates(s *series, details *detail, from, to int64) Result {
 		Counters:     r.marks[to].since(r.marks[from]),
 	}
 	result.addOutcomes(&span.bin)
-	result.LossP99DB = min(result.LossMaxDB, float64(details.losses.percentile(99, details.losses.total())*lossStep)/perDecibel)
+	result.LossP99DB = min(result.LossMaxDB, float64(details.losses.percentile(99, details.losses.total())*lossStep)/PerDecibel)
 	if r.profile.Sources <= DetailLimit {
 		result.Sources = make([]SourceResult, r.profile.Sources)
 		for i, sums := range details.sources {
@@ -112,7 +112,7 @@ func (result *Result) addOutcomes(b *bin) {
 	result.HopsMean = ratio(b.hops, b.delivered)
 	result.FlitHopsMean = ratio(b.flitHops, b.acceptedFlits)
 	result.AttemptsMean = ratio(b.attempts, b.delivered+b.givenUp)
-	result.LossMeanDB, result.LossMaxDB = ratio(b.loss, b.delivered)/perDecibel, float64(b.worstLoss)/perDecibel
+	result.LossMeanDB, result.LossMaxDB = ratio(b.loss, b.delivered)/PerDecibel, float64(b.worstLoss)/PerDecibel
 }
 
 func (r *run) addLatency(result *Result, b bin, details *detail, halfWidth float64) {

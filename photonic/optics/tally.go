@@ -3,6 +3,8 @@ package optics
 import (
 	"math"
 	"math/bits"
+
+	"dualnet/sim"
 )
 
 // item is a cause of loss.
@@ -39,7 +41,7 @@ func (i item) describe() (name, unit string) {
 
 // perDecibel is the steps in a dB. Each piece's loss is a whole number of steps, as in sim.Light,
 // so that the budget and the engines add up the same numbers.
-const perDecibel = 1000
+const perDecibel = sim.PerDecibel
 
 // tally is what a signal meets on a stretch of its path.
 type tally struct {
