@@ -109,7 +109,14 @@ type Escaping interface {
 
 // Loosening is implemented by routings that can permit more where a blocked packet never holds a channel behind it.
 type Loosening interface {
+	// ForWholePackets may return the routing itself, whose type must then be comparable.
 	ForWholePackets() Routing
+}
+
+// Loosens reports whether a routing has another form for whole packets.
+func Loosens(routing Routing) bool {
+	loosening, ok := routing.(Loosening)
+	return ok && loosening.ForWholePackets() != routing
 }
 
 // Loosened returns a routing's form for whole packets, which may be itself.

@@ -57,6 +57,7 @@ const (
 // routing has classes; with fewer, classes share them. Where a routing has escape steps, the
 // graph is that of the escape channels, with their dependencies through other channels (Duato,
 // 1995). If faults happen in mid-run, it holds the paths before, across and after them.
+// On a small network it also checks the routing that is in force where packets fit a buffer.
 func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependencies {
 	size := network.Wiring.Size()
 	if size.Layered {
@@ -65,12 +66,32 @@ func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependen
 	if ordered, ok := network.Routing.(Ordered); ok && network.Faults == nil && size.Sinks > fewSinks {
 		return Dependencies{Verdict: DeadlockFree, Reason: ordered.Order()}
 	}
-	tooLarge := Dependencies{Verdict: Unknown, Reason: "the channel dependency graph is too large to build; try a smaller network of the same kind"}
 	routings := []topology.Routing{network.FinalRouting()}
 	if network.Faults != nil && network.Faults.From > 0 {
 		routings = append(routings, network.Routing)
 	}
-	w := newWalker(network.Wiring, routings...)
+	found := searchGraph(ctx, network.Wiring, routings, vcs, false)
+	if found.Verdict != DeadlockFree || size.Sinks > fewSinks || !topology.Loosens(network.Routing) {
+		return found
+	}
+	for i := range routings {
+		routings[i] = topology.Loosened(routings[i])
+	}
+	switch freer := searchGraph(ctx, network.Wiring, routings, vcs, true); freer.Verdict {
+	case Cyclic:
+		freer.Reason = "where packets fit a buffer, " + freer.Reason
+		return freer
+	case DeadlockFree:
+		found.Reason += "; it has none either where packets fit a buffer and may leave an escape path"
+	case Unknown:
+	}
+	return found
+}
+
+// searchGraph is FindCycle for some routings in force one after another. Whole packets hold only the channel that they wait in.
+func searchGraph(ctx context.Context, wiring topology.Wiring, routings []topology.Routing, vcs int, whole bool) Dependencies {
+	tooLarge := Dependencies{Verdict: Unknown, Reason: "the channel dependency graph is too large to build; try a smaller network of the same kind"}
+	size, w := wiring.Size(), newWalker(wiring, routings...)
 	if w == nil {
 		return tooLarge
 	}
@@ -79,6 +100,7 @@ func FindCycle(ctx context.Context, network *topology.Network, vcs int) Dependen
 		sinks = min(mostSampledSinks, sampledSteps/forEach)
 	}
 	g := newDependencyGraph(w, routings[0].Traits().Classes, vcs)
+	g.whole = whole
 	fits, draw := true, random.New(0, "sinks")
 	for i := 0; i < sinks && fits; i++ {
 		sink := i
@@ -108,6 +130,7 @@ type dependencyGraph struct {
 	words               int        // a measure of the memory in use
 	passing             []int32    // by visit: the vertex of a packet that leaves it on an unsafe step, or 0
 	edges               int        // between lanes
+	whole               bool       // as searchGraph has it
 }
 
 func newDependencyGraph(w *walker, classes, vcs int) *dependencyGraph {
@@ -164,7 +187,7 @@ func (g *dependencyGraph) addVisits() {
 			for held, end := g.lanesOf(s); held < end; held++ {
 				g.addWaits(held, s.next)
 			}
-			if !s.safe {
+			if !s.safe && !g.whole {
 				g.addWaits(g.passingVertex(v), s.next)
 			}
 		}

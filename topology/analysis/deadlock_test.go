@@ -3,6 +3,7 @@ package analysis_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -127,4 +128,29 @@ func TestVerdictEqualsThatOfAllPaths(t *testing.T) {
 			r.Fatalf("got %+v, and these wait for ever: %v", found, waits)
 		}
 	})
+}
+
+// twoFaced has another routing for whole packets.
+type twoFaced struct {
+	topology.Routing
+	whole topology.Routing
+}
+
+func (r *twoFaced) ForWholePackets() topology.Routing { return r.whole }
+
+func TestTheRoutingForWholePacketsIsCheckedToo(t *testing.T) {
+	for words, both := range map[string]bool{
+		"chordal-ring ports=32": true, "ccc ports=24 routing=adaptive faults.random_channels=2 faults.from_tick=9": true,
+		"torus dims=4x4 routing=adaptive faults.random_channels=1": false,
+	} {
+		found := analysis.FindCycle(t.Context(), nettest.Build(t, words), 0)
+		if found.Verdict != analysis.DeadlockFree || strings.Contains(found.Reason, "fit a buffer") != both {
+			t.Errorf("%s: got %+v", words, found)
+		}
+	}
+	network := nettest.Build(t, "mesh dims=4x4")
+	network.Routing = &twoFaced{network.Routing, nettest.Build(t, "mesh dims=4x4 routing=shortest").Routing}
+	if found := analysis.FindCycle(t.Context(), network, 0); found.Verdict != analysis.Cyclic || len(found.Cycle) != 4 {
+		t.Errorf("got %+v", found)
+	}
 }

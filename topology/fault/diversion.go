@@ -88,6 +88,9 @@ func (d *diversion) Traits() topology.Traits { return d.traits }
 
 // ForWholePackets implements topology.Loosening. Diverted packets still never go back.
 func (d *diversion) ForWholePackets() topology.Routing {
+	if !topology.Loosens(d.usual) {
+		return d
+	}
 	freer := *d
 	freer.usual = topology.Loosened(d.usual)
 	return &freer

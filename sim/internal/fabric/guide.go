@@ -222,7 +222,7 @@ func (g *Guide) number(node int32) []Step {
 // ForWholePackets returns a network with the freer routing, if it has one, that is safe where a
 // blocked packet never holds a channel behind it.
 func ForWholePackets(network *topology.Network) *topology.Network {
-	if _, ok := network.Routing.(topology.Loosening); !ok {
+	if !topology.Loosens(network.Routing) {
 		return network
 	}
 	freer := *network
