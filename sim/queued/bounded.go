@@ -8,7 +8,8 @@ import (
 // A bounded queue is a stream of flits, of which the first buffer_flits that have not left have
 // room. A packet at the front of its queue chooses its queue in the next router and takes the
 // next places in that stream. It then sends, in one burst, as many flits as are here and have
-// room there; cut-through and store-and-forward wait until that is all of them.
+// room there; cut-through and store-and-forward wait until that is all of them. Places
+// only share out the room: a packet joins the queue with its first burst, so that none waits behind one that is yet to be sent.
 
 // departure is how the front packet of a bounded queue leaves, once it has chosen its way on.
 type departure struct {
@@ -145,7 +146,6 @@ func (e *engine) lookAhead(p *packet, at int32) *departure {
 	if r.joined += int64(p.flits); r.joined > r.credited+int64(e.settings.BufferFlits) {
 		r.block(d)
 	}
-	e.push(d.to, next)
 	return d
 }
 
@@ -200,6 +200,9 @@ func (e *engine) sendBurst(at, flits int32) {
 		if e.leave(p, at); d.onward != nil {
 			d.onward.cargo, p.cargo = p.cargo, nil
 		}
+	}
+	if d.sent == 0 && d.onward != nil {
+		e.push(d.to, d.onward)
 	}
 	d.sent += flits
 	d.resume = e.now + int64(flits)*e.timing.Period

@@ -26,7 +26,10 @@ func (e *engine) Deadlock() []sim.Wait {
 func (e *engine) awaited() []int32 {
 	left, awaited := make([]int64, len(e.queues)), make([]int32, len(e.queues))
 	for at := range e.queues {
-		left[at] = e.queues[at].left()
+		q := &e.queues[at]
+		if left[at] += q.left(); q.leaving != nil && q.leaving.onward != nil && q.leaving.sent == 0 {
+			left[q.leaving.to] -= int64(q.leaving.flits)
+		}
 	}
 	for at := range e.queues {
 		awaited[at] = none
@@ -39,7 +42,7 @@ func (e *engine) awaited() []int32 {
 	return awaited
 }
 
-// left returns the flits that have left a bounded queue.
+// left returns the flits that have left a bounded queue, and those of the packets that have places but have not joined it.
 func (q *queue) left() int64 {
 	flits := q.joined
 	for p := q.front; p != nil; p = p.behind {

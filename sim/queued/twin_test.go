@@ -2,6 +2,7 @@ package queued_test
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -162,6 +163,23 @@ func TestBurstsMatchAFlitByFlitTwin(t *testing.T) {
 			if want := plainChain(switching, 3, size, r, l, packets); !slices.Equal(got[port], want) {
 				t.Fatalf("%s, %s, %s, r=%d, l=%d, size %d: arrivals at %v, want %v", ports, switching, queues, r, l, size, got[port], want)
 			}
+		}
+	}
+}
+
+func TestABoundThatIsNeverReachedChangesNothing(t *testing.T) {
+	for _, queues := range []string{"output", "voq"} {
+		var latency [2]float64
+		for i, size := range []int{0, 1_000_000} {
+			test := newRig(t, "omega ports=16 queues=%s traffic.packet_flits=8", queues)
+			test.Spec = &queued.Settings{BufferFlits: size}
+			records, _ := test.Play(test.Packets(0.6, 40_000))
+			for _, r := range records {
+				latency[i] += float64(r.Arrived-r.Packet.Created) / float64(len(records))
+			}
+		}
+		if math.Abs(latency[1]/latency[0]-1) > 0.005 {
+			t.Errorf("%s: latency is %.2f without a bound, and %.2f with one", queues, latency[0], latency[1])
 		}
 	}
 }
