@@ -63,11 +63,15 @@ func TestAFaultToComeCostsAdaptiveRoutingNothing(t *testing.T) {
 	}
 }
 
-func TestUsualPacketsKeepOutOfTheChannelsForDivertedPackets(t *testing.T) {
-	const config = "{networks: [ccc ports=64 routing=adaptive, ccc ports=64 routing=adaptive faults.random_channels=1 faults.from_tick=9990], load: 0.8, run: {warmup_ticks: 2000, measure_ticks: 8000}}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	if whole, doomed := study.Curves[0].Points[0].Result, study.Curves[1].Points[0].Result; math.Abs(doomed.Accepted/whole.Accepted-1) > 0.002 {
-		t.Errorf("%g is accepted before the fault, and %g without one", doomed.Accepted, whole.Accepted)
+func TestAFaultInTheLastTickChangesNoThroughput(t *testing.T) {
+	const config = "{networks: ['%s %s', '%[1]s %[2]s faults.random_channels=1 faults.from_tick=2999'], load: 0.9, run: {warmup_ticks: 1000, measure_ticks: 2000}}"
+	for _, network := range []string{"ccc ports=64 routing=adaptive", "dragonfly p=2", "nested levels=crossbar/8,mesh/2", "hypercube ports=32 routing=valiant"} {
+		for _, router := range []string{"router=ideal", "router=booksim", "queues=output buffer_flits=8"} {
+			study, _ := run(t, parse(t, fmt.Sprintf(config, network, router)), experiments.Options{})
+			if whole, doomed := study.Curves[0].Points[0].Result, study.Curves[1].Points[0].Result; math.Abs(doomed.Accepted/whole.Accepted-1) > 0.002 {
+				t.Errorf("%s %s accepts %g before the fault, and %g without one", network, router, doomed.Accepted, whole.Accepted)
+			}
+		}
 	}
 }
 

@@ -44,7 +44,7 @@ func AppendHop(hops []Hop, output int, class int8, state uint32) []Hop {
 	return hops
 }
 
-// AnyClass lets a hop use every virtual channel.
+// AnyClass lets a hop use every virtual channel but the spare ones.
 const AnyClass = -1
 
 // Traits is what an engine must know of a routing.
@@ -53,7 +53,7 @@ type Traits struct {
 	// Classes is the number of classes, at least 1. With V virtual channels, class c has those
 	// from c·V/Classes to (c+1)·V/Classes − 1.
 	Classes int
-	// Spare is the number of those that only packets diverted round faults use. AnyClass leaves them out.
+	// Spare is the number of those that only packets diverted round faults use.
 	// They come first, so an engine that adds as many virtual channels leaves the usual routing all that it had.
 	Spare int
 	// Plans is the number of choices that a source draws from, such as Valiant's middle nodes.

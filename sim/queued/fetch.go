@@ -239,7 +239,7 @@ func (e *engine) likelyPairs(stops []stop, pairs []pair) []pair {
 			pairs = append(pairs, pair{channel: e.guide.Nearby(s.node, s.trip)})
 		default:
 			for _, step := range e.guide.Likely(s.node, s.trip) {
-				pairs = append(pairs, pair{channel: step.Channel, input: s.input*voq + int32(max(0, step.Class))*(1-voq)})
+				pairs = append(pairs, pair{channel: step.Channel, input: s.input*voq + e.classOf(&step)*(1-voq)})
 			}
 		}
 	}

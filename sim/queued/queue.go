@@ -73,9 +73,17 @@ func (e *engine) queueFor(step *fabric.Step, input int32) int32 {
 		first += (step.Link - e.fabric.Channels[step.Channel].FirstLink) * e.classes
 	}
 	if e.classes > 1 {
-		first += int32(max(0, step.Class))
+		first += e.classOf(step)
 	}
 	return first
+}
+
+// classOf returns a step's class, or the first that is not spare if it may take any.
+func (e *engine) classOf(step *fabric.Step) int32 {
+	if step.Class == topology.AnyClass {
+		return int32(e.guide.Traits.Spare)
+	}
+	return int32(step.Class)
 }
 
 func (e *engine) push(at int32, p *packet) {

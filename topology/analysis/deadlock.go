@@ -99,7 +99,7 @@ func searchGraph(ctx context.Context, wiring topology.Wiring, routings []topolog
 	if sinks > mostDependencySteps/forEach {
 		sinks = min(mostSampledSinks, sampledSteps/forEach)
 	}
-	g := newDependencyGraph(w, routings[0].Traits().Classes, vcs)
+	g := newDependencyGraph(w, routings[0].Traits(), vcs)
 	g.whole = whole
 	fits, draw := true, random.New(0, "sinks")
 	for i := 0; i < sinks && fits; i++ {
@@ -124,6 +124,7 @@ func searchGraph(ctx context.Context, wiring topology.Wiring, routings []topolog
 type dependencyGraph struct {
 	*walker
 	classes, lanes, vcs int
+	spare               int        // of the classes
 	channels            int32      // vertices that are lanes
 	next                [][]int32  // edges, by vertex
 	known               [][]uint64 // for each lane, a bit for each lane after it that next holds
@@ -133,14 +134,15 @@ type dependencyGraph struct {
 	whole               bool       // as searchGraph has it
 }
 
-func newDependencyGraph(w *walker, classes, vcs int) *dependencyGraph {
+func newDependencyGraph(w *walker, traits topology.Traits, vcs int) *dependencyGraph {
+	classes := traits.Classes
 	if vcs == 0 {
 		vcs = classes
 	}
 	lanes := min(vcs, classes)
 	channels := len(w.links) * lanes
 	return &dependencyGraph{
-		walker: w, classes: classes, lanes: lanes, vcs: vcs, channels: int32(channels),
+		walker: w, classes: classes, spare: traits.Spare, lanes: lanes, vcs: vcs, channels: int32(channels),
 		next: make([][]int32, channels), known: make([][]uint64, channels),
 	}
 }
@@ -150,7 +152,7 @@ func (g *dependencyGraph) lanesOf(s *step) (first, end int32) {
 	first = s.link * int32(g.lanes)
 	switch {
 	case s.class == topology.AnyClass:
-		return first, first + int32(g.lanes)
+		return first + int32(g.spare*g.lanes/g.classes), first + int32(g.lanes)
 	case g.lanes == g.classes:
 		first += int32(s.class)
 	default:

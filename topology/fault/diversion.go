@@ -14,8 +14,6 @@ import (
 type diversion struct {
 	usual  topology.Routing
 	traits topology.Traits
-	spare  int8 // classes, which come before the usual ones
-	exits  []graph.Arc
 
 	// These are nil before the faults happen.
 	*damage
@@ -44,10 +42,9 @@ func divert(network *topology.Network, faults *topology.Faults) (before, after t
 		served[sink] = unbroken && exit.Router != graph.None && !faults.Routers[int(exit.Router)]
 	}
 	traits := usual.Traits()
-	spare := int8(around.Classes)
 	traits.Classes, traits.Spare = traits.Classes+around.Classes, around.Classes
-	return &diversion{usual: network.Routing, traits: traits, spare: spare, exits: around.Exits},
-		&diversion{usual: usual, traits: traits, spare: spare, exits: around.Exits, damage: d, around: around, served: served}, nil
+	return &diversion{usual: network.Routing, traits: traits},
+		&diversion{usual: usual, traits: traits, damage: d, around: around, served: served}, nil
 }
 
 // isTree reports whether routers lie in levels, so that packets must choose their way before
@@ -112,7 +109,7 @@ func (d *diversion) Hops(at topology.Node, trip topology.Trip, hops []topology.H
 		hops, escapes = d.dropBlocked(at, trip.Dst, hops, first)
 	}
 	stuck := len(hops) == first
-	if hops = d.confine(at, trip.Dst, hops, first); stuck || escapes {
+	if d.renumber(hops[first:]); stuck || escapes {
 		return d.goAround(int(at), trip, !stuck, hops)
 	}
 	return hops
@@ -150,15 +147,13 @@ func (d *diversion) dropBlocked(at topology.Node, sink int, hops []topology.Hop,
 	return kept, lostEscape
 }
 
-// confine keeps the hops from first on out of the spare classes, except on the way to a sink.
-func (d *diversion) confine(at topology.Node, sink int, hops []topology.Hop, first int) []topology.Hop {
-	exit, choices := d.exits[sink], graph.Choices(d.traits, int8(d.traits.Classes)-d.spare)
-	for i, end := first, len(hops); i < end; i++ {
-		if hops[i].Class != topology.AnyClass || exit.Router != int32(at) || exit.Output != hops[i].Output {
-			hops = graph.Confine(hops, i, d.spare, choices)
+// renumber moves the classes of some usual hops past the spare ones.
+func (d *diversion) renumber(hops []topology.Hop) {
+	for i := range hops {
+		if hops[i].Class != topology.AnyClass {
+			hops[i].Class += int8(d.traits.Spare)
 		}
 	}
-	return hops
 }
 
 // goAround appends the steps on an up*/down* path, or one of them if the engine does not choose.

@@ -3,7 +3,6 @@ package nested
 import (
 	"dualnet/topology"
 	"dualnet/topology/analysis"
-	"dualnet/topology/internal/graph"
 	"dualnet/topology/random"
 	"dualnet/topology/setting"
 )
@@ -90,10 +89,25 @@ func (r *routing) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop
 	hops = r.within.Hops(topology.Node(router), local, hops)
 	if r.inner.Follow(hops[first].From(topology.Node(router))).Router != topology.ToSink {
 		for i, end := first, len(hops); i < end; i++ {
-			hops = graph.Confine(hops, i, lowest, graph.Choices(r.traits, classes))
+			hops = r.confine(hops, i, lowest, classes)
 		}
 	} else if copied != goal {
 		hops[first] = r.leave(r.across.begin(copied, goal, trip, hops))
+	}
+	return hops
+}
+
+// confine moves hops[i] into so many classes from first on. If it may use any class, it takes the
+// first and, if the engine chooses among hops, a copy is appended for each of the others.
+func (r *routing) confine(hops []topology.Hop, i int, first, classes int8) []topology.Hop {
+	if hops[i].Class != topology.AnyClass {
+		hops[i].Class += first
+		return hops
+	}
+	hops[i].Class = first
+	for class := first + 1; class < first+classes && r.traits.Selection != topology.Single; class++ {
+		hops = append(hops, hops[i])
+		hops[len(hops)-1].Class = class
 	}
 	return hops
 }

@@ -177,26 +177,3 @@ func (g *Graph) Components() []int32 {
 	}
 	return component
 }
-
-// Confine moves hops[i] into the classes from first on. If it may use any class, it takes the
-// first, and a copy is appended for each of the others among so many.
-func Confine(hops []topology.Hop, i int, first, classes int8) []topology.Hop {
-	if hops[i].Class != topology.AnyClass {
-		hops[i].Class += first
-		return hops
-	}
-	hops[i].Class = first
-	for class := first + 1; class < first+classes; class++ {
-		hops = append(hops, hops[i])
-		hops[len(hops)-1].Class = class
-	}
-	return hops
-}
-
-// Choices returns among how many of some classes a routing can let the engine choose.
-func Choices(traits topology.Traits, classes int8) int8 {
-	if traits.Selection == topology.Single {
-		return 1
-	}
-	return classes
-}
