@@ -2,31 +2,42 @@ package analysis
 
 import (
 	"math/bits"
+	"slices"
 
 	"dualnet/topology/internal/graph"
 )
 
-// distances searches from every host or, if that is too much, gives bounds from a few.
-func distances(g *graph.Graph, hosts []int32, symmetric bool) (diameter Bounds[int], mean Bounds[float64]) {
+// distances searches from every sender or, if that is too much, gives bounds from a few. Both lists are in order.
+func distances(g *graph.Graph, senders, receivers []int32, symmetric bool) (diameter Bounds[int], mean Bounds[float64]) {
 	const budget, atOnce = 80_000_000, 64
-	starts := hosts
+	starts := senders
 	if symmetric {
-		starts = hosts[:1]
+		starts = senders[:1]
 	}
-	all, others := newSurvey(g.Out, hosts), float64(len(hosts)-1)
+	pairs := float64(len(starts)) * float64(len(receivers))
+	for _, router := range starts {
+		if _, both := slices.BinarySearch(receivers, router); both {
+			pairs--
+		}
+	}
+	all := newSurvey(g.Out, receivers)
 	for done := 0; float64(all.work)*float64(len(starts)) <= budget*float64(done); {
 		lot := starts[done:min(done+atOnce, len(starts))]
 		if all.from(lot); done+len(lot) == len(starts) {
-			average := float64(all.sum) / float64(len(starts)) / others
+			average := float64(all.sum) / pairs
 			return Bounds[int]{all.farthest, all.farthest}, Bounds[float64]{average, average}
 		}
 		done += len(lot)
 	}
+	if !slices.Equal(senders, receivers) {
+		return Bounds[int]{all.farthest, len(g.Out)}, Bounds[float64]{1, float64(len(g.Out))}
+	}
 	// Any host can reach any other by way of the middle one.
+	hosts := senders
 	out, in := newSurvey(g.Out, hosts), newSurvey(g.In, hosts)
 	out.from(hosts[len(hosts)/2:][:1])
 	in.from(hosts[len(hosts)/2:][:1])
-	return Bounds[int]{all.farthest, in.farthest + out.farthest}, Bounds[float64]{leastMeanDistance(g, len(hosts)), float64(in.sum+out.sum) / others}
+	return Bounds[int]{all.farthest, in.farthest + out.farthest}, Bounds[float64]{leastMeanDistance(g, len(hosts)), float64(in.sum+out.sum) / float64(len(hosts)-1)}
 }
 
 // survey adds up the distances to hosts. It searches breadth first from many routers at once,

@@ -11,6 +11,8 @@ type Formulas struct {
 	KnownCut int
 	// Symmetric is true if the network looks the same from every router.
 	Symmetric bool
+	// Staged is true if some routers lie in stages, and so may be out of each other's reach.
+	Staged bool
 }
 
 // Formulaic is implemented by wirings that have formulas.

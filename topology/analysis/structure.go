@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"slices"
 
 	"dualnet/topology"
 	"dualnet/topology/internal/graph"
@@ -33,7 +34,7 @@ func (b Bounds[T]) and(other Bounds[T]) Bounds[T] {
 }
 
 // Structure describes the graph of a network's routers, before any faults. A host is a router
-// that has ports. Distances count links between routers.
+// that has ports. Distances count links between routers, from a host with a source to another with a sink.
 type Structure struct {
 	Degree       Bounds[int]     // the most links from one router to others
 	Diameter     Bounds[int]     // the greatest distance between hosts
@@ -64,6 +65,9 @@ func StructureOf(network *topology.Network) Structure {
 	}
 	s.MeanDistance = Bounds[float64]{1, float64(s.Diameter.High)}.orFormula(f.MeanDistance)
 	s.Connectivity = Bounds[int]{1, min(s.Degree.High, channels/routers)}.orFormula(f.Connectivity)
+	if f.Staged {
+		s.Connectivity.Low = 0
+	}
 	if !s.exact() && graph.Fits(network.Wiring, mostLinks) {
 		s.search(graph.Of(network.Wiring, nil), f.Symmetric)
 	}
@@ -75,13 +79,15 @@ func (s *Structure) exact() bool {
 }
 
 func (s *Structure) search(g *graph.Graph, symmetric bool) {
-	hosts := hostsOf(g)
+	senders, receivers, hosts := hostsOf(g)
 	degree := 0
 	for _, arcs := range g.Out {
 		degree = max(degree, len(arcs))
 	}
 	s.Degree = Bounds[int]{degree, degree}
-	if !s.Connectivity.Exact() {
+	if s.Connectivity.Low == 0 && !stronglyConnected(g) {
+		s.Connectivity = Bounds[int]{}
+	} else if !s.Connectivity.Exact() {
 		s.Connectivity = connectivity(g, symmetric)
 	}
 	if len(hosts) == 1 {
@@ -89,7 +95,7 @@ func (s *Structure) search(g *graph.Graph, symmetric bool) {
 		return
 	}
 	if !s.Diameter.Exact() || !s.MeanDistance.Exact() {
-		diameter, mean := distances(g, hosts, symmetric)
+		diameter, mean := distances(g, senders, receivers, symmetric)
 		s.Diameter = s.Diameter.and(diameter)
 		s.MeanDistance = s.MeanDistance.and(mean).and(Bounds[float64]{1, float64(s.Diameter.High)})
 	}
@@ -98,19 +104,23 @@ func (s *Structure) search(g *graph.Graph, symmetric bool) {
 	}
 }
 
-// hostsOf lists the routers that have a source or a sink.
-func hostsOf(g *graph.Graph) (hosts []int32) {
-	hasPort := make([]bool, len(g.Out))
+// stronglyConnected reports whether each router can reach every other, as one in a level of stages cannot.
+func stronglyConnected(g *graph.Graph) bool {
+	reachesAll := func(arcs [][]graph.Arc) bool {
+		return !slices.Contains(new(graph.Search).Run(arcs, 0).Distance, graph.None)
+	}
+	return reachesAll(g.Out) && reachesAll(g.In)
+}
+
+// hostsOf lists the routers that have a source, those that have a sink, and those that have either.
+func hostsOf(g *graph.Graph) (senders, receivers, hosts []int32) {
 	for _, feed := range g.Feeds {
-		hasPort[feed.Router] = true
+		senders = append(senders, feed.Router)
 	}
 	for _, exit := range g.Exits {
-		hasPort[exit.Router] = true
+		receivers = append(receivers, exit.Router)
 	}
-	for router, has := range hasPort {
-		if has {
-			hosts = append(hosts, int32(router))
-		}
-	}
-	return hosts
+	distinct := func(routers []int32) []int32 { slices.Sort(routers); return slices.Compact(routers) }
+	senders, receivers = distinct(senders), distinct(receivers)
+	return senders, receivers, distinct(slices.Concat(senders, receivers))
 }

@@ -52,6 +52,8 @@ func TestTextbookStructures(t *testing.T) {
 		"hyperx dims=4x4":          exactly(6, 2, 16, 6, 24.0/15),
 		"mesh dims=1024x1024":      exactly(4, 2046, 1024, 2, 2048.0/3),
 		"shuffle-exchange ports=2": exactly(2, 0, 0, 0, 0), // one router, which feeds itself
+		// From either first stage to its own last stage is 1 link. To the other's it is 4, by way of the gateways.
+		"nested levels=crossbar/2,omega/4": exactly(2, 4, 2, 0, 2.5),
 		// The Petersen graph.
 		"custom edges=0-1,1-2,2-3,3-4,4-0,0-5,1-6,2-7,3-8,4-9,5-7,7-9,9-6,6-8,8-5": exactly(3, 2, 5, 3, 15.0/9),
 	} {

@@ -2,6 +2,7 @@ package nested
 
 import (
 	"dualnet/topology"
+	"dualnet/topology/analysis"
 	"dualnet/topology/internal/divide"
 	"dualnet/topology/internal/graph"
 )
@@ -15,6 +16,15 @@ type wiring struct {
 	firstOuter     int            // the number of the outer network's router 0
 	entry          topology.End   // in a copy, of the link from outside
 	exit           topology.Link  // in a copy, to the outside
+}
+
+// Formulas implements analysis.Formulaic.
+func (w *wiring) Formulas() analysis.Formulas {
+	if nested, ok := w.inner.(*wiring); ok {
+		return nested.Formulas()
+	}
+	size := w.inner.Size()
+	return analysis.Formulas{Staged: size.Layered && size.Routers > 1}
 }
 
 func newWiring(outer topology.Wiring, inner *topology.Network) *wiring {
