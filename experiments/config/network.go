@@ -95,16 +95,16 @@ func routerRuns(wiring topology.Wiring) (runs []study.RouterRun) {
 
 // nodeNames returns them as traffic.Ports has them.
 func nodeNames(wiring topology.Wiring) (names []string) {
-	named, ok := wiring.(fault.Named)
-	if !ok {
+	routers := fault.Names(wiring)
+	if routers == nil {
 		return nil
 	}
-	listed := make([]bool, len(named.Names()))
+	listed := make([]bool, len(routers))
 	for port := range wiring.Size().Sources {
 		router := wiring.Follow(topology.Link{From: topology.Source(port)}).Router
-		names, listed[router] = append(names, named.Names()[router]), true
+		names, listed[router] = append(names, routers[router]), true
 	}
-	for router, name := range named.Names() {
+	for router, name := range routers {
 		if !listed[router] {
 			names = append(names, name)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"dualnet/photonic/bufferless"
 	"dualnet/topology"
+	"dualnet/topology/fault"
 )
 
 // MostPaths is the longest list whose paths a report shows.
@@ -19,11 +20,13 @@ type Report struct {
 	Flows    []bufferless.Flow
 	Outcomes []bufferless.Outcome
 	Paths    map[int][]int // the routers that each source's flow reached; nil past MostPaths flows
+
+	wiring topology.Wiring // for its routers' names
 }
 
 // Send sends each flow once, as bufferless.Send does.
 func Send(network *topology.Network, flows []bufferless.Flow, options bufferless.Options) (*Report, error) {
-	r := &Report{Flows: flows}
+	r := &Report{Flows: flows, wiring: network.Wiring}
 	if len(flows) <= MostPaths {
 		r.Paths = map[int][]int{}
 		options.Visit = func(src, router int) { r.Paths[src] = append(r.Paths[src], router) }
@@ -82,7 +85,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	for i, f := range r.Flows {
 		var path []string
 		for _, router := range r.Paths[f.Src] {
-			path = append(path, strconv.Itoa(router))
+			path = append(path, fault.RouterName(r.wiring, router))
 		}
 		row(strconv.Itoa(f.Src), strconv.Itoa(f.Dst), strconv.Itoa(int(f.Start)), strconv.Itoa(int(max(1, f.Flits))),
 			describe(r.Outcomes[i]), strings.Join(path, " → "))

@@ -54,7 +54,7 @@ func (c *Custom) wire(g *listedGraph, edges []edge) error {
 		var pair [2]int32
 		for side, name := range e.ends {
 			var known bool
-			if pair[side], known = g.find(name); !known {
+			if pair[side], known = g.Find(name); !known {
 				return c.errorf(e.line, "the edge %s: %s", e, g.unknown(name))
 			}
 		}
@@ -89,8 +89,8 @@ func (c *Custom) attachTerminals(g *listedGraph) error {
 		}
 	}
 	for port, text := range c.Terminals {
-		name, delay, err := cutDelay(text)
-		router, known := g.find(name)
+		name, delay, err := g.cutDelay(text)
+		router, known := g.Find(name)
 		switch {
 		case err != nil:
 			return setting.Errorf("terminals", "%v", err)
@@ -112,7 +112,7 @@ func (c *Custom) checkConnected(g *listedGraph, edges []edge) error {
 		}
 		pair, line := []string{g.names[0], g.names[apart]}, 0
 		if i := slices.IndexFunc(edges, func(e edge) bool {
-			return slices.ContainsFunc(e.ends[:], func(name string) bool { router, _ := g.find(name); return int(router) == apart })
+			return slices.ContainsFunc(e.ends[:], func(name string) bool { router, _ := g.Find(name); return int(router) == apart })
 		}); i >= 0 {
 			line = edges[i].line
 		}
@@ -138,6 +138,19 @@ func cutDelay(item string) (text string, delay int, err error) {
 		}
 	}
 	return strings.TrimSpace(text), delay, nil
+}
+
+// cutDelay parts NODE or NODE/DELAY, where the node's name may itself hold a /.
+func (n *nodes) cutDelay(item string) (name string, delay int, err error) {
+	if n.spells(item) {
+		return item, 1, nil
+	}
+	if last := strings.LastIndex(item, "/"); last >= 0 && n.spells(item[:last]) {
+		if _, delay, err = cutDelay(item[last:]); err == nil {
+			return item[:last], delay, nil
+		}
+	}
+	return cutDelay(item)
 }
 
 // listedGraph is a wiring that stores its links. A router's ports follow the edge list, and its

@@ -73,8 +73,11 @@ func (c *Custom) findNodes(edges []edge) (*nodes, error) {
 			return numberedNodes(c.Ports), nil
 		}
 		slices.SortFunc(mentions, func(a, b *mention) int { return cmp.Compare(a.number, b.number) })
-		for _, m := range slices.CompactFunc(mentions, func(a, b *mention) bool { return a.number == b.number }) {
-			names.add(strconv.Itoa(m.number))
+		for _, m := range mentions {
+			if name := strconv.Itoa(m.number); !names.spells(name) {
+				names.add(name)
+			}
+			names.number[m.name] = int32(len(names.names) - 1)
 		}
 		return names, nil
 	}

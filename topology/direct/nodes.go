@@ -41,8 +41,8 @@ func numberedNodes(count int) *nodes {
 	return n
 }
 
-// find returns the node with a name. A number may be spelt in any way, such as 3.0.
-func (n *nodes) find(name string) (router int32, known bool) {
+// Find implements fault.Named. A number may be spelt in any way, such as 3.0.
+func (n *nodes) Find(name string) (router int32, known bool) {
 	if router, known = n.number[name]; known {
 		return router, true
 	}
@@ -50,6 +50,12 @@ func (n *nodes) find(name string) (router int32, known bool) {
 		router, known = n.number[strconv.Itoa(number)]
 	}
 	return router, known
+}
+
+// spells reports whether a name is written just as the network's own lists have it.
+func (n *nodes) spells(name string) bool {
+	_, known := n.number[name]
+	return known
 }
 
 func wholeNumber(text string) (int, bool) {
@@ -64,10 +70,10 @@ func (n *nodes) unknown(name string) string {
 
 // read returns the node that a cell names. If there is none, the reader fails.
 func (n *nodes) read(r *sheet.Reader, name []byte, about func() string) int32 {
-	router, known := n.find(string(name))
+	router, known := n.Find(string(name))
 	if !known {
 		r.Failf("%s: %s", about(), n.unknown(string(name)))
-	} else if number, binary := sheet.Binary(string(name), len(n.names)); binary && number > 1 && n.names[router] != string(name) {
+	} else if number, binary := sheet.Binary(string(name), len(n.names)); binary && number > 1 && !n.spells(string(name)) {
 		r.Failf("%s: node %s may be in binary; write numbers in decimal, without leading zeros", about(), name)
 	}
 	return router
@@ -76,14 +82,14 @@ func (n *nodes) read(r *sheet.Reader, name []byte, about func() string) int32 {
 // split cuts an item of a path at its arrows and dashes, and takes off Python's quotes and brackets, but leaves the nodes' names whole.
 func (n *nodes) split(item string) []string {
 	names := []string{item}
-	if _, known := n.number[item]; known { // as most are, which saves the passes
+	if n.spells(item) { // as most are, which saves the passes
 		return names
 	}
 	for _, between := range []string{"->", "→", "'", "(", ")", "–", "-", ">"} {
 		var parts []string
 		for _, name := range names {
 			number, err := strconv.Atoi(name)
-			if _, known := n.find(name); known || err == nil && number < 0 {
+			if _, known := n.Find(name); known || err == nil && number < 0 {
 				parts = append(parts, name)
 			} else {
 				parts = append(parts, strings.Split(name, between)...)

@@ -26,6 +26,9 @@ type Embedding struct {
 	Load      int     `json:"load"`      // the most guest routers on one of the host's
 	Expansion float64 `json:"expansion"` // host routers for each of the guest's
 	Mapping   []int   `json:"mapping"`   // the host router of each guest router
+	// The names of a custom network's routers, by the numbers above.
+	GuestNodes []string `json:"guest_nodes,omitempty"`
+	HostNodes  []string `json:"host_nodes,omitempty"`
 
 	guest, host *topology.Network
 }
@@ -56,7 +59,10 @@ func Embed(guest, host *topology.Network, path string) (*Embedding, error) {
 		return nil, err
 	}
 	e := &Embedding{Mapping: mapping, guest: guest, host: host, Expansion: float64(host.Wiring.Size().Routers) / float64(len(mapping))}
-	e.measure(distance)
+	e.GuestNodes, e.HostNodes = fault.Names(guest.Wiring), fault.Names(host.Wiring)
+	if err := e.measure(distance); err != nil {
+		return nil, err
+	}
 	return e, nil
 }
 
@@ -79,7 +85,7 @@ func distances(wiring topology.Wiring, starts int) (func(from, to int) int, erro
 	}, nil
 }
 
-func (e *Embedding) measure(distance func(from, to int) int) {
+func (e *Embedding) measure(distance func(from, to int) int) (err error) {
 	links, sum, guests := 0, 0, map[int]int{}
 	for from, place := range e.Mapping {
 		guests[place]++
@@ -89,6 +95,10 @@ func (e *Embedding) measure(distance func(from, to int) int) {
 				return
 			}
 			stretch := distance(place, e.Mapping[end.Router])
+			if stretch == graph.None && err == nil {
+				err = setting.Errorf("", "the guest's link from %s to %s has no path in the host, from %d to %d; place its ends elsewhere",
+					fault.RouterName(e.guest.Wiring, from), fault.RouterName(e.guest.Wiring, end.Router), place, e.Mapping[end.Router])
+			}
 			if links == 0 || stretch > e.Dilation {
 				e.Dilation, e.Worst = stretch, [2]int{from, end.Router}
 			}
@@ -96,6 +106,7 @@ func (e *Embedding) measure(distance func(from, to int) int) {
 		})
 	}
 	e.MeanDilation = float64(sum) / float64(max(1, links))
+	return err
 }
 
 // WriteText prints the mapping, and then its quality.

@@ -78,6 +78,7 @@ func TestBadEmbeddings(t *testing.T) {
 		{"ring ports=3", "hypercube ports=16", nettest.File(t, "0,000", "1,011"), "t.csv:2: 011 may be binary or decimal"},
 		{"ring ports=3", "ring ports=4", nettest.File(t, "0,0", "0,1"), "t.csv:2: guest 0 is on line 1 already"},
 		{"ring ports=3", "ring ports=4", nettest.File(t, "0,0", "2,1"), "guest 1 has no host"},
+		{"ring ports=2", "nested levels=crossbar/2,omega/4", nettest.File(t, "0,3", "1,7"), "link from 0 to 1 has no path in the host"},
 	} {
 		if _, err := embed.Embed(nettest.Build(t, c[0]), nettest.Build(t, c[1]), c[2]); !setting.IsBadInput(err) || !strings.Contains(err.Error(), c[3]) {
 			t.Errorf("%v: got %v", c, err)

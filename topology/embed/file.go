@@ -42,16 +42,13 @@ func routerColumn(network *topology.Network, index int, name string, aliases ...
 	if !hasNames {
 		return column, func(r *sheet.Reader) int { return readNumber(r, index, network) }
 	}
-	names, numbers := named.Names(), map[string]int{}
-	for router, name := range names {
-		numbers[name] = router
-	}
+	names := named.Names()
 	return column, func(r *sheet.Reader) int {
-		router, known := numbers[string(r.Text(index))]
+		router, known := named.Find(string(r.Text(index)))
 		if !known {
 			r.Failf("the %s has no node %q; write a name from %s to %s", name, r.Text(index), names[0], names[len(names)-1])
 		}
-		return router
+		return int(router)
 	}
 }
 

@@ -73,13 +73,17 @@ func TestHeavyDamageLeavesNoCycle(t *testing.T) {
 }
 
 func TestNotation(t *testing.T) {
+	slashed := nettest.File(t, "from,to", "a/1,b/1", "b/1,c", "c,a/1")
 	for words, want := range map[string]string{
-		"mesh dims=4x4 faults.channels=5-6":                      "[5/0 6/1] []",
-		"mesh dims=4x4 faults.channels=5TO9,s3-3,3-d3":           "[s3/0 3/4 5/2] []",
-		"omega ports=8 faults.channels=1@1/0 faults.switches=11": "[5/0] [11]",
-		"dual p=2 faults.channels=s1/0":                          "[s1/0/0 s1/0/1] []",
-		"dual p=2 faults.channels=s1/0/1 faults.switches=1@1":    "[s1/0/1] [5]",
-		"custom edges=otto-s1,s1-toto faults.channels=ottotos1":  "[otto/0] []",
+		"mesh dims=4x4 faults.channels=5-6":                                           "[5/0 6/1] []",
+		"mesh dims=4x4 faults.channels=5TO9,s3-3,3-d3":                                "[s3/0 3/4 5/2] []",
+		"omega ports=8 faults.channels=1@1/0 faults.switches=11":                      "[5/0] [11]",
+		"dual p=2 faults.channels=s1/0":                                               "[s1/0/0 s1/0/1] []",
+		"dual p=2 faults.channels=s1/0/1 faults.switches=1@1":                         "[s1/0/1] [5]",
+		"custom edges=s1-s2,s2-s3 faults.channels=s1/0,source1/0":                     "[source1/0 s1/0] []",
+		"custom edges=00-01,01-11 faults.channels=00to01 faults.switches=11":          "[0/0] [11]",
+		"custom terminals=a/1,b/1/3 file=" + slashed + " faults.channels=a/1/0,b/1-c": "[a/1/0 b/1/1 c/0] []",
+		"custom edges=otto-s1,s1-toto faults.channels=ottotos1":                       "[otto/0] []",
 	} {
 		channels, switches := fault.List(nettest.Build(t, words))
 		if got := fmt.Sprint(channels, switches); got != want {
@@ -132,6 +136,7 @@ func TestBadFaults(t *testing.T) {
 		"dual p=2 faults.channels=s0/0/2":                        "from 0 to 1",
 		"crossbar ports=1000000000 faults.random_channels=1":     "from 0 to 0",
 		"benes ports=8 routing=scheduled faults.switches=1":      "write adaptive or random",
+		"custom edges=s1-s2 faults.channels=s0-s1":               `"s0" is not among the nodes`,
 		"custom edges=a-b faults.switches=c":                     "from a to b",
 		"hypercube ports=1099511627776 faults.random_channels=1": "too large",
 	} {

@@ -17,6 +17,34 @@ import (
 // Named is implemented by wirings whose routers have names. Faults then use these, not numbers.
 type Named interface {
 	Names() []string
+	// Find returns the router that has a name, in any spelling of a number.
+	Find(name string) (router int32, known bool)
+}
+
+// Names returns those of a wiring's routers, or nil if they have only their numbers.
+func Names(w topology.Wiring) []string {
+	if named, ok := w.(Named); ok {
+		return named.Names()
+	}
+	return nil
+}
+
+// The words before a port's number.
+const sourceWord, sinkWord = "source", "sink"
+
+// shortened returns the letter that stands for such a word, or the word itself if routers are named by that letter and a number.
+func shortened(w topology.Wiring, word string) string {
+	letter := map[string]string{sourceWord: "s", sinkWord: "d"}[word]
+	if slices.ContainsFunc(Names(w), func(name string) bool { _, ok := numberAfter(letter, name); return ok }) {
+		return word
+	}
+	return letter
+}
+
+// numberAfter returns the digits that follow a word in any case, if text is just that.
+func numberAfter(word, text string) (digits string, ok bool) {
+	digits, ok = strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), word)
+	return digits, ok && digits != "" && strings.Trim(digits, "0123456789") == ""
 }
 
 // RouterName returns a router as faults.switches would list it.
@@ -29,8 +57,10 @@ func RouterName(w topology.Wiring, router int) string {
 
 // Name returns a link as faults.channels would list it.
 func Name(w topology.Wiring, l topology.Link) string {
-	name := fmt.Sprintf("s%d/%d", l.From.Port(), l.Output)
-	if !l.From.IsSource() {
+	var name string
+	if l.From.IsSource() {
+		name = fmt.Sprintf("%s%d/%d", shortened(w, sourceWord), l.From.Port(), l.Output)
+	} else {
 		name = fmt.Sprintf("%s/%d", RouterName(w, int(l.From)), l.Output)
 	}
 	if w.Node(l.From).Branches > 1 {
@@ -76,8 +106,8 @@ func number(text, things string, count int) (int, error) {
 func (n notation) router(text string) (int, error) {
 	if named, ok := n.Wiring.(Named); ok {
 		names := named.Names()
-		if router := slices.Index(names, strings.TrimSpace(text)); router >= 0 {
-			return router, nil
+		if router, known := named.Find(strings.TrimSpace(text)); known {
+			return int(router), nil
 		}
 		return 0, fmt.Errorf("%q is not among the nodes; write a name from %s to %s", text, names[0], names[len(names)-1])
 	}
@@ -115,26 +145,47 @@ func (e endpoint) isAt(end topology.End) bool {
 
 func (n notation) endpoint(text string) (endpoint, error) {
 	router, err := n.router(text)
-	text = strings.ToLower(strings.TrimSpace(text))
-	if err == nil || len(text) < 2 || strings.Trim(text[1:], "0123456789") != "" {
-		return endpoint{topology.Node(router), noSink}, err
+	if err == nil {
+		return endpoint{topology.Node(router), noSink}, nil
 	}
-	switch text[0] {
-	case 's':
-		source, err := number(text[1:], "sources", n.size.Sources)
+	if digits, ok := n.port(sourceWord, text); ok {
+		source, err := number(digits, "sources", n.size.Sources)
 		return endpoint{topology.Source(source), noSink}, err
-	case 'd':
-		sink, err := number(text[1:], "sinks", n.size.Sinks)
+	}
+	if digits, ok := n.port(sinkWord, text); ok {
+		sink, err := number(digits, "sinks", n.size.Sinks)
 		return endpoint{sink: sink}, err
 	}
 	return endpoint{}, err
 }
 
+// port returns the number of a source or sink, if text names one by the word or its letter.
+func (n notation) port(word, text string) (digits string, ok bool) {
+	if digits, ok = numberAfter(word, text); ok {
+		return digits, true
+	}
+	return numberAfter(shortened(n.Wiring, word), text)
+}
+
 // channel returns the links that one item of faults.channels stands for.
 func (n notation) channel(text string) ([]topology.Link, error) {
-	if node, port, found := strings.Cut(text, "/"); found {
-		return n.output(node, port)
+	node, port, found := strings.Cut(text, "/")
+	if !found {
+		return n.pair(text)
 	}
+	for i := len(text) - 1; i > len(node); i-- { // a name may itself hold a /
+		if _, err := n.router(text[:i]); text[i] == '/' && err == nil {
+			return n.output(text[:i], text[i+1:])
+		}
+	}
+	if links, err := n.pair(text); err == nil {
+		return links, nil
+	}
+	return n.output(node, port)
+}
+
+// pair returns the links of A-B or AtoB.
+func (n notation) pair(text string) ([]topology.Link, error) {
 	err := errors.New("this is not a channel; write A-B for both directions between two routers, AtoB for one, or ROUTER/OUTPUT, as in 3-4, 3to4 or 3/1")
 	for i := 1; i < len(text); i++ { // a name may itself hold a separator
 		for _, separator := range []string{"-", "to"} {
@@ -218,7 +269,7 @@ func (n notation) neighbours(from endpoint) string {
 			names = append(names, "…")
 		case len(names) > mostListed:
 		case end.Router == topology.ToSink:
-			names = append(names, fmt.Sprintf("d%d (%s)", end.Input, Name(n.Wiring, l)))
+			names = append(names, fmt.Sprintf("%s%d (%s)", shortened(n.Wiring, sinkWord), end.Input, Name(n.Wiring, l)))
 		default:
 			names = append(names, fmt.Sprintf("%s (%s)", RouterName(n.Wiring, end.Router), Name(n.Wiring, l)))
 		}

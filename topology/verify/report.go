@@ -26,6 +26,7 @@ type Report struct {
 	// Unreachable counts the pairs that faults cut off. It is nil without faults, or if they cannot be counted.
 	Unreachable *big.Int              `json:"unreachable_pairs,omitempty"`
 	Deadlock    analysis.Dependencies `json:"deadlock"`
+	Nodes       []string              `json:"nodes,omitempty"` // a custom network's names for the routers, if there is a cycle
 	Sample      *Sample               `json:"sample,omitempty"`
 
 	wiring topology.Wiring // for its routers' names
@@ -38,6 +39,9 @@ func Examine(ctx context.Context, name string, network *topology.Network, settin
 		return nil, err
 	}
 	report := &Report{Network: name, Proof: Prove(network), Deadlock: deadlock, wiring: network.Wiring}
+	if deadlock.Cycle != nil {
+		report.Nodes = fault.Names(network.Wiring)
+	}
 	if network.Faults != nil {
 		report.Unreachable = fault.UnreachablePairs(network)
 	}
