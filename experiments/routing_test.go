@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"strings"
 	"testing"
 	"weak"
 
@@ -114,5 +115,40 @@ func TestRoutesRoundFaultsAreDroppedAndMadeAgainAlike(t *testing.T) {
 	runtime.KeepAlive(experiment)
 	if one, _ := run(t, parse(t, fmt.Sprintf(config, "1")), experiments.Options{}); !reflect.DeepEqual(one.Curves[0].Points, many.Curves[0].Points) {
 		t.Error("the first network's points depend on the others")
+	}
+}
+
+func TestUGALTakesBothWaysHalfWayRoundARing(t *testing.T) {
+	for _, keys := range []string{"queues=fifo", "queues=output", "switching=circuit", "switching=bufferless", "switching=deflection"} {
+		config := fmt.Sprintf("{networks: [ring ports=4 routing=ugal %s], traffic: {pattern: shift, shift: 2, packet_flits: 1}, load: 0.02, run: {warmup_ticks: 0, measure_ticks: 50000}}", keys)
+		study, _ := run(t, parse(t, config), experiments.Options{})
+		if links := study.Curves[0].Points[0].Result.ChannelLoads; math.Abs(float64(links[0]/(links[0]+links[1]))-0.5) > 0.1 {
+			t.Errorf("%s: the two ways carry %v", keys, links[:2])
+		}
+	}
+}
+
+// Two packets for one sink leave in the same tick, again and again.
+func TestTiesFavourNoSource(t *testing.T) {
+	for _, rival := range []int{1, 8, 13} {
+		var rows strings.Builder
+		for i := range 2000 {
+			fmt.Fprintf(&rows, "%d,0,15,8\n%[1]d,%d,15,8\n", 100*i, rival)
+		}
+		trace := filepath.Join(t.TempDir(), "trace.csv")
+		check(t, os.WriteFile(trace, []byte(rows.String()), 0o666))
+		for _, keys := range []string{"switching=wormhole", "switching=cut-through", "queues=output", "queues=output buffer_flits=16"} {
+			job := parse(t, fmt.Sprintf("{networks: [crossbar ports=16 %s], traffic: {trace: %q}}", keys, trace)).Curves[0].Job
+			wins := 0
+			job.Log = func(r sim.Record) {
+				if r.Packet.Src == 0 && r.Arrived-r.Packet.Created == 10 {
+					wins++
+				}
+			}
+			_, err := sim.Run(t.Context(), job)
+			if check(t, err); wins < 900 || wins > 1100 {
+				t.Errorf("%s: source 0 wins %d of 2000 ties with source %d", keys, wins, rival)
+			}
+		}
 	}
 }

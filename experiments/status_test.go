@@ -155,7 +155,7 @@ func TestAWindowThatOpensBeforePacketsArriveIsNotOK(t *testing.T) {
 
 // The crossbar saturates at 0.6, but so short a window finds its latency steady.
 func TestAnUnconvergedPointIsNotCreditedWithWhatItFailedToCarry(t *testing.T) {
-	const config = "{networks: [crossbar ports=16], load: [0.3, 0.7], seed: 2, run: {warmup_ticks: 1000, measure_ticks: 1000}}"
+	const config = "{networks: [crossbar ports=16], load: [0.3, 0.7], seed: 6, run: {warmup_ticks: 1000, measure_ticks: 1000}}"
 	study, _ := run(t, parse(t, config), experiments.Options{})
 	series := study.Groups()[0].Series[0]
 	if r := series.Points[1].Result; r.Status != sim.Unconverged || r.Latency == nil {

@@ -74,7 +74,7 @@ const (
 	Single   Selection = iota // there is never more than one hop
 	Random                    // evenly, once at each router
 	Adaptive                  // the most free credits (without buffers: any free output), ties at random
-	Weighted                  // the least (queued flits + 1) × Weight, ties to the first, once at each router
+	Weighted                  // the least (queued flits + 1) × Weight, once at each router; ties go to the first hop's State, and at random within that
 )
 
 // Steering is implemented by routings that need only the router and the sink to name the one

@@ -197,7 +197,7 @@ func (e *plain) fillSources() {
 			if !ok {
 				continue
 			}
-			p := &plainPacket{parcel: part.Parcel, rank: rank(port, e.now), length: int(part.Flits)}
+			p := &plainPacket{parcel: part.Parcel, rank: rank(port, e.now, shuffleAt(e.seed, e.now)), length: int(part.Flits)}
 			_, flits := part.Parcel.Share(port%e.Parts, e.Parts)
 			p.padding = int(part.Flits*e.Lanes - flits)
 			stream := e.seed.Fork(p.rank)
@@ -268,7 +268,9 @@ func (e *plain) narrow(n *plainNode, p *plainPacket, hops []topology.Hop) []topo
 			underWay := min(int(vcs[0].flight+vcs[0].creditLag), len(vcs)*e.BufferFlits/2)
 			return waiting*int(hop.Weight) + max(int(hop.Weight), e.costOn(vcs, hop)-underWay*int(hop.Weight))
 		}
-		return []topology.Hop{slices.MinFunc(hops, func(a, b topology.Hop) int { return cmp.Compare(cost(a), cost(b)) })}
+		best, stream := slices.MinFunc(hops, func(a, b topology.Hop) int { return cmp.Compare(cost(a), cost(b)) }), e.stream(p)
+		equal := slices.DeleteFunc(slices.Clone(hops), func(hop topology.Hop) bool { return cost(hop) != cost(best) || hop.State != best.State })
+		return equal[fabric.Tie(stream, len(equal)):][:1]
 	}
 	return hops
 }
@@ -439,7 +441,7 @@ func (e *plain) send(b *plainBuffer, late int64) {
 	}
 	if f.head && b.up == nil {
 		f.parcel.Start(e.now)
-		f.rank = rank(int32(f.trip.Src), e.now)
+		f.rank = rank(int32(f.trip.Src), e.now, shuffleAt(e.seed, e.now))
 	} else if f.head {
 		f.hops++
 	}

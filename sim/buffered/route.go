@@ -164,7 +164,7 @@ func (t *tile) choose(id inID, p *packet, steps []fabric.Step, escapes bool) boo
 	case selection == topology.Random && !escapes:
 		t.point(id, p, &steps[t.drawOnce(p, len(steps))], settled)
 	case selection == topology.Weighted && !escapes:
-		t.point(id, p, t.lightest(steps), settled)
+		t.point(id, p, t.lightest(p, steps), settled)
 	default:
 		return t.adapt(id, p, steps, t.needs(t.ins.at(id), escapes))
 	}

@@ -45,7 +45,7 @@ func (t *tile) takePackets(sources []inID) {
 	if t.taken = ports; len(ports) > 0 {
 		t.load(&t.layout, ports)
 	}
-	shuffle := random.Mix(uint64(t.now))
+	shuffle := shuffleAt(t.seed, t.now)
 	for _, source := range sources {
 		t.admit(source, shuffle)
 	}
@@ -64,7 +64,7 @@ func (w *worker) load(l *layout, ports []int32) {
 
 // takeParts is takePackets through t.ports, where one port can wake others. It keeps in the slot the sources that got a part.
 func (t *tile) takeParts(s *slot) {
-	n, shuffle := 0, random.Mix(uint64(t.now))
+	n, shuffle := 0, shuffleAt(t.seed, t.now)
 	for i := 0; i < len(s.timers[call]); i++ {
 		source := s.timers[call][i]
 		if part, ok := t.ports.Take(t.port(source), t.now); ok {
@@ -92,7 +92,7 @@ func (t *tile) rouse(port int32, tick int64) {
 func (t *tile) admit(source inID, shuffle uint64) {
 	vc := t.ins.at(source)
 	p := vc.last
-	p.rank, p.state, p.nextState, p.hops = shuffledRank(p.Src, t.now, shuffle), 0, 0, 0
+	p.rank, p.state, p.nextState, p.hops = rank(p.Src, t.now, shuffle), 0, 0, 0
 	vc.flits, vc.left, vc.phase = p.Flits, p.Flits, unrouted
 }
 
@@ -104,13 +104,14 @@ func (t *tile) plan(p *packet) {
 	}
 }
 
-// rank orders packets by the tick at which they start. The order of sources changes from tick to tick.
-func rank(src int32, now int64) uint64 { return shuffledRank(src, now, random.Mix(uint64(now))) }
-
-func shuffledRank(src int32, now int64, shuffle uint64) uint64 {
+// rank orders packets by the tick at which they start, and then by that tick's shuffle of the sources.
+// Each of two sources comes first for half of all shuffles, which a sum in place of the XOR would not give.
+func rank(src int32, now int64, shuffle uint64) uint64 {
 	const odd = 0x9e3779
-	return uint64(now)<<sourceBits | (uint64(src)*odd+shuffle)&sourceMask
+	return uint64(now)<<sourceBits | (uint64(src)^shuffle)*odd&sourceMask
 }
+
+func shuffleAt(seed random.Stream, now int64) uint64 { return uint64(seed.Fork(^uint64(now))) }
 
 // age returns the ticks since a packet got its rank.
 func (t *tile) age(p *packet) int64 {
@@ -130,7 +131,7 @@ func (t *tile) start(source inID) {
 	}
 	p, o := vc.last, t.outs.at(out)
 	if t.age(p) > 0 {
-		p.rank = rank(p.Src, t.now)
+		p.rank = rank(p.Src, t.now, shuffleAt(t.seed, t.now))
 	}
 	if p.parcel != nil {
 		p.parcel.Start(t.now)

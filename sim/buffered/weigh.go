@@ -35,9 +35,9 @@ func (t *tile) endDemands(heads list) {
 	}
 }
 
-// lightest returns the first step with the least product of queue and weight.
-func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
-	least := int64(never)
+// lightest returns a step with the least product of queue and weight, as topology.Weighted says.
+func (t *tile) lightest(p *packet, steps []fabric.Step) (best *fabric.Step) {
+	least, ties := int64(never), 0
 	byClass := t.guide.Traits.ByClass && !slices.ContainsFunc(steps, func(s fabric.Step) bool { return s.Link != steps[0].Link })
 	for i := range steps {
 		first, n, waiting := t.link(&steps[i]), uint8(t.vcs), t.demands[steps[i].Channel]
@@ -45,8 +45,13 @@ func (t *tile) lightest(steps []fabric.Step) (best *fabric.Step) {
 			first, n = t.permitted(&steps[i])
 			waiting = 0
 		}
-		if cost := t.guide.Cost(&steps[i], waiting+max(0, t.queuedAt(first, n)-t.underWay(&steps[i], n))); cost < least {
-			best, least = &steps[i], cost
+		switch cost := t.guide.Cost(&steps[i], waiting+max(0, t.queuedAt(first, n)-t.underWay(&steps[i], n))); {
+		case cost < least:
+			best, least, ties = &steps[i], cost, 1
+		case cost == least && steps[i].State == best.State:
+			if ties++; draws(t.seed, p.rank, t.now).After(ties-1).Last(ties) == 0 {
+				best = &steps[i]
+			}
 		}
 	}
 	return best

@@ -1,6 +1,8 @@
 package queued
 
 import (
+	"slices"
+
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology/random"
@@ -25,7 +27,7 @@ type packet struct {
 }
 
 // event is something that happens in a tick. Within one, ports wake first, then events happen in
-// the order in which they were scheduled, and last the routers with virtual output queues match.
+// an order that favours none, and last the routers with virtual output queues match.
 type event struct {
 	packet *packet
 	index  int32
@@ -55,6 +57,7 @@ type engine struct {
 	terminals *sim.Terminals
 	agenda    fabric.Agenda[event]
 	stream    random.Stream
+	orders    random.Stream
 	now       int64
 
 	queues      []queue
@@ -89,7 +92,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 	e := &engine{
 		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f), terminals: env.Terminals,
 		ports:  fabric.NewPorts(f, m.Timing, env.Terminals.Station()),
-		agenda: fabric.NewAgenda[event](), stream: random.New(env.Seed, "routes"),
+		agenda: fabric.NewAgenda[event](), stream: random.New(env.Seed, "routes"), orders: random.New(env.Seed, "orders"),
 		firstSource: f.RouterChannels(), outputs: channelSlots(f, m.Timing.Period),
 		bounded: m.settings.BufferFlits > 0, stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
 	}
@@ -148,7 +151,23 @@ func (e *engine) finishTick() {
 	}
 }
 
+// jumble starts a list at a random place and in a random direction, so that each of two comes first half the
+// time. That is quicker than a shuffle. With virtual output queues, iSLIP sees to fairness.
+func jumble[T any](e *engine, list []T) {
+	if len(list) < 2 || e.voq {
+		return
+	}
+	draw := e.orders.IntN(2 * len(list))
+	slices.Reverse(list[:draw/2])
+	if slices.Reverse(list[draw/2:]); draw%2 == 1 {
+		slices.Reverse(list)
+	}
+}
+
 func (e *engine) serveWoken(ports []int32) {
+	if e.bounded { // or else sources do not meet until their packets arrive
+		jumble(e, ports)
+	}
 	for i, port := range ports {
 		if i%fetchAhead == 0 && e.cold() {
 			e.fetchWoken(batchAt(ports, i))
@@ -158,6 +177,7 @@ func (e *engine) serveWoken(ports []int32) {
 }
 
 func (e *engine) handleAll(events []event) {
+	jumble(e, events)
 	e.holding = e.banks != nil && *e.settings.Combining
 	for i := range events {
 		if i%fetchAhead == 0 && e.cold() {

@@ -133,7 +133,7 @@ func (g *Guide) choose(hops []topology.Hop, stream *random.Stream, free func(out
 		}
 		if cost < least {
 			best, least, ties = i, cost, 1
-		} else if cost == least && selection != topology.Weighted {
+		} else if cost == least && (selection != topology.Weighted || hop.State == hops[best].State) {
 			if ties++; stream.IntN(ties) == 0 {
 				best = i
 			}

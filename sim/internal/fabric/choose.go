@@ -62,7 +62,7 @@ func (g *Guide) Choose(steps []Step, stream *random.Stream, load func(*Step) int
 		switch cost := g.cost(&steps[i], load); {
 		case cost < least:
 			best, least, ties = i, cost, 1
-		case cost == least && cost != Barred && g.Traits.Selection != topology.Weighted:
+		case cost == least && cost != Barred && (g.Traits.Selection != topology.Weighted || steps[i].State == steps[best].State):
 			ties++
 			best += (i - best) & ((stream.IntN(ties) - 1) >> 63) // i if the draw is 0, without a branch
 		}
