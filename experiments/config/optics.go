@@ -74,11 +74,19 @@ func (v *variant) meterSetup() sim.Setup {
 	return setup
 }
 
+// Devices returns the name of the curve's device set, or "" if the config has no optics section.
+func (c *Curve) Devices() string {
+	if c.meter == nil {
+		return ""
+	}
+	return c.meter.Devices()
+}
+
 // Power returns what a result of the curve costs in energy, or nil if the config has no optics section.
 func (c *Curve) Power(result *sim.Result) *study.Power {
 	if c.meter == nil {
 		return nil
 	}
 	read := c.meter.Read(result)
-	return &study.Power{Devices: read.Devices, Watts: read.Watts, EnergyPJ: read.Picojoules, BudgetCloses: read.Closes}
+	return &study.Power{Devices: c.Devices(), Watts: read.Watts, EnergyPJ: read.Picojoules, BudgetCloses: read.Closes}
 }

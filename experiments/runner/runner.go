@@ -65,7 +65,7 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 	manifest.Curves = make([]store.Planned, 0, len(experiment.Curves))
 	for i, curve := range experiment.Curves {
 		key := sha256.Sum256([]byte(model + " " + curve.Identity))
-		planned := store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads}
+		planned := store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads, Devices: curve.Devices()}
 		if curve.Loads == nil && curve.Lead < i {
 			planned.Lead = manifest.Curves[curve.Lead].Key
 		}

@@ -38,6 +38,8 @@ type Planned struct {
 	About study.Curve `json:"about"`
 	Loads []float64   `json:"loads"`          // nil if a search chooses them
 	Lead  string      `json:"lead,omitempty"` // the key of that search's curve, if it is another
+	// Devices is the present name of the device set. A point may have been stored under that of another file with the same content.
+	Devices string `json:"devices,omitempty"`
 }
 
 // PutManifest makes a study the folder's current one.
@@ -128,6 +130,10 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 		if err != nil {
 			return curve, err
 		} else if found {
+			if point.Power != nil && planned.Devices != "" {
+				point.Power = new(*point.Power)
+				point.Power.Devices = planned.Devices
+			}
 			curve.Points = append(slices.Grow(curve.Points, len(loads)-len(curve.Points)), point)
 		}
 	}

@@ -19,9 +19,11 @@ type Meter struct {
 	setting      float64 // joules to set one router's elements for one attempt
 }
 
+// Devices returns the name of the device set.
+func (m *Meter) Devices() string { return m.platform.Name }
+
 // Reading is what a result costs.
 type Reading struct {
-	Devices string // the set's name
 	// Watts is the mean power in the window, and Picojoules the energy for each bit delivered in it.
 	// Both are 0 if crosstalk is such that no amplifier would let the packets arrive.
 	Watts, Picojoules float64
@@ -66,13 +68,13 @@ func (p *Platform) ElectronicMeter(setup sim.Setup) *Meter {
 // Read returns what a result of the meter's setup costs.
 func (m *Meter) Read(r *sim.Result) Reading {
 	p, flits := m.platform, m.inWindow(r, r.Accepted)
-	reading, joules := Reading{Devices: p.Name, Watts: m.idle}, 0.0
+	reading, joules := Reading{Watts: m.idle}, 0.0
 	if m.transmitters == 0 {
 		joules = m.electronic(r, flits)
 	} else {
 		each, closes := m.portWatts(r)
 		if reading.Closes = &closes; math.IsInf(each, 1) || math.IsNaN(each) {
-			return Reading{Devices: p.Name, Closes: &closes}
+			return Reading{Closes: &closes}
 		}
 		reading.Watts, joules = m.transmitters*each+m.idle, m.optical(r, flits)
 	}
