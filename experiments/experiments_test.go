@@ -216,13 +216,16 @@ func TestSeedsShareTheLoadsOfTheFirst(t *testing.T) {
 func TestAFileEditedDuringARunStoresNothing(t *testing.T) {
 	trace, options := filepath.Join(t.TempDir(), "trace.csv"), experiments.Options{Dir: t.TempDir()}
 	check(t, os.WriteFile(trace, []byte("tick,src,dst,flits\n0,0,1,1\n"), 0o666))
-	experiment := parse(t, "networks: omega ports=4", "traffic.trace="+trace)
+	experiment := parse(t, "networks: omega ports=4", "traffic.trace="+trace, "run.packet_log=true")
 	check(t, os.WriteFile(trace, []byte("tick,src,dst,flits\n0,0,1,10\n"), 0o666))
 	if _, err := experiments.Run(t.Context(), experiment, options); err == nil || !strings.Contains(err.Error(), "has changed") {
 		t.Errorf("got %v", err)
 	}
 	if study, err := experiments.LoadStudy(options.Dir); err != nil || study.Curves[0].Points != nil {
 		t.Errorf("a point was stored under the old content's key (%v)", err)
+	}
+	if logs, _ := filepath.Glob(filepath.Join(options.Dir, "packets", "*.csv")); logs != nil {
+		t.Errorf("it left the logs %v", logs)
 	}
 }
 
@@ -308,6 +311,11 @@ func TestASearchReportsItsDeadlock(t *testing.T) {
 	}
 	if stored, err := experiments.LoadStudy(options.Dir); err != nil || !reflect.DeepEqual(stored.Curves[0].Saturation, study.Curves[0].Saturation) {
 		t.Errorf("it opens as another (%v)", err)
+	}
+	const config = "{networks: [ring ports=8 routing=shortest vcs=1], run: {measure_ticks: 300, packet_log: %t}, load: %v}"
+	run(t, parse(t, fmt.Sprintf(config, false, points[len(points)-1].Load)), options)
+	if run(t, parse(t, fmt.Sprintf(config, true, "auto")), options); published(t, options.Dir)["results.csv"] != files["results.csv"] {
+		t.Error("a point that is stored at the deadlock's load changes the results")
 	}
 }
 

@@ -22,8 +22,10 @@ func (r *Runner) checkInputs() error {
 			continue
 		}
 		for _, path := range inputs {
-			if input, err := os.Lstat(path); err == nil && os.SameFile(input, output) {
-				return setting.LineErrorf(path, 0, "the results would take this file's place; rename it, or choose another folder with --out")
+			for _, stat := range []func(string) (os.FileInfo, error){os.Lstat, os.Stat} { // a link, and the file behind it
+				if input, err := stat(path); err == nil && os.SameFile(input, output) {
+					return setting.LineErrorf(path, 0, "the results would take this file's place; rename it, or choose another folder with --out")
+				}
 			}
 		}
 	}

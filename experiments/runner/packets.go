@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"dualnet/experiments/store"
@@ -22,16 +24,26 @@ func (r *Runner) packetLog(curve int, load float64) string {
 
 // storedLog is packetLog for a row of the results. One that a search has added has no log.
 func (r *Runner) storedLog(curve int, load float64) string {
-	if name := r.packetLog(curve, load); name != "" && r.Store.HasPoint(r.manifest.Curves[curve].Key, load) {
-		return name
+	name, planned := r.packetLog(curve, load), &r.manifest.Curves[curve]
+	if name == "" || !r.Store.HasPoint(planned.Key, load) {
+		return ""
 	}
-	return ""
+	if loads, _ := r.Store.Loads(planned); !slices.Contains(loads, load) { // they have been read once
+		return ""
+	}
+	return name
 }
 
-// runLogged runs a job and, if the name is not empty, writes its packets to that file.
-func (r *Runner) runLogged(ctx context.Context, job sim.Job, name string) (result sim.Result, err error) {
+// runLogged runs a curve's job, and writes its packet log if it has one. It fails, and leaves no log, if an input file has changed.
+func (r *Runner) runLogged(ctx context.Context, curve int, job sim.Job) (result sim.Result, err error) {
+	run := func(ctx context.Context) (err error) {
+		result, err = sim.Run(ctx, job)
+		return cmp.Or(err, r.Experiment.Curves[curve].CheckFiles())
+	}
+	name := r.packetLog(curve, job.Load)
 	if name == "" {
-		return sim.Run(ctx, job)
+		err = run(ctx)
+		return result, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -47,7 +59,7 @@ func (r *Runner) runLogged(ctx context.Context, job sim.Job, name string) (resul
 			line = appendRecord(line[:0], &record)
 			write()
 		}
-		if result, err = sim.Run(ctx, job); ctx.Err() != nil {
+		if err = run(ctx); ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		return err

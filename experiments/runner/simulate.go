@@ -264,9 +264,9 @@ func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Sc
 		return r.Store.PutSearch(t.Key, store.Search{Saturation: saturation, Loads: sim.AutoLoads(job, saturation)})
 	}
 	job.Load = t.Load
-	result, err := r.runLogged(ctx, job, r.packetLog(t.Curve, t.Load))
+	result, err := r.runLogged(ctx, t.Curve, job)
 	r.simulated.Add(int64(time.Since(start)))
-	if err = cmp.Or(err, curve.CheckFiles()); err != nil {
+	if err != nil {
 		return err
 	}
 	if event := r.Options.Log.Debug(); event.Enabled() {
