@@ -34,13 +34,17 @@ func Report(ctx context.Context, dir string, options report.Options) (string, re
 	if unlock, locked := records.Lock(); locked { // or a run that ends would move the folder away meanwhile
 		defer unlock()
 	}
+	earlier, err := records.ClaimUnfinished(manifest)
+	if err != nil {
+		return "", report.Written{}, err
+	}
 	dir, s.Name = filepath.Join(dir, store.UnfinishedFolder), s.Name+" (unfinished)"
 	tables := table.Tables{Study: s, Swept: manifest.Columns}
 	if err := store.WriteFile(filepath.Join(dir, table.ResultsFile), tables.WriteResults); err != nil {
 		return "", report.Written{}, err
 	}
 	written, err := report.Write(ctx, dir, s, options)
-	return dir, written, err
+	return dir, noting(earlier, written), err
 }
 
 // amend adds the figures and the report to a folder's published files.
@@ -50,10 +54,15 @@ func amend(ctx context.Context, records *store.Store, dir string, s *Study, opti
 		written, err = report.Write(ctx, stage, s, options)
 		return err
 	})
+	return noting(earlier, written), err
+}
+
+// noting adds a note of the folder to which files were moved, if any were.
+func noting(earlier string, written report.Written) report.Written {
 	if earlier != "" {
 		written.Notes = append(written.Notes, "The files that this replaces are in "+earlier+".")
 	}
-	return written, err
+	return written
 }
 
 // published reports whether a folder's tables are those of the study's config.

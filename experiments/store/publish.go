@@ -24,9 +24,10 @@ const EarlierFolder = "earlier"
 const UnfinishedFolder = "unfinished"
 
 const (
-	publishedFile = "published.txt"
-	stampFile     = "published.sum"
-	stagePrefix   = "stage-"
+	publishedFile       = "published.txt"
+	stampFile           = "published.sum"
+	unfinishedStampFile = "unfinished.sum"
+	stagePrefix         = "stage-"
 )
 
 // Publish calls write with an empty folder, and moves a study's files from there into the results
@@ -50,6 +51,19 @@ func (s *Store) Amend(write func(dir string) error) (earlier string, err error) 
 func (s *Store) Superseded(m *Manifest) bool {
 	stamp, err := os.ReadFile(s.Path(stampFile))
 	return err == nil && string(stamp) != m.stamp()
+}
+
+// ClaimUnfinished readies UnfinishedFolder for a study. It moves another study's to a new folder, which it returns.
+func (s *Store) ClaimUnfinished(m *Manifest) (earlier string, err error) {
+	stamp, path := m.stamp()+"\n"+m.Config, s.Path(unfinishedStampFile)
+	if claimed, _ := os.ReadFile(path); string(claimed) == stamp { // none is there the first time
+		return "", nil
+	}
+	keeper := keeper{dir: s.dir}
+	if err := keeper.keepOne(UnfinishedFolder); err != nil {
+		return keeper.earlier, err
+	}
+	return keeper.earlier, writeText(path, stamp)
 }
 
 // stamp digests the keys, which cover the model and the input files.
@@ -98,14 +112,16 @@ func (s *Store) replace(stage string, names []string, whole bool) (earlier strin
 		return sameContent(filepath.Join(stage, name), filepath.Join(s.dir, name))
 	})
 	before, _ := os.ReadFile(s.Path(publishedFile)) // none is there the first time
-	dropped := slices.DeleteFunc(strings.Split(string(before), "\n"), func(name string) bool {
+	listed := strings.Split(string(before), "\n")
+	missed := slices.ContainsFunc(fresh, func(name string) bool { return slices.Contains(listed, name) }) // it may have been removed
+	dropped := slices.DeleteFunc(listed, func(name string) bool {
 		return !filepath.IsLocal(name) || slices.Contains(names, name)
 	})
 	keeper := keeper{dir: s.dir}
 	if err := keeper.keep(fresh); err != nil {
 		return keeper.earlier, err
 	}
-	if keeper.earlier == "" || !whole {
+	if keeper.earlier == "" && !missed || !whole {
 		names = append(names, dropped...)
 	} else if err := keeper.keep(dropped); err != nil {
 		return keeper.earlier, err
