@@ -32,13 +32,7 @@ func (p *planner) missing(in unit) []string {
 
 // missingTimes is missing for a figure of times, which a workload without a load has only if it finishes.
 func (p *planner) missingTimes() []string {
-	return append(p.missing(p.units.time), p.naming("No times, since the run did not finish or settle", func(s *study.Series) bool {
-		if s.Loaded() {
-			return false
-		}
-		_, timed := s.Busiest().Mean(study.MeanLatency)
-		return !timed && !s.Busiest().Has(sim.Deadlocked)
-	})...)
+	return append(p.missing(p.units.time), p.naming("No times, since the run did not finish or settle", (*study.Series).Untimed)...)
 }
 
 // naming returns a note that names or counts the curves of which something is true, if there are any.

@@ -241,7 +241,7 @@ func (p *planner) cost() Figure {
 			if basis != study.Located {
 				point.Ring = "the most accepted; the saturation load was not found"
 			}
-			if (cost > 0 || price.CanBeZero) && point.Y > 0 {
+			if (cost > 0 || price.CanBeZero) && point.Y > 0 && basis != study.Unfinished {
 				chart.Traces = append(chart.Traces, Trace{Entry: i, Points: []Point{point}})
 				all = append(all, point)
 			}
@@ -255,7 +255,7 @@ func (p *planner) cost() Figure {
 	if slices.ContainsFunc(f.Charts, func(c Chart) bool { return c.X.Log && c.Front[0].X == 0 }) {
 		f.Notes = append(f.Notes, "Left edge: none at all.")
 	}
-	f.Notes = slices.Concat(f.Notes, p.missing(p.units.rate), p.devicesNote())
+	f.Notes = slices.Concat(f.Notes, p.missing(p.units.rate), p.naming("Left out, since the run did not finish or settle", (*study.Series).CutShort), p.devicesNote())
 	return f
 }
 

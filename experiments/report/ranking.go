@@ -135,7 +135,7 @@ func rank(groups []study.Group) ranking {
 		for i := range group.Series {
 			s := &group.Series[i]
 			_, basis := s.Throughput()
-			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈", study.Deadlocking: "†"}[basis]}
+			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈", study.Deadlocking: "†", study.Unfinished: "?"}[basis]}
 			line.tick, line.flit = 1, 1
 			if timed {
 				line.tick = s.Units.TickPS

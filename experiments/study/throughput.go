@@ -89,6 +89,18 @@ func (s *Series) FirstLoad(status sim.Status) (float64, bool) {
 	return 0, false
 }
 
+// Untimed reports whether a workload without a load has no times, since its run did not finish or settle.
+func (s *Series) Untimed() bool {
+	if s.Loaded() || len(s.Samples) == 0 {
+		return false
+	}
+	_, timed := s.Busiest().Mean(MeanLatency)
+	return !timed && !s.Busiest().Has(sim.Deadlocked)
+}
+
+// CutShort reports whether it is Untimed because its run reached its limit.
+func (s *Series) CutShort() bool { return s.Untimed() && s.Busiest().Has(sim.Unconverged) }
+
 // Basis says what a throughput stands on.
 type Basis int
 
@@ -98,6 +110,7 @@ const (
 	AtLeast                  // the highest load that was carried, or the most that was accepted, where no load saturated
 	Overloaded               // the same where some did, up to the load bound
 	Deadlocking              // the same where a deadlock came first
+	Unfinished               // what a workload that sets its own pace delivered until its run was cut short
 )
 
 // Throughput returns the flits a tick that are delivered for each port at the saturation load.
@@ -107,6 +120,9 @@ func (s *Series) Throughput() (Estimate, Basis) {
 	switch {
 	case s.SourceLimited():
 		load, basis = Estimate{Mean: s.Saturation.Low}, AtLeast
+	case s.CutShort():
+		most, _ := s.mostAccepted()
+		return most, Unfinished
 	case !ok:
 		return s.mostAccepted()
 	}
