@@ -33,7 +33,7 @@ const mostFixedSteps = 1 << 28
 
 // freePaths gives each flow in turn the first path that those before it have left free. A flow
 // that has none goes to the first dead end, and is lost there.
-func freePaths(wiring topology.Wiring, routing topology.Routing, flows []Flow, order []int32) (fixedPaths, error) {
+func freePaths(wiring topology.Wiring, routing topology.Routing, flows []Flow, order []int32, mostSteps int) (fixedPaths, error) {
 	paths, lost, steps := fixedPaths{}, hot.Sparse{}, 0
 	s := pathSearch{wiring: wiring, routing: routing, routers: wiring.Size().Routers, held: hot.Sparse{}}
 	mark := func(src int, change func(channel int)) {
@@ -53,8 +53,8 @@ func freePaths(wiring topology.Wiring, routing topology.Routing, flows []Flow, o
 			paths[f.Src] = s.deadEnd
 			lost.Add(f.Src)
 		}
-		if steps += len(paths[f.Src]); steps > mostFixedSteps {
-			return nil, setting.Errorf("flows", "their adaptive paths pass more than %d routers in all, which is the limit; send fewer flows, or choose another routing", mostFixedSteps)
+		if steps += len(paths[f.Src]); steps > mostSteps {
+			return nil, setting.Errorf("flows", "their adaptive paths pass more than %d routers in all, which is the limit; send fewer flows, or choose another routing", mostSteps)
 		}
 		mark(f.Src, s.held.Add)
 	}

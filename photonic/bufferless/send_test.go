@@ -164,6 +164,14 @@ func TestPathsAreFreeAgainWhenFlowsEnd(t *testing.T) {
 	}
 }
 
+func TestAdaptivePathsPastTheirLimitAreRefused(t *testing.T) {
+	const links = 6 // of a path through five stages
+	network, flow := build(t, "benes ports=8"), bufferless.Flow{Src: 0, Dst: 5}
+	if within, past := bufferless.FindPaths(network, flow, links), bufferless.FindPaths(network, flow, links-1); within != nil || !setting.IsBadInput(past) {
+		t.Errorf("got %v at the limit, and %v past it", within, past)
+	}
+}
+
 func TestSendRefusesBadFlows(t *testing.T) {
 	for want, flows := range map[string][]bufferless.Flow{
 		"from 0 to 3": {{Src: 0, Dst: 4}}, "listed twice": {{Src: 1}, {Src: 0}, {Src: 1, Start: 9}}, "must start": {{Start: -1}},
