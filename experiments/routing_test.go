@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"weak"
@@ -128,27 +129,46 @@ func TestUGALTakesBothWaysHalfWayRoundARing(t *testing.T) {
 	}
 }
 
-// Two packets for one sink leave in the same tick, again and again.
+// Every source sends in the same tick, again and again, and some to one sink.
 func TestTiesFavourNoSource(t *testing.T) {
-	for _, rival := range []int{1, 8, 13} {
+	const rounds = 3000
+	for _, rivals := range [][]int32{{0, 1}, {0, 8}, {0, 13}, {0, 1, 2}, {3, 4, 6, 15}} {
 		var rows strings.Builder
-		for i := range 2000 {
-			fmt.Fprintf(&rows, "%d,0,15,8\n%[1]d,%d,15,8\n", 100*i, rival)
+		for i := range int32(16 * rounds) {
+			src, dst := i%16, i%16
+			if slices.Contains(rivals, src) {
+				dst = rivals[0]
+			}
+			fmt.Fprintf(&rows, "%d,%d,%d,1\n", i/16*100, src, dst)
 		}
 		trace := filepath.Join(t.TempDir(), "trace.csv")
 		check(t, os.WriteFile(trace, []byte(rows.String()), 0o666))
-		for _, keys := range []string{"switching=wormhole", "switching=cut-through", "queues=output", "queues=output buffer_flits=16"} {
+		for _, keys := range []string{"switching=wormhole", "switching=cut-through", "queues=output", "queues=output buffer_flits=16", "switching=deflection"} {
 			job := parse(t, fmt.Sprintf("{networks: [crossbar ports=16 %s], traffic: {trace: %q}}", keys, trace)).Curves[0].Job
-			wins := 0
+			var wins [16]float64
 			job.Log = func(r sim.Record) {
-				if r.Packet.Src == 0 && r.Arrived-r.Packet.Created == 10 {
-					wins++
+				if r.Arrived-r.Packet.Created == 3 {
+					wins[r.Packet.Src]++
 				}
 			}
 			_, err := sim.Run(t.Context(), job)
-			if check(t, err); wins < 900 || wins > 1100 {
-				t.Errorf("%s: source 0 wins %d of 2000 ties with source %d", keys, wins, rival)
+			check(t, err)
+			if slices.ContainsFunc(rivals, func(src int32) bool { return math.Abs(wins[src]/rounds-1/float64(len(rivals))) > 0.035 }) {
+				t.Errorf("%s: among %v, the sources win %v", keys, rivals, wins)
 			}
+		}
+	}
+}
+
+// The link falls free in the tick in which it fails, while a packet waits for it.
+func TestALinkTakesNoPacketInTheTickOfItsFailure(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "trace.csv")
+	check(t, os.WriteFile(trace, []byte("0,0,2,8\n0,1,2,8\n"), 0o666))
+	const config = "{networks: [mesh dims=3 queues=output faults.channels=1to2 faults.from_tick=10], traffic: {trace: %q}, seed: {from: 1, to: 12}}"
+	study, _ := run(t, parse(t, fmt.Sprintf(config, trace)), experiments.Options{})
+	for _, curve := range study.Curves {
+		if lost := curve.Points[0].Result.Unreachable; lost != 1 {
+			t.Errorf("seed %d: %d packets are cut off", curve.Seed, lost)
 		}
 	}
 }

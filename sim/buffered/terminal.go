@@ -108,7 +108,9 @@ func (t *tile) plan(p *packet) {
 // Each of two sources comes first for half of all shuffles, which a sum in place of the XOR would not give.
 func rank(src int32, now int64, shuffle uint64) uint64 {
 	const odd = 0x9e3779
-	return uint64(now)<<sourceBits | (uint64(src)^shuffle)*odd&sourceMask
+	place := (uint64(src) ^ shuffle) * odd & sourceMask
+	place = (place ^ place>>(sourceBits/2)) * (shuffle>>32 | 1) // so that each of three has its share too
+	return uint64(now)<<sourceBits | place&sourceMask
 }
 
 func shuffleAt(seed random.Stream, now int64) uint64 { return uint64(seed.Fork(^uint64(now))) }

@@ -4,6 +4,7 @@ import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology/hot"
+	"dualnet/topology/random"
 )
 
 // source is the sending side of a port.
@@ -20,16 +21,15 @@ func (e *engine) enlist(port int32) {
 	}
 }
 
-// sendOwnFlits lets each port send one flit. They take turns to go first, and so to be oldest.
+// sendOwnFlits lets each port send one flit. They go in random order, which decides whose is oldest.
 func (e *engine) sendOwnFlits() {
 	if len(e.sending) == 0 {
 		return
 	}
-	first, paused := e.stream.IntN(len(e.sending)), e.starving > 0
-	for _, ports := range [][]int32{e.sending[first:], e.sending[:first]} {
-		for _, port := range ports {
-			e.sendOwnFlit(port, paused)
-		}
+	random.Shuffle(&e.stream, e.sending)
+	paused := e.starving > 0
+	for _, port := range e.sending {
+		e.sendOwnFlit(port, paused)
 	}
 	still := e.sending[:0]
 	for _, port := range e.sending {

@@ -65,7 +65,6 @@ func (s *Stream) Float64() float64 {
 //
 //go:noinline
 func (s *Stream) Permute(order []int32) {
-	const multiplier = 0xf1357aea2e62a9c5
 	state := s.Uint64() | 1
 	for i := range order {
 		state *= multiplier
@@ -73,5 +72,21 @@ func (s *Stream) Permute(order []int32) {
 		other := hot.At(order, place)
 		order[i] = *other
 		*other = int32(i)
+	}
+}
+
+const multiplier = 0xf1357aea2e62a9c5
+
+// Shuffle puts a list in random order, with the generator of [Stream.Permute].
+func Shuffle[T any](s *Stream, list []T) {
+	if len(list) < 2 {
+		return
+	}
+	state := s.Uint64() | 1
+	for i := 1; i < len(list); i++ {
+		state *= multiplier
+		place, _ := bits.Mul64(state, uint64(i+1))
+		other := hot.At(list, place)
+		list[i], *other = *other, list[i]
 	}
 }
