@@ -153,15 +153,29 @@ func TestAWindowThatOpensBeforePacketsArriveIsNotOK(t *testing.T) {
 	}
 }
 
-// The crossbar saturates at 0.6, but so short a window finds its latency steady.
+// The crossbar saturates at 0.6, but so short a window may find its latency steady.
 func TestAnUnconvergedPointIsNotCreditedWithWhatItFailedToCarry(t *testing.T) {
-	const config = "{networks: [crossbar ports=16], load: [0.3, 0.7], seed: 6, run: {warmup_ticks: 1000, measure_ticks: 1000}}"
-	study, _ := run(t, parse(t, config), experiments.Options{})
-	series := study.Groups()[0].Series[0]
-	if r := series.Points[1].Result; r.Status != sim.Unconverged || r.Latency == nil {
-		t.Fatalf("the point is %s: %s", r.Status, r.Reason)
+	const config = "{networks: [crossbar ports=16], load: [0.3, 0.7], seed: %d, run: {warmup_ticks: 1000, measure_ticks: 1000}}"
+	steady := 0
+	for seed := range 40 {
+		study, _ := run(t, parse(t, fmt.Sprintf(config, seed)), experiments.Options{})
+		series := study.Groups()[0].Series[0]
+		if r := series.Points[1].Result; r.Status != sim.Unconverged || r.Latency == nil {
+			continue
+		}
+		steady++
+		if got, _ := series.Throughput(); got.Mean > 0.63 {
+			t.Errorf("seed %d: the throughput is %g", seed, got.Mean)
+		}
 	}
-	if got, _ := series.Throughput(); got.Mean > 0.63 {
-		t.Errorf("the throughput is %g", got.Mean)
+	if steady == 0 {
+		t.Error("no seed gives such a point")
+	}
+}
+
+func TestTheDefaultWindowKeepsAPortWithMixedSizesBusy(t *testing.T) {
+	const config = "{networks: [omega ports=16 switching=bufferless slotted=false], traffic: {pattern: identity, mix_flits: [1, 9], mix_weights: [3, 1]}, load: 0.9, run: {precision: 0.1}}"
+	if study, _ := run(t, parse(t, config), experiments.Options{}); study.Curves[0].Points[0].Result.Status != sim.OK {
+		t.Errorf("without conflicts it accepts %g of 0.9", study.Curves[0].Points[0].Result.Accepted)
 	}
 }

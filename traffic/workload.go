@@ -2,6 +2,7 @@
 package traffic
 
 import (
+	"cmp"
 	"iter"
 	"math"
 )
@@ -131,6 +132,7 @@ type Profile struct {
 	Sources, Sinks int    // in use: the network's first ones
 	LongestPacket  int    // flits
 	MeanPacket     float64
+	ShortestPacket int     // flits; 0 if Lengths tells, or it is unknown
 	Sampled        bool    // that mean is of the first packets only
 	Lengths        []Odds  // of the packets; nil if only their mean is known
 	Loaded         bool    // the load sets its rate
@@ -164,6 +166,17 @@ func (p Profile) MeanOf(f func(flits float64) float64) (mean float64) {
 		mean += length.Chance * f(float64(length.Flits))
 	}
 	return mean
+}
+
+// Shortest returns the flits of the shortest packet, or of the mean one if no more is known.
+func (p Profile) Shortest() float64 {
+	shortest := cmp.Or(float64(p.ShortestPacket), p.MeanPacket)
+	for _, length := range p.Lengths {
+		if length.Chance > 0 {
+			shortest = min(shortest, float64(length.Flits))
+		}
+	}
+	return shortest
 }
 
 // OneLength reports whether all packets are known to be equally long.

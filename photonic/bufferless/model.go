@@ -63,7 +63,7 @@ func (m *model) complete(r *retry.Settings) {
 		r.AckTicks = new(int(roundTrip))
 	}
 	if r.Window == 0 {
-		r.Window = int(min(1+math.Ceil(float64(*r.AckTicks)/m.packetTicks()), widestWindow))
+		r.Window = int(min(1+math.Ceil(float64(*r.AckTicks)/m.ticksFor(m.setup.Traffic.Shortest())), widestWindow))
 	}
 	if *r.Abort {
 		m.Abort = m.Header + int32(max(1, (roundTrip+m.Period-1)/m.Period))
@@ -71,8 +71,11 @@ func (m *model) complete(r *retry.Settings) {
 }
 
 // packetTicks returns the mean time for which a packet keeps its ports from starting another.
-func (m *model) packetTicks() float64 {
-	return max(float64(m.Slot), m.nodePeriods(m.setup.Traffic.MeanPacket)) * float64(m.Period)
+func (m *model) packetTicks() float64 { return m.ticksFor(m.setup.Traffic.MeanPacket) }
+
+// ticksFor returns that time for a packet of so many flits.
+func (m *model) ticksFor(flits float64) float64 {
+	return max(float64(m.Slot), m.nodePeriods(flits)) * float64(m.Period)
 }
 
 func (m *model) Facts() sim.Facts {

@@ -75,13 +75,13 @@ func (p *Plan) UsesDefaultLength() bool { return p.defaultLength }
 
 // survey reads and checks the file, or so many of its first packets, and notes what a run must know.
 func (p *Plan) survey(from *parsing, most int64) error {
-	flits, longest := int64(0), int64(0)
+	flits, shortest, longest := int64(0), int64(MaxFlits), int64(0)
 	for r, b := &from.rows, new(block); ; {
 		if err := from.step(b); err != nil {
 			return err
 		}
 		for _, length := range r.flits {
-			flits, longest = flits+length, max(longest, length)
+			flits, shortest, longest = flits+length, min(shortest, length), max(longest, length)
 		}
 		p.gates, p.packets = append(p.gates, r.gate(int32(p.packets))), from.packets
 		p.dependent = p.dependent || b.leads.shared|b.leads.mask != 0
@@ -100,7 +100,7 @@ func (p *Plan) survey(from *parsing, most int64) error {
 		p.gates[i] = min(p.gates[i], p.gates[i+1])
 	}
 	p.memory = memoryFor(p.packets, p.profile.Sources)
-	p.profile.LongestPacket, p.profile.MeanPacket = int(longest), float64(flits)/float64(p.packets)
+	p.profile.ShortestPacket, p.profile.LongestPacket, p.profile.MeanPacket = int(shortest), int(longest), float64(flits)/float64(p.packets)
 	return nil
 }
 

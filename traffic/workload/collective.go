@@ -38,7 +38,7 @@ func (s *Settings) planCollective(ports traffic.Ports) (traffic.Plan, error) {
 	}
 	others := ports.Sources - 1
 	p := &collectivePlan{cut: cut, steps: s.Rounds, messages: 1, profile: traffic.Profile{
-		Name: s.Pattern, Sources: ports.Sources, Sinks: ports.Sinks, LongestPacket: int(cut.full), MeanPacket: cut.mean(), Finite: true,
+		Name: s.Pattern, Sources: ports.Sources, Sinks: ports.Sinks, ShortestPacket: int(cut.last), LongestPacket: int(cut.full), MeanPacket: cut.mean(), Finite: true,
 	}}
 	switch s.Pattern {
 	case ringAllgather:
