@@ -45,7 +45,7 @@ func (r *run) filling(s *series) bool {
 		flits = max(flits, s.bulk)
 	}
 	building := r.now < leastBursts*r.profile.Memory || float64(r.now) < (leastTrains+atEachRouter*s.routers)*flits/r.facts.Capacity
-	return float64(r.now) < 2*s.passage || building && r.job.Load < r.facts.Capacity
+	return float64(r.now) < 2*s.crossing || (building || float64(r.now) < 2*s.passage) && r.job.Load < r.facts.Capacity
 }
 
 const leastTrains = 4
