@@ -52,15 +52,20 @@ func checkIndex(path string) error {
 	return nil
 }
 
-// checkUnit refuses a trace with lengths if a comment or title says that they are in bytes or bits, and nothing there speaks of flits.
+// checkUnit refuses a trace with lengths if a comment or title gives them in bytes or bits, unless its header says flits.
 func checkUnit(path string, top []sheet.Note) error {
-	if slices.ContainsFunc(top, func(n sheet.Note) bool { return strings.Contains(strings.ToLower(n.Text), "flit") }) {
+	if len(top) == 0 || strings.Contains(strings.ToLower(top[len(top)-1].Text), "flit") {
 		return nil
 	}
-	otherUnit := regexp.MustCompile(`(?i)\b(size|length|len)s?( is| are| given)*( in |_| ?[(\[:=] ?(in )?)(byte|bit)s?\b`)
+	const (
+		whose = `(?:^|[#:,;(.]|\b(?:packet|pkt|message|the|all|and|dst|dest|destination))[ \t_]*` // and not that of a cache line, say
+		size  = `(?:size|length|len)s?(?: of| an?| each| the| packets?| messages?| is| are| given)*`
+		unit  = `(?: in |_| ?[(\[:=] ?(?:in )?)(?:byte|bit)s?\b`
+	)
+	otherUnit := regexp.MustCompile("(?i)" + whose + "(" + size + unit + ")")
 	for _, n := range top {
-		if words := otherUnit.FindString(n.Text); words != "" {
-			return setting.LineErrorf(path, n.Line, "says %q, but lengths are read as flits; turn them into flits, and head that column flits", words)
+		if words := otherUnit.FindStringSubmatch(n.Text); words != nil {
+			return setting.LineErrorf(path, n.Line, "says %q, but lengths are read as flits; turn them into flits, and head that column flits", words[1])
 		}
 	}
 	return nil

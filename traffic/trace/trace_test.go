@@ -377,9 +377,12 @@ func TestLengthsThatAreSaidToBeBytesAreRefused(t *testing.T) {
 	for text, refused := range map[string]bool{
 		"# size in bytes\ntick,src,dst,size\n0,1,2,64\n":                    true,
 		"Run 7: lengths are given in bits\ntime,from,to,length\n0,1,2,64\n": true,
+		"# packet_size in bytes (flits have 16)\n0,1,2,64\n":                true,
+		"# size of each packet in bytes\n0,1,2,64\n":                        true,
+		"# cache line size in bytes: 64\n0,1,2,4\n":                         false,
 		"# size (bytes)\n0,1,2,64\n":                                        true,
 		"# size in bytes\ntick,src,dst\n0,1,2\n":                            false,
-		"# was size in bytes\ntick,src,dst,flits\n0,1,2,4\n":                false,
+		"# size in bytes, converted\ntick,src,dst,flits\n0,1,2,4\n":         false,
 		"# line size 64 bytes\ntick,src,dst,size\n0,1,2,4\n":                false,
 	} {
 		_, err := trace.CSV(testnet.File(t, text), testnet.Square(16), 8, true)
