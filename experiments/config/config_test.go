@@ -352,6 +352,7 @@ func TestFilesAreFoundBesideTheConfigAndKnownByContent(t *testing.T) {
 func TestMatrixLabelsFindTheirNodes(t *testing.T) {
 	for _, c := range []struct{ network, labels, want string }{ // the first label sends to the second
 		{"edges: [1-2, 2-3], terminals: [3, 2, 1]", "1,2,3", "2→1"},
+		{"edges: [01-02, 02-03], terminals: ['03', '02', '01']", "01,02,03", "2→1"},
 		{"edges: [10-20, 20-30], terminals: [20, 30, 10]", "10,20,30", "2→0"},
 		{"edges: [0-1, 1-2, 2-3], terminals: [3, 2, 0]", "0,1,2", "0→1"},
 		{"edges: [a-b, b-c], terminals: [a, a, c]", "a,b,c", `"b" as source 1, but that node has no active port`},

@@ -54,7 +54,7 @@ func (c *Custom) wire(g *listedGraph, edges []edge) error {
 		var pair [2]int32
 		for side, name := range e.ends {
 			var known bool
-			if pair[side], known = g.Find(name); !known {
+			if pair[side], known = g.find(name); !known {
 				return c.errorf(e.line, "the edge %s: %s", e, g.unknown(name))
 			}
 		}
@@ -90,7 +90,7 @@ func (c *Custom) attachTerminals(g *listedGraph) error {
 	}
 	for port, text := range c.Terminals {
 		name, delay, err := g.cutDelay(text)
-		router, known := g.Find(name)
+		router, known := g.find(name)
 		switch {
 		case err != nil:
 			return setting.Errorf("terminals", "%v", err)
@@ -112,7 +112,7 @@ func (c *Custom) checkConnected(g *listedGraph, edges []edge) error {
 		}
 		pair, line := []string{g.names[0], g.names[apart]}, 0
 		if i := slices.IndexFunc(edges, func(e edge) bool {
-			return slices.ContainsFunc(e.ends[:], func(name string) bool { router, _ := g.Find(name); return int(router) == apart })
+			return slices.ContainsFunc(e.ends[:], func(name string) bool { router, _ := g.find(name); return int(router) == apart })
 		}); i >= 0 {
 			line = edges[i].line
 		}

@@ -41,8 +41,8 @@ func numberedNodes(count int) *nodes {
 	return n
 }
 
-// Find implements fault.Named. A number may be spelt in any way, such as 3.0.
-func (n *nodes) Find(name string) (router int32, known bool) {
+// find returns the node with a name. A number may be spelt in any way, such as 3.0.
+func (n *nodes) find(name string) (router int32, known bool) {
 	if router, known = n.number[name]; known {
 		return router, true
 	}
@@ -50,6 +50,17 @@ func (n *nodes) Find(name string) (router int32, known bool) {
 		router, known = n.number[strconv.Itoa(number)]
 	}
 	return router, known
+}
+
+// Find implements fault.Named.
+func (n *nodes) Find(name string) (router int32, known bool) {
+	router, known = n.find(name)
+	return router, known && !n.mayBeBinary(name)
+}
+
+func (n *nodes) mayBeBinary(name string) bool {
+	number, binary := sheet.Binary(name, len(n.names))
+	return binary && number > 1 && !n.spells(name)
 }
 
 // spells reports whether a name is written just as the network's own lists have it.
@@ -70,10 +81,10 @@ func (n *nodes) unknown(name string) string {
 
 // read returns the node that a cell names. If there is none, the reader fails.
 func (n *nodes) read(r *sheet.Reader, name []byte, about func() string) int32 {
-	router, known := n.Find(string(name))
+	router, known := n.find(string(name))
 	if !known {
 		r.Failf("%s: %s", about(), n.unknown(string(name)))
-	} else if number, binary := sheet.Binary(string(name), len(n.names)); binary && number > 1 && !n.spells(string(name)) {
+	} else if n.mayBeBinary(string(name)) {
 		r.Failf("%s: node %s may be in binary; write numbers in decimal, without leading zeros", about(), name)
 	}
 	return router
@@ -89,7 +100,7 @@ func (n *nodes) split(item string) []string {
 		var parts []string
 		for _, name := range names {
 			number, err := strconv.Atoi(name)
-			if _, known := n.Find(name); known || err == nil && number < 0 {
+			if _, known := n.find(name); known || err == nil && number < 0 {
 				parts = append(parts, name)
 			} else {
 				parts = append(parts, strings.Split(name, between)...)

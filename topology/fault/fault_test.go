@@ -137,6 +137,7 @@ func TestBadFaults(t *testing.T) {
 		"crossbar ports=1000000000 faults.random_channels=1":     "from 0 to 0",
 		"benes ports=8 routing=scheduled faults.switches=1":      "write adaptive or random",
 		"custom edges=s1-s2 faults.channels=s0-s1":               `"s0" is not among the nodes`,
+		"custom edges=0-1,1-2,2-3,3-10 faults.switches=010":      `"010" is not among the nodes`,
 		"custom edges=a-b faults.switches=c":                     "from a to b",
 		"hypercube ports=1099511627776 faults.random_channels=1": "too large",
 	} {

@@ -17,7 +17,7 @@ import (
 // Named is implemented by wirings whose routers have names. Faults then use these, not numbers.
 type Named interface {
 	Names() []string
-	// Find returns the router that has a name, in any spelling of a number.
+	// Find returns the router that has a name, in any spelling of a number that cannot be taken for binary.
 	Find(name string) (router int32, known bool)
 }
 

@@ -54,7 +54,7 @@ func IsBadInput(err error) bool {
 func Nearest(word string, known []string) string {
 	const longest = 64 // keeps the comparison quick on absurd input
 	word = strings.ToLower(word[:min(len(word), longest)])
-	if slices.Contains(known, "ports") && slices.Contains([]string{"inputs", "sources", "nodes", "terminals", "size"}, word) {
+	if slices.Contains(known, "ports") && slices.Contains([]string{"inputs", "sources", "nodes", "terminals"}, word) {
 		return "ports"
 	}
 	nearest, least := "", 0

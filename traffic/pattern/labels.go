@@ -94,8 +94,8 @@ func placesOf(names []string) map[string]int32 {
 // arrange returns the ports of a matrix's rows and columns, either of which may have no labels.
 // Rows with other names are the ports in order.
 func arrange(down, across []string, ports traffic.Ports) (rows, columns order, err error) {
-	down, across = lower(down), lower(across)
-	nodes := lower(ports.Names)
+	down, across = folded(down), folded(across)
+	nodes := folded(ports.Names)
 	names := nodes[:min(len(nodes), ports.Sources)]
 	rows, columns = orderOf(down, names), orderOf(across, names)
 	if rows == nil && !slices.IsSorted(columns) || columns == nil && !slices.IsSorted(rows) {
@@ -146,11 +146,15 @@ func countsPorts(labels []string, o order) bool {
 	return len(offsets) == 1 && (offsets[0] || offsets[1])
 }
 
-func lower(labels []string) (lowered []string) {
+// folded spells names in lower case, and each number in one way.
+func folded(labels []string) (names []string) {
 	for _, label := range labels {
-		lowered = append(lowered, strings.ToLower(label))
+		if number, err := strconv.ParseFloat(label, 64); err == nil && math.Abs(number) < 1<<53 {
+			label = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		names = append(names, strings.ToLower(label))
 	}
-	return lowered
+	return names
 }
 
 // isTotal reports whether a label is that of a spreadsheet's row or column of sums. Some
