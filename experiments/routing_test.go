@@ -172,3 +172,11 @@ func TestALinkTakesNoPacketInTheTickOfItsFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestBoundedVirtualOutputQueuesFavourNoSource(t *testing.T) {
+	const config = "{networks: [omega ports=8 queues=voq buffer_flits=2], traffic: {packet_flits: 1}, load: 1, run: {warmup_ticks: 1000, measure_ticks: 100000}}"
+	study, _ := run(t, parse(t, config), experiments.Options{})
+	if fairness := study.Curves[0].Points[0].Result.Fairness; fairness < 0.99998 {
+		t.Errorf("fairness is %g", fairness)
+	}
+}

@@ -1,8 +1,6 @@
 package queued
 
 import (
-	"slices"
-
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
 	"dualnet/topology/random"
@@ -27,7 +25,7 @@ type packet struct {
 }
 
 // event is something that happens in a tick. Within one, ports wake first, then events happen in
-// an order that favours none, and last the routers with virtual output queues match.
+// random order, and last the routers with virtual output queues match.
 type event struct {
 	packet *packet
 	index  int32
@@ -151,22 +149,9 @@ func (e *engine) finishTick() {
 	}
 }
 
-// jumble starts a list at a random place and in a random direction, so that each of two comes first half the
-// time. That is quicker than a shuffle. With virtual output queues, iSLIP sees to fairness.
-func jumble[T any](e *engine, list []T) {
-	if len(list) < 2 || e.voq {
-		return
-	}
-	draw := e.orders.IntN(2 * len(list))
-	slices.Reverse(list[:draw/2])
-	if slices.Reverse(list[draw/2:]); draw%2 == 1 {
-		slices.Reverse(list)
-	}
-}
-
 func (e *engine) serveWoken(ports []int32) {
 	if e.bounded { // or else sources do not meet until their packets arrive
-		jumble(e, ports)
+		random.Shuffle(&e.orders, ports)
 	}
 	for i, port := range ports {
 		if i%fetchAhead == 0 && e.cold() {
@@ -177,7 +162,13 @@ func (e *engine) serveWoken(ports []int32) {
 }
 
 func (e *engine) handleAll(events []event) {
-	jumble(e, events)
+	if events[0].kind == failure { // it was scheduled first, and nothing may come before it
+		e.reroute()
+		events = events[1:]
+	}
+	if e.bounded || !e.voq { // or else iSLIP settles all ties
+		random.Shuffle(&e.orders, events)
+	}
 	e.holding = e.banks != nil && *e.settings.Combining
 	for i := range events {
 		if i%fetchAhead == 0 && e.cold() {
@@ -211,7 +202,6 @@ func (e *engine) handle(ev *event) {
 	case reply:
 		e.returnReply(ev.packet)
 	case failure:
-		e.reroute()
 	}
 }
 
