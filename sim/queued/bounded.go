@@ -149,10 +149,16 @@ func (e *engine) lookAhead(p *packet, at int32) *departure {
 	return d
 }
 
-// chooseBounded prefers the queue with the most room. Where there is an escape, a packet may
+// chooseBounded prefers the queue with the most room or, of virtual output queues, which never have an
+// escape, that and the least backlog at its output. Where there is an escape, a packet may
 // join another queue only if it cannot be stuck there behind others with its tail outside.
 func (e *engine) chooseBounded(p *packet, link *fabric.Link) *fabric.Step {
-	filled := func(step *fabric.Step) int64 { return e.filled(step, link.Input) }
+	filled := func(step *fabric.Step) int64 {
+		if e.weighsOutputs {
+			return e.backlog(step) + e.filled(step, link.Input)
+		}
+		return e.filled(step, link.Input)
+	}
 	if e.guide.Fanned() {
 		if step := e.guide.Draw(e.guide.Fan(link.Router, p.trip), &e.stream, filled); step != nil {
 			return step

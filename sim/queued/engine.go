@@ -3,6 +3,7 @@ package queued
 import (
 	"dualnet/sim"
 	"dualnet/sim/internal/fabric"
+	"dualnet/topology"
 	"dualnet/topology/random"
 	"dualnet/traffic"
 )
@@ -58,18 +59,20 @@ type engine struct {
 	orders    random.Stream
 	now       int64
 
-	queues      []queue
-	channels    []channel
-	firstSource int32 // the channel of source 0
-	outputs     slots // when each channel is free
-	packets     fabric.Pool[packet]
-	cargoes     fabric.Pool[cargo]
-	departures  fabric.Pool[departure]
-	served      []int32 // the queues that a credit gives room
-	bounded     bool    // queues
-	stores      bool    // store-and-forward
-	worms       bool    // wormhole
-	overload    overload
+	queues        []queue
+	channels      []channel
+	firstSource   int32 // the channel of source 0
+	outputs       slots // when each channel is free
+	packets       fabric.Pool[packet]
+	cargoes       fabric.Pool[cargo]
+	departures    fabric.Pool[departure]
+	served        []int32 // the queues that a credit gives room
+	bounded       bool    // queues
+	stores        bool    // store-and-forward
+	shuffles      bool    // a tick's events, unless iSLIP settles all ties
+	weighsOutputs bool    // bounded virtual output queues, and a routing that looks at their channels' backlogs
+	worms         bool    // wormhole
+	overload      overload
 	// While requests that can combine arrive, their routers' channels are held back, so that those of one tick meet.
 	holding bool
 	held    []int32
@@ -94,6 +97,9 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		firstSource: f.RouterChannels(), outputs: channelSlots(f, m.Timing.Period),
 		bounded: m.settings.BufferFlits > 0, stores: m.Setup.Flow.Switching == sim.StoreAndForward, worms: m.Setup.Flow.Switching == sim.Wormhole,
 	}
+	selection := e.guide.Traits.Selection
+	e.weighsOutputs = e.bounded && e.voq && selection != topology.Single && selection != topology.Random
+	e.shuffles = !e.voq || e.bounded && f.Routers > 1
 	e.layQueues()
 	e.fetcher.always = len(e.channels) >= cached || e.guide.Tabulated()
 	e.overload = newOverload(m, m.queues()+int64(f.Sources))
@@ -150,7 +156,7 @@ func (e *engine) finishTick() {
 }
 
 func (e *engine) serveWoken(ports []int32) {
-	if e.bounded { // or else sources do not meet until their packets arrive
+	if e.bounded && e.shuffles { // or else sources do not meet until their packets arrive
 		random.Shuffle(&e.orders, ports)
 	}
 	for i, port := range ports {
@@ -166,7 +172,7 @@ func (e *engine) handleAll(events []event) {
 		e.reroute()
 		events = events[1:]
 	}
-	if e.bounded || !e.voq { // or else iSLIP settles all ties
+	if e.shuffles {
 		random.Shuffle(&e.orders, events)
 	}
 	e.holding = e.banks != nil && *e.settings.Combining

@@ -110,7 +110,7 @@ func (e *engine) pop(q *queue) *packet {
 
 // addWaiting leaves out the channels of bounded pooled queues, where none would look, and a large network would miss the cache.
 func (e *engine) addWaiting(c, flits int32) {
-	if !e.bounded || !e.pooled(c) {
+	if !e.bounded || !e.pooled(c) || e.weighsOutputs {
 		e.channels[c].waiting += int64(flits)
 	}
 }

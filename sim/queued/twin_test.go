@@ -168,17 +168,18 @@ func TestBurstsMatchAFlitByFlitTwin(t *testing.T) {
 }
 
 func TestABoundThatIsNeverReachedChangesNothing(t *testing.T) {
-	for _, queues := range []string{"output", "voq"} {
+	// Bounded queues choose their way a router earlier, which costs an adaptive routing a little.
+	for queues, tolerance := range map[string]float64{"omega queues=output": 0.005, "omega queues=voq": 0.005, "clos queues=voq": 0.06} {
 		var latency [2]float64
 		for i, size := range []int{0, 1_000_000} {
-			test := newRig(t, "omega ports=16 queues=%s traffic.packet_flits=8", queues)
+			test := newRig(t, "%s ports=16 traffic.packet_flits=8", queues)
 			test.Spec = &queued.Settings{BufferFlits: size}
 			records, _ := test.Play(test.Packets(0.6, 40_000))
 			for _, r := range records {
 				latency[i] += float64(r.Arrived-r.Packet.Created) / float64(len(records))
 			}
 		}
-		if math.Abs(latency[1]/latency[0]-1) > 0.005 {
+		if math.Abs(latency[1]/latency[0]-1) > tolerance {
 			t.Errorf("%s: latency is %.2f without a bound, and %.2f with one", queues, latency[0], latency[1])
 		}
 	}
