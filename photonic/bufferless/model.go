@@ -81,7 +81,9 @@ func (m *model) ticksFor(flits float64) float64 {
 func (m *model) Facts() sim.Facts {
 	profile := m.setup.Traffic
 	capacity := profile.MeanPacket / m.packetTicks()
-	if !m.Slotted && !profile.OneLength() { // some sizes may fill their last period
+	if !m.Slotted && profile.Lengths != nil {
+		capacity = profile.MeanPacket / profile.MeanOf(m.ticksFor)
+	} else if !m.Slotted && !profile.OneLength() { // some sizes may fill their last period
 		capacity = float64(m.Lanes) * float64(m.PortsPerNode) / float64(m.Period)
 	}
 	facts := sim.Facts{Bytes: int64(min(m.bytes(), 1<<60)), Capacity: capacity, Slot: m.SlotTicks(), AckTicks: int64(*m.settings.Retry.AckTicks)}

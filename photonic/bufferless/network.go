@@ -68,9 +68,9 @@ func Place(network *topology.Network, column int) (stage, layer int) {
 type extent struct{ routers, links int64 }
 
 // survey returns the longest of a network's paths, and whether all are alike. In a large network
-// it looks only at a spread of them, with the first, middle and last ports among their ends.
+// it looks only at a spread of them, with the first, middle and last ports among their ends, and at those from port 0.
 func survey(network *topology.Network, routerTicks, linkTicks int64) (longest extent, alike bool) {
-	const fewPorts, samples, mostSteps = 64, 16, 1 << 20
+	const fewPorts, samples, mostSinks, mostSteps = 64, 16, 1 << 14, 1 << 20
 	ends := func(ports int) []int {
 		list := []int{ports - 1, ports / 2}
 		count := ports
@@ -87,18 +87,25 @@ func survey(network *topology.Network, routerTicks, linkTicks int64) (longest ex
 	guide, size := medium.NewGuide(&medium.Config{Network: &whole}), network.Wiring.Size()
 	flight := func(e extent) int64 { return e.routers*routerTicks + e.links*linkTicks }
 	alike, steps := size.Layered, int64(0)
+	look := func(src, dst int) {
+		if steps > mostSteps {
+			return
+		}
+		path := walk(guide, network.Wiring, src, dst, mostSteps)
+		alike = alike && (steps == 0 || path == longest)
+		if steps == 0 || flight(path) > flight(longest) {
+			longest = path
+		}
+		steps += path.routers + 1
+	}
 	for _, dst := range ends(size.Sinks) {
 		for _, src := range ends(size.Sources) {
-			if steps > mostSteps {
-				return longest, alike
-			}
-			path := walk(guide, network.Wiring, src, dst, mostSteps)
-			alike = alike && (steps == 0 || path == longest)
-			if steps == 0 || flight(path) > flight(longest) {
-				longest = path
-			}
-			steps += path.routers + 1
+			look(src, dst)
 		}
+	}
+	// Evenly spaced ports may all lie in one column of a grid.
+	for i := 0; !size.Layered && size.Sinks > fewPorts && i < min(size.Sinks, mostSinks) && steps <= mostSteps; i++ {
+		look(0, (size.Sinks/2+i)%size.Sinks)
 	}
 	return longest, alike
 }

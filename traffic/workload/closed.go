@@ -34,6 +34,7 @@ func (s *Settings) planClosedLoop(ports traffic.Ports, where pattern.Pattern) (t
 		return nil, err
 	}
 	profile := &requests.profile
+	profile.ShortestPacket = min(int(profile.Shortest()), s.ReplyFlits)
 	profile.LongestPacket, profile.MeanPacket = max(profile.LongestPacket, s.ReplyFlits), (profile.MeanPacket+float64(s.ReplyFlits))/2
 	profile.Lengths = nil // they would leave out the replies
 	profile.Closed, profile.Transaction, profile.Memory = true, "round_trip", int64(s.ServiceTicks+s.ThinkTicks)
