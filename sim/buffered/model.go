@@ -1,6 +1,7 @@
 package buffered
 
 import (
+	"fmt"
 	"math"
 	"unsafe"
 
@@ -116,7 +117,12 @@ func (m *model) Facts() sim.Facts {
 		// The inputs at the edge of a mesh have no link, and so no buffer.
 		buffers = min(buffers, float64(channels.Int64())+float64(m.network.Wiring.Size().Sources))
 	}
+	var caution string
+	if int64(m.vcs) < m.Period && !m.whole {
+		caution = fmt.Sprintf("a worm moves one flit a period, so %d virtual channels use only %[1]d of a channel's %d ticks; write vcs: %[2]d, unless that is meant", m.vcs, m.Period)
+	}
 	return sim.Facts{
+		Caution:       caution,
 		Bytes:         fabric.Whole(m.bytes()),
 		BufferedFlits: fabric.Whole(buffers * float64(m.vcs) * float64(m.buffer) * float64(m.Lanes)),
 		Capacity:      m.Capacity(m.profile),

@@ -111,10 +111,38 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 			timing.Link, delay, longestDelay)
 	}
 	m.reach = m.reachOf(length)
-	if flit, credit := m.delays(length, false, false); int64(m.vcs)*int64(m.buffer)*m.Period < flit+credit {
-		m.linkShare = float64(m.vcs) * float64(m.buffer) * float64(m.Period) / float64(flit+credit)
-	}
+	m.linkShare = m.shareOfLink(length, setup.Flow.Switching)
 	return m, nil
+}
+
+// shareOfLink returns sim.Facts.LinkShare, given the longest link's length.
+func (m *model) shareOfLink(length int64, switching sim.Switching) float64 {
+	loop := func(length int64) float64 {
+		flit, credit := m.delays(length, false, false)
+		return float64(flit + credit)
+	}
+	vcs, buffer, period := float64(m.vcs), float64(m.buffer), float64(m.Period)
+	share := min(1, vcs*buffer*period/loop(length))
+	if m.profile.OneLength() {
+		flits := m.Periods(m.profile.MeanPacket)
+		sending, held := flits*period, loop(length)+(flits-1)*period // ticks, of a link and of a whole packet's room
+		if switching == sim.StoreAndForward {
+			held += (flits - 1) * period
+		}
+		ofPackets := vcs * math.Floor(buffer/flits) * sending / held
+		if !m.whole { // a source sends one worm at a time
+			stalls, _ := m.Stalls(1, 2, flits, m.buffer, int64(loop(1)))
+			ofPackets = sending / (sending + stalls)
+		}
+		const noticeable = 0.85 // the default buffers lose less
+		if ofPackets < noticeable || share < 1 {
+			share = min(share, ofPackets)
+		}
+	}
+	if share == 1 {
+		return 0
+	}
+	return share
 }
 
 // longestLink returns the greatest End.Length among the first links. It is quick at any size.
