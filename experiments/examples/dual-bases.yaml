@@ -1,4 +1,5 @@
 # K2 on its three bases, each cut to 49 ports, whole and with one failed channel.
+# The second path of each pair takes over at no cost, so the curves with a fault hide those without.
 name: dual-bases
 networks:
   - {name: K2, topology: dual, p: 4, stages: 2, base: [digraph, graph, packed]}

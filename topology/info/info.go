@@ -4,6 +4,7 @@ package info
 import (
 	"fmt"
 	"io"
+	"math"
 	"math/big"
 	"strings"
 	"text/tabwriter"
@@ -71,6 +72,10 @@ func Of(name string, network *topology.Network) Summary {
 		s.Degree, s.DegreeBounds = settle(structure.Degree)
 		s.Diameter, s.DiameterBounds = settle(structure.Diameter)
 		s.MeanDistance, s.MeanDistanceBounds = settle(structure.MeanDistance)
+		if s.MeanDistance != nil { // or a formula may give 2.9999999999999996
+			const steps = 1e12
+			s.MeanDistance = new(math.Round(*s.MeanDistance*steps) / steps)
+		}
 		s.Bisection, s.BisectionBounds = settle(structure.Bisection)
 		s.Connectivity, s.ConnectivityBounds = settle(structure.Connectivity)
 	}
