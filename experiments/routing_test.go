@@ -180,3 +180,13 @@ func TestBoundedVirtualOutputQueuesFavourNoSource(t *testing.T) {
 		t.Errorf("fairness is %g", fairness)
 	}
 }
+
+// Between its ends lies the bottom of the up*/down* order, so that an escape would go all the way round.
+func TestALoneFlowKeepsToItsShortestPath(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "trace.csv")
+	check(t, os.WriteFile(trace, []byte(strings.Repeat("0,2,4,8\n", 20)), 0o666))
+	study, _ := run(t, parse(t, fmt.Sprintf("{networks: [{topology: custom, edges: [0-1, 1-2, 2-3, 3-4, 4-5, 5-0]}], traffic: {trace: %q}}", trace)), experiments.Options{})
+	if hops := study.Curves[0].Points[0].Result.HopsMean; hops != 3 {
+		t.Errorf("its packets pass %g routers", hops)
+	}
+}

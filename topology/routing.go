@@ -62,6 +62,8 @@ type Traits struct {
 	Selection Selection
 	// ByClass has Weighted hops that all take one link count only the flits of their own classes.
 	ByClass bool
+	// Strays is true if an escape step may leave the shortest paths, and is then worth putting off.
+	Strays bool
 	// DeadlockFree is a claim that the conformance tests check. Engines watch the others for deadlock.
 	DeadlockFree bool
 }

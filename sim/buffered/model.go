@@ -31,6 +31,8 @@ type rules struct {
 	vcAllocator, switchAllocator allocator
 
 	least int32 // the credits that a wormhole VC must have to be granted
+
+	patience int64 // for which a head puts off an escape that strays; 0 if none can
 }
 
 // allocator is an Allocator. iSLIP is the output-first one with iterations and without priorities.

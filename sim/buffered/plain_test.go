@@ -20,6 +20,7 @@ type plain struct {
 	switching sim.Switching
 	ports     *fabric.Ports
 	seed      random.Stream
+	patience  int64
 	nodes     []*plainNode // routers, then sources
 	events    map[int64][]func()
 	now       int64
@@ -83,7 +84,7 @@ func newPlain(p *planned, env sim.Env) *plain {
 	network := p.model.network
 	e := &plain{
 		Settings: p.settings, Timing: fabric.NewTiming(p.setup), network: network, switching: p.setup.Flow.Switching,
-		seed: random.New(env.Seed, "routers"), events: map[int64][]func(){},
+		seed: random.New(env.Seed, "routers"), patience: p.model.patience, events: map[int64][]func(){},
 	}
 	e.ports = fabric.NewPorts(fabric.New(network), e.Timing, env.Terminals.Station())
 	size := network.Wiring.Size()
@@ -251,6 +252,11 @@ func escapes(hops []topology.Hop) bool {
 	return slices.ContainsFunc(hops, func(h topology.Hop) bool { return h.Escape })
 }
 
+func strays(hop topology.Hop, hops []topology.Hop) bool {
+	usual := slices.DeleteFunc(slices.Clone(hops), func(h topology.Hop) bool { return h.Escape })
+	return len(usual) > 0 && !slices.ContainsFunc(usual, func(h topology.Hop) bool { return h.Output == hop.Output && h.Branch == hop.Branch })
+}
+
 // narrow makes the choices that are made once at each router.
 func (e *plain) narrow(n *plainNode, p *plainPacket, hops []topology.Hop) []topology.Hop {
 	switch selection := e.routing().Traits().Selection; {
@@ -332,7 +338,7 @@ func (e *plain) offer(n *plainNode, b *plainBuffer) (best topology.Hop, free []*
 	for _, hop := range b.hops {
 		vcs := e.grantable(n, b, hop)
 		switch {
-		case vcs == nil:
+		case vcs == nil || e.now < b.routedAt+e.patience && strays(hop, b.hops):
 		case free == nil || e.cost(n, hop) < e.cost(n, best):
 			best, free, ties = hop, vcs, 1
 		case e.cost(n, hop) == e.cost(n, best):

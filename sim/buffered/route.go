@@ -84,6 +84,7 @@ func (t *tile) lookAhead() {
 		}
 		var steps []fabric.Step
 		p := t.front(id)
+		t.noteRouting(vc)
 		if vc.left = p.Flits; t.guide.Escapes() {
 			steps = t.guide.Usual(t.node(id), p.trip())
 		}
@@ -92,6 +93,8 @@ func (t *tile) lookAhead() {
 			if steps = t.guide.Steps(t.node(id), p.trip()); len(steps) == 1 {
 				t.point(id, p, &steps[0], settled)
 				continue
+			} else if t.patience > 0 && fabric.HasEscape(steps) {
+				continue // aim knows which to put off
 			}
 		}
 		all = append(all, steps...)
@@ -126,6 +129,7 @@ func (t *tile) aim(id inID) bool {
 	}
 	p, node := vc.front(), vc.node
 	vc.left = p.Flits
+	t.noteRouting(vc)
 	switch {
 	case t.guide.Fanned():
 		switch fan := t.guide.Fan(node, p.trip()); {
@@ -150,11 +154,18 @@ func (t *tile) aim(id inID) bool {
 		t.point(id, p, &steps[0], settled)
 		return true
 	}
-	escapes := fabric.HasEscape(steps)
+	escapes, until := fabric.HasEscape(steps), int64(never)
+	if escapes {
+		steps, until = t.putOff(vc, steps)
+	}
 	if t.choose(id, p, steps, escapes) {
 		return true
 	}
-	t.sleep(id, new(t.watchAll(steps, t.needs(vc, escapes))))
+	v := t.watchAll(steps, t.needs(vc, escapes))
+	if v.first = min(v.first, until); until != never && !v.sure {
+		t.setFarTimer(until, timer{id, lapse})
+	}
+	t.sleep(id, &v)
 	return false
 }
 

@@ -111,6 +111,7 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 			timing.Link, delay, longestDelay)
 	}
 	m.reach = m.reachOf(length)
+	m.patience = m.patienceOf(length)
 	m.linkShare = m.shareOfLink(length, setup.Flow.Switching)
 	return m, nil
 }

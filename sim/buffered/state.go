@@ -101,7 +101,7 @@ type inVC struct {
 	turn    outID // BookSim: the round-robin position among output VCs
 
 	line
-	freeAt int64 // when a source or a whole packet may follow the last, or a paced flit
+	freeAt int64 // when a source or a whole packet may follow the last, or a paced flit; or see noteRouting
 
 	node         int32
 	firstChannel uint32 // of its node

@@ -39,6 +39,7 @@ const (
 	ask                     // a head asks for a VC
 	resume                  // the VC may send again
 	timerKinds
+	lapse = timerKinds // a head loses patience; such timers are always far
 )
 
 type timer struct {
@@ -78,6 +79,7 @@ type tile struct {
 	vacancies []vacancy
 	outlines  []outline     // lookAhead's
 	foreseen  []fabric.Step // their steps
+	kept      []fabric.Step // putOff's
 
 	queues      []*queue
 	spareQueues []uint32
@@ -270,7 +272,11 @@ func (t *tile) ring(s *slot) {
 	if t.farAt <= t.now {
 		t.timers = t.far.Collect(t.now, t.timers[:0])
 		for _, timer := range t.timers {
-			s.timers[timer.kind] = append(s.timers[timer.kind], timer.vc)
+			if timer.kind == lapse {
+				t.losePatience(timer.vc)
+			} else {
+				s.timers[timer.kind] = append(s.timers[timer.kind], timer.vc)
+			}
 		}
 		t.farAt = t.far.Next()
 	}

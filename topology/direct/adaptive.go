@@ -85,6 +85,12 @@ type tabulatedEscaping struct {
 	upDown   *graph.UpDown
 }
 
+func (t *tabulatedEscaping) Traits() topology.Traits {
+	traits := t.escaping.Traits()
+	traits.Strays = true
+	return traits
+}
+
 // Touch implements topology.Tabulated.
 func (t *tabulatedEscaping) Touch(stops []topology.Stop) int {
 	var confined uint32 // few packets use up their returns
