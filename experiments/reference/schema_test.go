@@ -50,7 +50,7 @@ func TestSchemaTakesWhatTheProgramTakes(t *testing.T) {
 	}
 	for _, bad := range []string{
 		"load: 0.1", good + "lod: 1", good + "engine: slow", good + "ports: 4", good + "load: fast", good + "traffic: {packet_flits: 0}", good + "run: {precision: [2]}",
-		good + "traffic: {pattern: tornadoe}", good + "traffic: {pattern: shuffle+x}",
+		good + "traffic: {pattern: hurricane}", good + "traffic: {pattern: shuffle+x}",
 		"networks: [{topology: omega}]", "networks: [{topology: omega, ports: 16, dims: 4x4}]", "networks: [{topology: omega, ports: 16, routing: dor}]",
 		"networks: [{topology: omega, ports: 2.5}]", "networks: [{topology: omega, ports: 4, retry: {windw: 1}}]",
 	} {
