@@ -90,7 +90,7 @@ type Facts struct {
 	Capacity      float64 // the most flits a tick that one port can send
 	Slot          int64   // ticks between the instants at which packets can start; at least 1
 	AckTicks      int64   // for which a lost packet waits until its source knows; 0 if none does
-	// LinkShare is the most of its rate that the longest link can carry, if its buffers are too short for its credit loop; else 0.
+	// LinkShare is the most of its rate that the longest link, or a source's, can carry, if its buffers are too short for its credit loop; else 0.
 	LinkShare float64
 	// Caution names a setting whose effect would pass for the network's own, or is empty. It holds no figures, so that it is given once for a study.
 	Caution string

@@ -47,6 +47,6 @@ func (r *Runner) warn() {
 		}
 	}
 	if worst != "" {
-		r.Options.Log.Warn().Str("network", worst).Msgf("the buffers are shorter than the credit loop, so a link carries at most %.3g of its rate; raise buffer_flits, unless that is meant", least)
+		r.Options.Log.Warn().Str("network", worst).Msgf("the buffers are shorter than the credit loop, so some links carry at most %.3g of their rate; raise buffer_flits, unless that is meant", least)
 	}
 }

@@ -120,8 +120,8 @@ func (m *model) Facts() sim.Facts {
 		buffers = min(buffers, float64(channels.Int64())+float64(m.network.Wiring.Size().Sources))
 	}
 	var caution string
-	if int64(m.vcs) < m.Period && !m.whole {
-		caution = fmt.Sprintf("a worm moves one flit a period, so %d virtual channels use only %[1]d of a channel's %d ticks; write vcs: %[2]d, unless that is meant", m.vcs, m.Period)
+	if int64(m.vcs) < min(m.Period, mostVCs) && !m.whole && m.Periods(float64(m.profile.LongestPacket)) > 1 {
+		caution = fmt.Sprintf("a worm moves one flit a period, so with vcs: %d worms use only %[1]d of a channel's %d ticks; write vcs: %d, unless that is meant", m.vcs, m.Period, min(m.Period, mostVCs))
 	}
 	return sim.Facts{
 		Caution:       caution,

@@ -132,7 +132,7 @@ func (m *model) shareOfLink(length int64, switching sim.Switching) float64 {
 		}
 		ofPackets := vcs * math.Floor(buffer/flits) * sending / held
 		if !m.whole { // a source sends one worm at a time
-			stalls, _ := m.Stalls(1, 2, flits, m.buffer, int64(loop(1)))
+			stalls, _ := m.Stalls(1, 2, m.profile.MeanPacket, m.buffer, int64(loop(1)))
 			ofPackets = sending / (sending + stalls)
 		}
 		const noticeable = 0.85 // the default buffers lose less

@@ -52,20 +52,23 @@ func checkIndex(path string) error {
 	return nil
 }
 
-// checkUnit refuses a trace with lengths if a comment or title gives them in bytes or bits, unless its header says flits.
+// checkUnit refuses a trace with lengths if a comment or title gives them in bytes or bits, unless its header says flits, or a remark "in flits".
 func checkUnit(path string, top []sheet.Note) error {
-	if len(top) == 0 || strings.Contains(strings.ToLower(top[len(top)-1].Text), "flit") {
+	says := func(n sheet.Note, words string) bool { return strings.Contains(strings.ToLower(n.Text), words) }
+	if len(top) == 0 || says(top[len(top)-1], "flit") || slices.ContainsFunc(top, func(n sheet.Note) bool { return says(n, "in flits") }) {
 		return nil
 	}
 	const (
-		whose = `(?:^|[#:,;(.]|\b(?:packet|pkt|message|the|all|and|dst|dest|destination))[ \t_]*` // and not that of a cache line, say
+		whose = `(?:([a-z]+)[ _]|\b)`
 		size  = `(?:size|length|len)s?(?: of| an?| each| the| packets?| messages?| is| are| given)*`
 		unit  = `(?: in |_| ?[(\[:=] ?(?:in )?)(?:byte|bit)s?\b`
 	)
-	otherUnit := regexp.MustCompile("(?i)" + whose + "(" + size + unit + ")")
+	otherUnit, noPackets := regexp.MustCompile("(?i)"+whose+"("+size+unit+")"), strings.Fields("address block buffer cache file flit header line page word")
 	for _, n := range top {
-		if words := otherUnit.FindStringSubmatch(n.Text); words != nil {
-			return setting.LineErrorf(path, n.Line, "says %q, but lengths are read as flits; turn them into flits, and head that column flits", words[1])
+		for _, words := range otherUnit.FindAllStringSubmatch(n.Text, -1) {
+			if !slices.Contains(noPackets, strings.ToLower(words[1])) {
+				return setting.LineErrorf(path, n.Line, "says %q, but lengths are read as flits; turn them into flits, and head that column flits", words[2])
+			}
 		}
 	}
 	return nil

@@ -380,6 +380,8 @@ func TestLengthsThatAreSaidToBeBytesAreRefused(t *testing.T) {
 		"# packet_size in bytes (flits have 16)\n0,1,2,64\n":                true,
 		"# size of each packet in bytes\n0,1,2,64\n":                        true,
 		"# cache line size in bytes: 64\n0,1,2,4\n":                         false,
+		"# time in cycles / payload size in bytes\n0,1,2,64\n":              true,
+		"# lengths are in flits; size in bytes = 16 x flits\n0,1,2,4\n":     false,
 		"# size (bytes)\n0,1,2,64\n":                                        true,
 		"# size in bytes\ntick,src,dst\n0,1,2\n":                            false,
 		"# size in bytes, converted\ntick,src,dst,flits\n0,1,2,4\n":         false,
