@@ -135,8 +135,9 @@ func TestALinkTakesNoPacketInTheTickOfItsFailure(t *testing.T) {
 func TestALoneFlowKeepsToItsShortestPath(t *testing.T) {
 	trace := filepath.Join(t.TempDir(), "trace.csv")
 	check(t, os.WriteFile(trace, []byte(strings.Repeat("0,2,4,8\n", 20)), 0o666))
-	study, _ := run(t, parse(t, fmt.Sprintf("{networks: [{topology: custom, edges: [0-1, 1-2, 2-3, 3-4, 4-5, 5-0]}], traffic: {trace: %q}}", trace)), experiments.Options{})
-	if hops := study.Curves[0].Points[0].Result.HopsMean; hops != 3 {
-		t.Errorf("its packets pass %g routers", hops)
+	const config = "{networks: [{topology: custom, edges: [0-1, 1-2, 2-3, 3-4, 4-5, 5-0], escape_ticks: [auto, 0]}], traffic: {trace: %q}}"
+	study, _ := run(t, parse(t, fmt.Sprintf(config, trace)), experiments.Options{})
+	if patient, hasty := study.Curves[0].Points[0].Result.HopsMean, study.Curves[1].Points[0].Result.HopsMean; patient != 3 || hasty <= 3 {
+		t.Errorf("its packets pass %g routers, and %g if they do not wait", patient, hasty)
 	}
 }

@@ -45,6 +45,7 @@ type Settings struct {
 	VCs         int    `key:"vcs" min:"1" max:"128" derived:"2; 1 on a crossbar; more if the routing, or a way round faults, needs them" help:"Virtual channels at each router input."`
 	BufferFlits int    `key:"buffer_flits" min:"1" max:"1000000000" derived:"8, or two packets if that is more and the switching needs whole ones" help:"Buffer of each virtual channel, in each lane."`
 	Router      Router `key:"router" default:"ideal" choices:"ideal|booksim" help:"An ideal router is pipelined and leaves no bubbles. A booksim router has the stages, allocators and terminals of BookSim's input-queued router."`
+	EscapeTicks *int   `key:"escape_ticks" min:"0" max:"1000000000" derived:"four mean packets, or 32 flits if that is more, and a credit loop" help:"Ticks for which a head waits for a shortest path, before it may escape by a link that is on none. It applies to adaptive routing with an up*/down* escape."`
 	Pipeline
 }
 
@@ -72,8 +73,10 @@ func isPipelineKey(key string) bool {
 }
 
 // Ignores implements [sim.Spec].
-func (s *Settings) Ignores(key string, _ sim.Setup) string {
+func (s *Settings) Ignores(key string, setup sim.Setup) string {
 	switch {
+	case key == "escape_ticks" && !setup.Network.Routing.Traits().Strays:
+		return "applies only to adaptive routing with an up*/down* escape, as on a custom network"
 	case s.Router != BookSim && isPipelineKey(key):
 		return "applies only to router: booksim"
 	case s.Router == BookSim && key == "router_ticks":
@@ -111,7 +114,7 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 			timing.Link, delay, longestDelay)
 	}
 	m.reach = m.reachOf(length)
-	m.patience = m.patienceOf(length)
+	m.planPatience(s, length)
 	m.linkShare = m.shareOfLink(length, setup.Flow.Switching)
 	return m, nil
 }

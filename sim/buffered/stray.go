@@ -10,14 +10,17 @@ import (
 // An escape strays if it takes no link of a shortest path. A head puts it off, since most jams pass sooner than a
 // detour would, and detours crowd the root of an up*/down* tree. Any finite wait keeps the routing free of deadlock.
 
-// patienceOf returns rules.patience, given the longest link's length: the time of a few packets, and of their credits.
-func (m *model) patienceOf(length int64) int64 {
+// planPatience completes escape_ticks, given the longest link's length.
+func (m *model) planPatience(s *Settings, length int64) {
 	const packets, leastFlits = 4, 8
 	if !m.network.Routing.Traits().Strays {
-		return 0
+		return
 	}
-	flit, credit := m.delays(length, false, false)
-	return packets*int64(math.Ceil(max(leastFlits, m.profile.MeanPacket))) + flit + credit
+	if s.EscapeTicks == nil {
+		flit, credit := m.delays(length, false, false)
+		s.EscapeTicks = new(int(min(packets*math.Ceil(max(leastFlits, m.profile.MeanPacket))+float64(flit+credit), 1e9))) // as in its tag
+	}
+	m.patience = int64(*s.EscapeTicks)
 }
 
 // noteRouting starts the wait of a head that is being routed.
