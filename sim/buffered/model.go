@@ -90,6 +90,12 @@ func (r *rules) delays(length int64, fromSource, toSink bool) (flit, credit int6
 	return r.traversal + link, link + 1 + r.creditDelay
 }
 
+// creditLoop returns the ticks from spending a credit on a link between routers until it is back.
+func (r *rules) creditLoop(length int64) int64 {
+	flit, credit := r.delays(length, false, false)
+	return flit + credit
+}
+
 // reachOf returns the greatest delay of an event, in a network whose longest link has a length.
 func (r *rules) reachOf(length int64) int64 {
 	flit, credit := r.delays(length, false, false)

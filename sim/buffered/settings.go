@@ -115,27 +115,23 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 	}
 	m.reach = m.reachOf(length)
 	m.planPatience(s, length)
-	m.linkShare = m.shareOfLink(length, setup.Flow.Switching)
+	m.linkShare = m.shareOfLink(length)
 	return m, nil
 }
 
 // shareOfLink returns sim.Facts.LinkShare, given the longest link's length.
-func (m *model) shareOfLink(length int64, switching sim.Switching) float64 {
-	loop := func(length int64) float64 {
-		flit, credit := m.delays(length, false, false)
-		return float64(flit + credit)
-	}
-	vcs, buffer, period := float64(m.vcs), float64(m.buffer), float64(m.Period)
-	share := min(1, vcs*buffer*period/loop(length))
+func (m *model) shareOfLink(length int64) float64 {
+	vcs, buffer, period, loop := float64(m.vcs), float64(m.buffer), float64(m.Period), float64(m.creditLoop(length))
+	share := min(1, vcs*buffer*period/loop)
 	if m.profile.OneLength() {
 		flits := m.Periods(m.profile.MeanPacket)
-		sending, held := flits*period, loop(length)+(flits-1)*period // ticks, of a link and of a whole packet's room
-		if switching == sim.StoreAndForward {
+		sending, held := flits*period, loop+(flits-1)*period // ticks, of a link and of a whole packet's room
+		if m.store {
 			held += (flits - 1) * period
 		}
 		ofPackets := vcs * math.Floor(buffer/flits) * sending / held
 		if !m.whole { // a source sends one worm at a time
-			stalls, _ := m.Stalls(1, 2, m.profile.MeanPacket, m.buffer, int64(loop(1)))
+			stalls, _ := m.Stalls(1, 2, m.profile.MeanPacket, m.buffer, m.creditLoop(1))
 			ofPackets = sending / (sending + stalls)
 		}
 		const noticeable = 0.85 // the default buffers lose less

@@ -17,8 +17,7 @@ func (m *model) planPatience(s *Settings, length int64) {
 		return
 	}
 	if s.EscapeTicks == nil {
-		flit, credit := m.delays(length, false, false)
-		s.EscapeTicks = new(int(min(packets*math.Ceil(max(leastFlits, m.profile.MeanPacket))+float64(flit+credit), 1e9))) // as in its tag
+		s.EscapeTicks = new(int(min(packets*math.Ceil(max(leastFlits, m.profile.MeanPacket))+float64(m.creditLoop(length)), 1e9))) // as in its tag
 	}
 	m.patience = int64(*s.EscapeTicks)
 }

@@ -60,6 +60,5 @@ func (t *tile) lightest(p *packet, steps []fabric.Step) (best *fabric.Step) {
 // underWay returns the credits that a stream spends on n VCs of a step without any queue: those of its round trip.
 // It is at most half of them, so that a jam shows on a long link too.
 func (t *tile) underWay(step *fabric.Step, n uint8) int64 {
-	flit, credit := t.delays(int64(t.fabric.Links[step.Link].Length), false, false)
-	return min(flit+credit, int64(n)*int64(t.buffer)/2)
+	return min(t.creditLoop(int64(t.fabric.Links[step.Link].Length)), int64(n)*int64(t.buffer)/2)
 }

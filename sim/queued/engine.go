@@ -169,7 +169,7 @@ func (e *engine) serveWoken(ports []int32) {
 
 func (e *engine) handleAll(events []event) {
 	if events[0].kind == failure { // it was scheduled first, and nothing may come before it
-		e.reroute()
+		e.handle(&events[0])
 		events = events[1:]
 	}
 	if e.shuffles {
@@ -208,6 +208,7 @@ func (e *engine) handle(ev *event) {
 	case reply:
 		e.returnReply(ev.packet)
 	case failure:
+		e.reroute()
 	}
 }
 

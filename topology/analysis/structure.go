@@ -105,12 +105,7 @@ func (s *Structure) search(g *graph.Graph, symmetric bool) {
 }
 
 // stronglyConnected reports whether each router can reach every other, as one in a level of stages cannot.
-func stronglyConnected(g *graph.Graph) bool {
-	reachesAll := func(arcs [][]graph.Arc) bool {
-		return !slices.Contains(new(graph.Search).Run(arcs, 0).Distance, graph.None)
-	}
-	return reachesAll(g.Out) && reachesAll(g.In)
-}
+func stronglyConnected(g *graph.Graph) bool { return slices.Max(g.Components()) == 0 }
 
 // hostsOf lists the routers that have a source, those that have a sink, and those that have either.
 func hostsOf(g *graph.Graph) (senders, receivers, hosts []int32) {

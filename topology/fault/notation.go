@@ -173,8 +173,8 @@ func (n notation) channel(text string) ([]topology.Link, error) {
 	if !found {
 		return n.pair(text)
 	}
-	for i := len(text) - 1; i > len(node); i-- { // a name may itself hold a /
-		if _, err := n.router(text[:i]); text[i] == '/' && err == nil {
+	for i := strings.LastIndex(text, "/"); i > len(node); i = strings.LastIndex(text[:i], "/") { // a name may itself hold a /
+		if _, err := n.router(text[:i]); err == nil {
 			return n.output(text[:i], text[i+1:])
 		}
 	}
