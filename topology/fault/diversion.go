@@ -134,15 +134,19 @@ func (d *diversion) clear(at topology.Node, sink int) bool {
 }
 
 // dropBlocked removes the hops from first on that do not lead to the sink any more, and reports
-// whether they included an escape hop.
+// whether they included an escape hop. If only escapes are left it removes those too, since a packet
+// may return from one to its shortest paths, and so to the fault.
 func (d *diversion) dropBlocked(at topology.Node, sink int, hops []topology.Hop, first int) (_ []topology.Hop, lostEscape bool) {
-	kept := hops[:first]
+	kept, usual := hops[:first], false
 	for _, hop := range hops[first:] {
 		if router, open := d.follow(at, &hop); open && (router == topology.ToSink || d.around.Reaches(router, sink)) {
-			kept = append(kept, hop)
+			kept, usual = append(kept, hop), usual || !hop.Escape
 		} else if hop.Escape {
 			lostEscape = true
 		}
+	}
+	if !usual {
+		return hops[:first], false
 	}
 	return kept, lostEscape
 }

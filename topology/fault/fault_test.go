@@ -51,6 +51,21 @@ func TestOnlyStoppedPacketsAreDiverted(t *testing.T) {
 	}
 }
 
+// Whole packets may return from an escape to their shortest paths, which lead back to the fault.
+func TestALonePacketMeetsAFaultOnce(t *testing.T) {
+	const ports = 64
+	network := nettest.Build(t, fmt.Sprintf("chordal-ring ports=%d faults.random_channels=12", ports))
+	walker := topology.Walker{Wiring: network.Wiring, Routing: topology.Loosened(network.Detour)}
+	for pair := range ports * ports {
+		trip, passes := topology.Trip{Src: pair / ports, Dst: pair % ports}, map[int]int{}
+		for _, end := range walker.Walk(trip) {
+			if passes[end.Router]++; passes[end.Router] > 2 { // on its way to the fault, and round it
+				t.Fatalf("%+v keeps passing router %d", trip, end.Router)
+			}
+		}
+	}
+}
+
 func TestHeavyDamageLeavesNoCycle(t *testing.T) {
 	for _, words := range []string{"mesh dims=5x4", "torus dims=4x4 routing=adaptive", "fattree ports=16", "ccc ports=24 routing=adaptive", "dragonfly ports=16"} {
 		for seed := range 20 {
