@@ -87,6 +87,8 @@ type Counters struct {
 	// Laps counts trips of first flits through delay lines.
 	Laps        int64 `json:"laps,omitempty"`
 	Deflections int64 `json:"deflections,omitempty"`
+	// Relayed counts the flits that a wrong sink has received, to send them again.
+	Relayed int64 `json:"-"`
 	// Combined counts requests that merged with another in a router.
 	Combined int64 `json:"combined,omitempty"`
 	// Computed counts words that were computed in the channel to the end of their path, and checked.

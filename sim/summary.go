@@ -215,6 +215,7 @@ func (c Counters) since(earlier Counters) Counters {
 	c.LostPasses -= earlier.LostPasses
 	c.Laps -= earlier.Laps
 	c.Deflections -= earlier.Deflections
+	c.Relayed -= earlier.Relayed
 	c.Combined -= earlier.Combined
 	c.Computed -= earlier.Computed
 	c.LinkFlits -= earlier.LinkFlits

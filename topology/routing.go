@@ -109,6 +109,42 @@ type Escaping interface {
 	UsualHops(at Node, trip Trip, hops []Hop) []Hop
 }
 
+// WithoutEscapes returns a routing as an empty network follows it, and as routers without buffers do, which
+// cannot deadlock. It has none of the routing's short cuts.
+func WithoutEscapes(routing Routing) Routing {
+	if routing.Traits().Selection != Adaptive {
+		return routing
+	}
+	escaping, _ := routing.(Escaping)
+	return &usualOnly{routing, escaping}
+}
+
+type usualOnly struct {
+	Routing
+	escaping Escaping // or nil
+}
+
+func (u *usualOnly) Hops(at Node, trip Trip, hops []Hop) []Hop {
+	first := len(hops)
+	if u.escaping != nil {
+		if hops = u.escaping.UsualHops(at, trip, hops); len(hops) > first {
+			return hops
+		}
+	}
+	hops = u.Routing.Hops(at, trip, hops)
+	usual := first
+	for i := first; i < len(hops); i++ {
+		if !hops[i].Escape {
+			hops[usual] = hops[i]
+			usual++
+		}
+	}
+	if usual == first {
+		return hops
+	}
+	return hops[:usual]
+}
+
 // Loosening is implemented by routings that can permit more where a blocked packet never holds a channel behind it.
 type Loosening interface {
 	// ForWholePackets may return the routing itself, whose type must then be comparable.

@@ -20,7 +20,7 @@ func forFlows(network *topology.Network, flows []Flow, order []int32) (*topology
 	if scheduler, ok := ready.Routing.(topology.Scheduler); ok {
 		ready.Routing, err = schedule(scheduler, flows, network.Wiring.Size().Sources)
 	} else if traits := ready.Routing.Traits(); traits.Selection == topology.Adaptive && traits.Plans <= 1 {
-		ready.Routing, err = freePaths(network.Wiring, ready.Routing, flows, order, mostFixedSteps)
+		ready.Routing, err = freePaths(network.Wiring, topology.WithoutEscapes(ready.Routing), flows, order, mostFixedSteps)
 	}
 	ready.Detour = ready.Routing
 	return &ready, err

@@ -84,7 +84,11 @@ func (m *Model) transmitters() float64 {
 }
 
 func (m *Model) tuningWatts() float64 {
-	return m.elements*m.ElementTuning + (m.control.filters+m.transmitters()*m.dataWavelengths())*m.FilterTuning
+	receivers := m.transmitters()
+	if size := m.network.Wiring.Size(); !size.Vast {
+		receivers *= float64(size.Sinks) / float64(size.Sources)
+	}
+	return m.elements*m.ElementTuning + (m.control.filters+receivers*m.dataWavelengths())*m.FilterTuning
 }
 
 // tidy drops the digits that only rounding made.

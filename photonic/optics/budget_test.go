@@ -2,7 +2,9 @@ package optics_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"dualnet/photonic/optics"
@@ -100,6 +102,40 @@ func TestUnevenTreesAndPaths(t *testing.T) {
 	near(t, "the best loss", b.BestLossDB, ends+best+link, 0.001)
 	near(t, "the mean loss", b.MeanLossDB, ends+(1+2+3+2)/4.*(mean+link), 0.001)
 	near(t, "the worst loss", b.WorstLossDB, ends+3*(worst+link), 0.001)
+}
+
+func TestTheBestAndWorstPathsAreRoutes(t *testing.T) {
+	routers := func(words string) (best, worst float64) {
+		b := budget(t, words+round)
+		for _, item := range b.Items {
+			if strings.HasPrefix(item.Name, "elements") {
+				best, worst = best+item.BestCount, worst+item.WorstCount
+			}
+		}
+		return best, worst
+	}
+	for _, stages := range []int{4, 12} { // all routes, and a sample
+		best, worst := routers(fmt.Sprint("shuffle-exchange ports=", 1<<stages))
+		if best != worst || int(best)%stages != 0 {
+			t.Errorf("routes that all make %d passes meet %g to %g elements", stages, best, worst)
+		}
+	}
+	// Between the ends every link has a shortcut of the same delay, and one choice in 2^6 takes none.
+	const ladder = "custom terminals=0,12 edges=0-1,1-2,2-3,3-4,4-5,5-6,6-7,7-8,8-9,9-10,10-11,11-12,0-2/2,2-4/2,4-6/2,6-8/2,8-10/2,10-12/2"
+	if best, worst := routers(ladder); worst != 13*best {
+		t.Errorf("paths of 1 and 13 routers meet %g and %g elements", best, worst)
+	}
+}
+
+func TestTuningCountsWhatIsThere(t *testing.T) {
+	const element, filter = 50e-6, 30e-6
+	for words, want := range map[string]float64{
+		"crossbar ports=4 outputs=8":     (4*7+8*3)*element + 8*filter,
+		"crossbar ports=8 outputs=4":     (4*7+8*3)*element + 4*filter,
+		"nested levels=crossbar/2,bus/3": (1+2*(4*3+4*3))*element + 6*filter, // each bus has a fourth station, and counts as a switch
+	} {
+		near(t, words, budget(t, words+round).TuningWatts, want, 1e-12)
+	}
 }
 
 func TestPowerFollowsFromTheWorstPath(t *testing.T) {

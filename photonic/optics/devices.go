@@ -63,7 +63,7 @@ func (d *Devices) values() []value {
 		{"crossing_loss", &d.CrossingLoss, loss()},
 		{"crossing_crosstalk", &d.CrossingCrosstalk, crosstalk()},
 		{"coupler_loss", &d.CouplerLoss, loss()},
-		{"combiner_loss", &d.CombinerLoss, loss()},
+		{"combiner_loss", &d.CombinerLoss, halvingLoss()},
 		{"filter_pass_loss", &d.FilterPassLoss, loss()},
 		{"filter_drop_loss", &d.FilterDropLoss, loss()},
 		{"modulator_loss", &d.ModulatorLoss, loss()},

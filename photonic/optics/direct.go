@@ -12,11 +12,12 @@ import (
 // layDirect lays out a network whose paths differ in length. Each router is built like the
 // largest, with a link after it.
 func (m *Model) layDirect() {
-	largest, stages := m.surveyRouters()
+	largest, stages, inBuses := m.surveyRouters()
 	router := m.router(largest)
 	if largest.Outputs > 1 && largest.Branches > 1 { // buses among switches count as switches
-		router = m.router(topology.Shape{Inputs: largest.Inputs, Outputs: max(largest.Outputs, largest.Branches)})
+		router = m.router(asSwitch(largest))
 		router.branches = []tree{{leaves: largest.Branches}}
+		m.elements += inBuses
 	}
 	router.common = router.common.plus(m.orFibre(m.guide(m.RouterSpacing)))
 	m.stages = slices.Repeat([]stage{router}, stages)
@@ -24,16 +25,19 @@ func (m *Model) layDirect() {
 
 	r, each := surveyRoutes(m.network, m.network.FinalRouting()), router.spread()
 	if faults := m.network.Faults; faults != nil && faults.From > 0 { // they may cut off the longest routes, which were in use till then
-		before := surveyRoutes(m.network, m.network.Routing)
-		r.most = max(r.most, before.most)
+		r.Span = r.Join(surveyRoutes(m.network, m.network.Routing).Span)
 	}
 	m.routers, m.sampled = r.mean(), r.sampled
-	m.paths = m.source.spread().then(spread{each.best.times(float64(r.fewest)), each.mean.times(m.routers), each.worst.times(float64(r.most))})
+	m.paths = m.source.spread().then(spread{each.best.times(float64(r.Fewest)), each.mean.times(m.routers), each.worst.times(float64(r.Most))})
 }
 
-// surveyRouters also counts the elements. Of very many routers it looks at the first ones, the
-// last ones, and a spread of the others.
-func (m *Model) surveyRouters() (largest topology.Shape, stages int) {
+func asSwitch(bus topology.Shape) topology.Shape {
+	return topology.Shape{Inputs: bus.Inputs, Outputs: max(bus.Outputs, bus.Branches)}
+}
+
+// surveyRouters also counts the elements, and returns those that the buses would have as switches.
+// Of very many routers it looks at the first ones, the last ones, and a spread of the others.
+func (m *Model) surveyRouters() (largest topology.Shape, stages int, inBuses float64) {
 	const atEachEnd, between = 1 << 19, 1 << 19
 	wiring := m.network.Wiring
 	routers := wiring.Size().Routers
@@ -45,24 +49,26 @@ func (m *Model) surveyRouters() (largest topology.Shape, stages int) {
 		s := wiring.Node(topology.Node(router))
 		largest = topology.Shape{Inputs: max(largest.Inputs, s.Inputs), Outputs: max(largest.Outputs, s.Outputs), Branches: max(largest.Branches, s.Branches)}
 		stages = max(stages, s.Stage+1)
-		m.elements += float64(step) * elementsOf(s)
+		if m.elements += float64(step) * elementsOf(s); isBus(s) {
+			inBuses += float64(step) * elementsOf(asSwitch(s))
+		}
 		router += step
 	}
-	return largest, stages
+	return largest, stages, inBuses
 }
 
 // routes counts the routers on a network's routes.
 type routes struct {
-	fewest, most int
-	sum, count   float64
-	sampled      bool
+	analysis.Span
+	sum, count float64
+	sampled    bool
 
 	walker topology.Walker
 	steps  int // left
 }
 
 func (r *routes) mean() float64 {
-	return min(max(r.sum/max(1, r.count), float64(r.fewest)), float64(r.most))
+	return min(max(r.sum/max(1, r.count), float64(r.Fewest)), float64(r.Most))
 }
 
 // surveyRoutes walks every pair's route in a small network, and a sample in a large one. Formulas
@@ -70,10 +76,11 @@ func (r *routes) mean() float64 {
 func surveyRoutes(network *topology.Network, routing topology.Routing) routes {
 	const mostPairs, mostSteps, enough = 1 << 16, 1 << 21, 1 << 12
 	stream := random.New(1, "routes")
-	r := routes{fewest: 1, walker: topology.Walker{Wiring: network.Wiring, Routing: routing, Choose: topology.Evenly(&stream)}, steps: mostSteps}
+	routing = topology.WithoutEscapes(routing)
+	r := routes{Span: analysis.SpanOf(network.Wiring, routing), walker: topology.Walker{Wiring: network.Wiring, Routing: routing, Choose: topology.Evenly(&stream)}, steps: mostSteps}
 	size, plans := network.Wiring.Size(), max(1, network.Routing.Traits().Plans)
 	if r.sampled = float64(size.Sources)*float64(size.Sinks)*float64(plans) > mostPairs; r.sampled {
-		for r.steps > 0 && r.count < mostPairs {
+		for r.walk(0, 0, 0); r.steps > 0 && r.count < mostPairs; { // no route is shorter than that first one
 			r.walk(stream.IntN(size.Sources), stream.IntN(size.Sinks), stream.IntN(plans))
 		}
 	} else {
@@ -90,9 +97,11 @@ func surveyRoutes(network *topology.Network, routing topology.Routing) routes {
 		} else if r.count < enough && f.MeanDistance > 0 {
 			r.sum, r.count = f.MeanDistance+1, 1
 		}
-		r.most = max(r.most, links+1)
+		r.Most = max(r.Most, links+1)
 	}
-	r.most = max(r.most, r.fewest)
+	if r.Most = max(r.Most, 1); r.Fewest > r.Most { // no route is left
+		r.Fewest = 1
+	}
 	return r
 }
 
@@ -103,8 +112,8 @@ func (r *routes) walk(src, dst, plan int) {
 	}
 	passed := 0
 	for _, end := range r.walker.Walk(topology.Trip{Src: src, Dst: dst, State: uint32(plan)}) {
-		if r.most = max(r.most, passed); end.Router < 0 {
-			r.sum, r.count = r.sum+float64(passed), r.count+1
+		if r.Most = max(r.Most, passed); end.Router < 0 {
+			r.sum, r.count, r.Fewest = r.sum+float64(passed), r.count+1, min(r.Fewest, passed)
 		} else if r.steps, passed = r.steps-1, passed+1; r.steps < 0 {
 			return
 		}

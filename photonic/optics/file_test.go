@@ -59,6 +59,7 @@ func TestMistakesNameTheValue(t *testing.T) {
 	const base = "base: microring\n"
 	for text, want := range map[string]string{
 		base + "bar_loss: -1 dB":                ":2: bar_loss: -1 dB is out of range",
+		base + "combiner_loss: 0.2 dB":          "the 3 dB of halving",
 		base + "bar_loss: 1 mW":                 ":2: bar_loss: \"1 mW\" has the wrong unit; use dB",
 		base + "line_rate: 10 GB/s":             "has the wrong unit",
 		base + "bar_loss: 1":                    "has no unit",

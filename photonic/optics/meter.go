@@ -118,6 +118,7 @@ func (m *Meter) optical(r *sim.Result, flits float64) float64 {
 	if m.setup.Flow.Switching == sim.Deflection { // each flit finds its own way
 		settings = flits*r.FlitHopsMean + float64(r.Counters.LostPasses)
 	}
+	relayedBits := float64(r.Counters.Relayed) * float64(p.FlitBits)
 	return float64(p.FlitBits)*(sent*p.ModulationEnergy+flits*p.DetectionEnergy) +
-		routeBits*(p.ModulationEnergy+p.DetectionEnergy) + settings*lanes*m.setting
+		(routeBits+relayedBits)*(p.ModulationEnergy+p.DetectionEnergy) + settings*lanes*m.setting
 }

@@ -47,6 +47,7 @@ func TestSimulatedLossLiesWithinTheBudget(t *testing.T) {
 		"delta a=2 b=3 stages=2", "benes ports=16", "clos n=3 m=5 r=4", "fattree ports=16", "shuffle-exchange ports=8",
 		"mesh dims=4x3", "torus dims=4x4 routing=valiant", "hypercube ports=16", "ring ports=7", "dragonfly ports=16 routing=valiant",
 		"mesh dims=4x4 faults.random_channels=2", "mesh dims=8 faults.channels=3-4 faults.from_tick=3000", "nested levels=[ring/4,bus/3]",
+		"chordal-ring ports=24", "custom edges=[0-1,1-2,2-3,3-4,4-5,5-6,6-7,7-0]", "custom edges=[a-b,b-c,c-d,d-e,e-f,a-c/2,c-e/2,a-d/3,b-f/4,a-f/5]",
 	} {
 		b := budget(t, words+round)
 		for _, switching := range []string{"bufferless", "circuit"} {
@@ -126,6 +127,31 @@ func TestADeflectedFlitCanOpenTheBudget(t *testing.T) {
 	b, busy := budget(t, network+round), simulate(t, config(network+" switching=deflection", "load: 0.6"))
 	if !b.Closes || busy.Result.LossMaxDB < b.WorstLossDB+*b.MarginDB || *busy.Power.BudgetCloses || busy.Power.Watts < 4*0.08 {
 		t.Errorf("a flit loses %g dB, the budget allows %g, and the meter reads %+v", busy.Result.LossMaxDB, b.WorstLossDB+*b.MarginDB, busy.Power)
+	}
+}
+
+// Each pass through the two stages begins with a modulation and ends with a detection.
+func TestAFlitAtTheWrongSinkIsConvertedAgain(t *testing.T) {
+	const network, seconds = "omega ports=4", 4000 * 100e-12
+	b, point := budget(t, network+round), simulate(t, config(network+" switching=deflection", "traffic: {packet_flits: 1}\nload: 0.4"))
+	routers := float64(point.Result.Delivered) * point.Result.HopsMean
+	joules := (b.LaserWatts+b.TuningWatts)*seconds + routers/2*(400e-15+600e-15) + routers*0.7e-12
+	if near(t, "the power", point.Power.Watts, joules/seconds, 2e-4); point.Result.HopsMean < 2.4 {
+		t.Errorf("with %g hops, too few flits were deflected to tell", point.Result.HopsMean)
+	}
+}
+
+// The escapes of adaptive routing prevent deadlock in buffers, and would only be detours without.
+func TestWithoutBuffersAdaptiveRoutingKeepsToShortestPaths(t *testing.T) {
+	const network = "chordal-ring ports=24 routing="
+	if adaptive, shortest := budget(t, network+"adaptive"+round), budget(t, network+"shortest"+round); adaptive.WorstLossDB != shortest.WorstLossDB {
+		t.Errorf("the worst path loses %g dB, and %g under shortest", adaptive.WorstLossDB, shortest.WorstLossDB)
+	}
+	for _, switching := range []string{"bufferless", "circuit", "deflection"} {
+		hops := func(routing string) float64 {
+			return simulate(t, config(network+routing+" switching="+switching, "traffic: {packet_flits: 2}\nload: 0.1")).Result.HopsMean
+		}
+		near(t, switching+": the mean hops", hops("adaptive"), hops("shortest"), 1e-9)
 	}
 }
 

@@ -27,6 +27,10 @@ func loss() quantity {
 	return quantity{0, 100, "from 0 to 100 dB, since a loss is positive", "0.5 dB", []unit{scaled("dB", 1)}}
 }
 
+func halvingLoss() quantity {
+	return quantity{3, 100, "from 3 to 100 dB, since it includes the 3 dB of halving; add those to an excess loss", "3.5 dB", loss().units}
+}
+
 func crosstalk() quantity {
 	return quantity{-300, -1, "from -300 to -1 dB, since less light leaks than passes", "-25 dB", []unit{scaled("dB", 1)}}
 }

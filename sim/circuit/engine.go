@@ -81,7 +81,7 @@ type engine struct {
 func (m *model) Start(env sim.Env) sim.Engine {
 	f := fabric.New(m.Setup.Network)
 	e := &engine{
-		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f),
+		model: m, timing: m.Timing, fabric: f, guide: fabric.NewUnbufferedGuide(f),
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		agenda: fabric.NewAgenda[int32](), stream: random.New(env.Seed, "probes"),
 		calls: make([]call, f.Sources), free: memory.Allocate[int64](len(f.Channels) * int(m.Timing.Period)), claimed: none,

@@ -118,7 +118,7 @@ func (t *twin) advance(w *world, i int, now int64, choose rig.Choose) bool {
 			return false
 		}
 	}
-	permitted := t.Routing.Hops(c.at, topology.Trip{Src: int(p.Src), Dst: int(p.Dst), State: c.state}, nil)
+	permitted := rig.Usual(t.Routing.Hops(c.at, topology.Trip{Src: int(p.Src), Dst: int(p.Dst), State: c.state}, nil))
 	hops := slices.Clone(permitted)
 	if traits.Selection == topology.Random {
 		hops = hops[choose(len(hops)):][:1]

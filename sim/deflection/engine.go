@@ -103,7 +103,7 @@ type engine struct {
 func (m *model) Start(env sim.Env) sim.Engine {
 	f := fabric.New(m.Setup.Network)
 	e := &engine{
-		model: m, timing: m.Timing, fabric: f, guide: fabric.NewGuide(f),
+		model: m, timing: m.Timing, fabric: f, guide: fabric.NewUnbufferedGuide(f),
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		stream: random.New(env.Seed, "deflections"), joining: fabric.NewAgenda[flit](),
 		channels: newUsage(len(f.Channels)), homes: slices.Repeat([]int32{none}, int(f.Routers)), sources: make([]source, f.Sources),

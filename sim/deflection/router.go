@@ -73,27 +73,22 @@ func (e *engine) fetch(flits []flit) {
 
 // route sends a flit by a step that its routing permits, and reports false if it must take some other.
 func (e *engine) route(f *flit) bool {
-	var step *fabric.Step
-	switch {
-	case e.guide.Fanned():
+	if e.guide.Fanned() {
 		if fan := e.guide.Fan(f.node, f.trip); fan.Count > 0 {
 			return e.try(f, e.chooseInFan(fan)) == 0
 		}
-	case e.guide.Escapes():
-		step = e.drawFree(e.guide.Usual(f.node, f.trip))
 	}
-	if step == nil {
-		steps := e.guide.Steps(f.node, f.trip)
-		if len(steps) == 0 {
-			f.node = stranded
-			return true
-		}
-		if step = &steps[0]; len(steps) > 1 {
-			step = e.chooseFree(steps)
-		}
-		if step == nil || e.channels.taken(step.Channel) {
-			return false
-		}
+	steps := e.guide.Steps(f.node, f.trip)
+	if len(steps) == 0 {
+		f.node = stranded
+		return true
+	}
+	step := &steps[0]
+	if len(steps) > 1 {
+		step = e.drawFree(steps)
+	}
+	if step == nil || e.channels.taken(step.Channel) {
+		return false
 	}
 	f.trip.State = step.State
 	e.send(f, step.Channel, step.Link)
@@ -148,19 +143,13 @@ func (e *engine) adopt(f *flit) bool {
 	return true
 }
 
-// drawFree is chooseFree among steps that are equally good. Its first draw mostly finds one.
+// drawFree returns one of the steps whose channels are free, or nil. Among equally good ones its first draw mostly finds one.
 func (e *engine) drawFree(steps []fabric.Step) *fabric.Step {
-	if len(steps) == 0 {
-		return nil
+	if e.guide.Traits.Selection != topology.Weighted {
+		if step := &steps[e.stream.IntN(len(steps))]; !e.channels.taken(step.Channel) {
+			return step
+		}
 	}
-	if step := &steps[e.stream.IntN(len(steps))]; !e.channels.taken(step.Channel) {
-		return step
-	}
-	return e.chooseFree(steps)
-}
-
-// chooseFree returns one of the steps whose channels are free, or nil.
-func (e *engine) chooseFree(steps []fabric.Step) *fabric.Step {
 	e.steps = hot.Resized(e.steps, len(steps))
 	free, n := e.steps, 0
 	for i := range steps {
@@ -217,6 +206,7 @@ func (e *engine) reachSink(f *flit, sink int32, at int64) {
 		p.loss = max(p.loss, f.loss)
 		e.end(p, 1, at)
 	default:
+		e.counters.Relayed++
 		e.joining.Add(at, *f)
 	}
 }

@@ -32,7 +32,6 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 	if setup.Network.Photonic {
 		return nil, refuse("a multiplexer of a dual network has no other output to take")
 	}
-	setup.Network = fabric.ForWholePackets(setup.Network)
 	layout, err := fabric.NewLayout(setup)
 	if err != nil {
 		return nil, err

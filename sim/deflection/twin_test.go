@@ -151,7 +151,7 @@ func (m *moment) route(i int) bool {
 	} else if f.astray {
 		m.begin(i, int(f.at)*size.Sources/size.Routers)
 	}
-	hops := slices.DeleteFunc(m.Routing.Hops(f.at, m.trip(i), nil), func(h topology.Hop) bool { return m.used[rig.Channel(m.Wiring, f.at, h.Output)] })
+	hops := slices.DeleteFunc(rig.Usual(m.Routing.Hops(f.at, m.trip(i), nil)), func(h topology.Hop) bool { return m.used[rig.Channel(m.Wiring, f.at, h.Output)] })
 	if hops = rig.Preferred(hops, m.Routing.Traits().Selection); len(hops) == 0 {
 		return false
 	}

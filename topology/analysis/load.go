@@ -63,9 +63,7 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 	case l.selection == topology.Single && !w.blind:
 		l.eachTrip(l.trace, func() {})
 	default:
-		if escaping, ok := routing.(topology.Escaping); ok { // an empty network takes no escape
-			w.routings = []topology.Routing{usualOnly{routing, escaping}}
-		}
+		w.routings = []topology.Routing{topology.WithoutEscapes(routing)}
 		l.sweep(l.spread)
 		w.routings = []topology.Routing{routing}
 	}
@@ -87,19 +85,6 @@ func LoadOf(network *topology.Network, demand Demand) (Load, bool) {
 		load.Busiest = l.leastBusiest(channels)
 	}
 	return load, !w.loops && !l.spent()
-}
-
-// usualOnly is a routing without its escape steps.
-type usualOnly struct {
-	topology.Routing
-	escaping topology.Escaping
-}
-
-func (u usualOnly) Hops(at topology.Node, trip topology.Trip, hops []topology.Hop) []topology.Hop {
-	if usual := u.escaping.UsualHops(at, trip, hops); len(usual) > len(hops) {
-		return usual
-	}
-	return u.Routing.Hops(at, trip, hops)
 }
 
 // estimatePairs counts the sinks of a few sources, and stops early if they are too many.
@@ -258,9 +243,6 @@ func (l *loader) preferred(steps []step) []step {
 	if l.selection == topology.Weighted {
 		steps[0] = slices.MinFunc(steps, func(a, b step) int { return int(a.weight) - int(b.weight) })
 		return steps[:1]
-	}
-	if slices.ContainsFunc(steps, func(s step) bool { return !s.safe }) {
-		return slices.DeleteFunc(steps, func(s step) bool { return s.safe })
 	}
 	return steps
 }

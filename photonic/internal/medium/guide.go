@@ -39,7 +39,7 @@ func NewGuide(config *Config) *Guide {
 }
 
 func (g *Guide) use(routing topology.Routing) {
-	g.Routing, g.Traits = routing, routing.Traits()
+	g.Routing, g.Traits = topology.WithoutEscapes(routing), routing.Traits()
 	g.draws = g.Traits.Selection != topology.Single || g.Traits.Plans > 1
 	g.fanning, _ = routing.(topology.Fanning)
 	g.Steering = topology.SteeringOf(routing)
@@ -114,7 +114,7 @@ func (g *Guide) Step(at topology.Node, t *Traveller, free func(output int) bool)
 
 // choose returns the hop that the routing's selection prefers. It may be taken.
 func (g *Guide) choose(hops []topology.Hop, stream *random.Stream, free func(output int) bool) *topology.Hop {
-	const escapeCost, takenCost = 1 << 16, 1 << 17 // above any weight
+	const takenCost = 1 << 16 // above any weight
 	selection := g.Traits.Selection
 	if hop := g.probe(hops, stream, free); hop != nil {
 		return hop
@@ -124,9 +124,6 @@ func (g *Guide) choose(hops []topology.Hop, stream *random.Stream, free func(out
 		hop, cost := &hops[i], 0
 		if selection == topology.Weighted {
 			cost = int(hop.Weight)
-		}
-		if hop.Escape {
-			cost += escapeCost
 		}
 		if selection != topology.Random && free != nil && !free(int(hop.Output)) {
 			cost += takenCost
@@ -152,7 +149,7 @@ func (g *Guide) probe(hops []topology.Hop, stream *random.Stream, free func(outp
 	}
 	for range probes {
 		hop := &hops[stream.IntN(len(hops))]
-		if !hop.Escape && (selection == topology.Random || free == nil || free(int(hop.Output))) {
+		if selection == topology.Random || free == nil || free(int(hop.Output)) {
 			return hop
 		}
 	}

@@ -40,6 +40,7 @@ type Guide struct {
 	Traits topology.Traits
 
 	fabric     *Fabric
+	unbuffered bool // the routers need no escapes
 	routing    topology.Routing
 	steering   topology.Steering  // nil if the routing has no such short cut
 	steered    bool               // it holds for sources too
@@ -57,8 +58,13 @@ type Guide struct {
 }
 
 // NewGuide returns a guide for tick 0.
-func NewGuide(f *Fabric) *Guide {
-	g := &Guide{fabric: f, change: math.MaxInt64, only: [1]Step{{Class: topology.AnyClass}}}
+func NewGuide(f *Fabric) *Guide { return newGuide(f, false) }
+
+// NewUnbufferedGuide is NewGuide for routers without buffers. It gives no escape steps.
+func NewUnbufferedGuide(f *Fabric) *Guide { return newGuide(f, true) }
+
+func newGuide(f *Fabric, unbuffered bool) *Guide {
+	g := &Guide{fabric: f, unbuffered: unbuffered, change: math.MaxInt64, only: [1]Step{{Class: topology.AnyClass}}}
 	const room = 16 // a routing may use what lies beyond its hops as scratch
 	g.hops = make([]topology.Hop, 0, room)
 	g.use(f.Network.Routing)
@@ -73,7 +79,9 @@ func (g *Guide) use(routing topology.Routing) {
 	g.routing, g.Traits = routing, routing.Traits()
 	g.steering = topology.SteeringOf(routing)
 	_, g.steered = routing.(topology.Steered)
-	g.escaping, _ = routing.(topology.Escaping)
+	if g.escaping, _ = routing.(topology.Escaping); g.unbuffered {
+		g.routing = topology.WithoutEscapes(routing)
+	}
 	g.fanning, _ = routing.(topology.Fanning)
 	const cached = 1024 // routers
 	if g.tables = nil; g.fabric.Routers > cached {

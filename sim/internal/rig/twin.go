@@ -76,14 +76,15 @@ func Best[T any](items []T, score func(T) int) (best []T) {
 	return best
 }
 
-// Preferred returns the hops among which a router without queues draws: an escape comes last,
-// and a weighted routing takes its first shortest way.
+// Usual returns the hops that a router without buffers may take, which are all but the escapes.
+func Usual(hops []topology.Hop) []topology.Hop {
+	return slices.DeleteFunc(hops, func(h topology.Hop) bool { return h.Escape })
+}
+
+// Preferred returns the hops among which a router without queues draws: a weighted routing takes its first shortest way.
 func Preferred(hops []topology.Hop, selection topology.Selection) []topology.Hop {
 	if selection == topology.Weighted {
 		return Best(hops, func(h topology.Hop) int { return -int(h.Weight) })[:min(1, len(hops))]
-	}
-	if usual := slices.DeleteFunc(slices.Clone(hops), func(h topology.Hop) bool { return h.Escape }); len(usual) > 0 {
-		return usual
 	}
 	return hops
 }
