@@ -25,7 +25,7 @@ func newCircuits(network *topology.Network) *circuits {
 // list finds a flow's paths, and reports whether they are no more than most.
 func (c *circuits) list(f flows.Flow, most int) bool {
 	const stepsForHop = 8
-	routing := c.network.FinalRouting()
+	routing := topology.WithoutEscapes(c.network.FinalRouting())
 	var all []path
 	var walk func(at topology.Node, state uint32, so path) bool
 	walk = func(at topology.Node, state uint32, so path) bool {
