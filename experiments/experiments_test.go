@@ -360,11 +360,31 @@ func TestANewTopologyIsCheckedAsItIsLoaded(t *testing.T) {
 	}
 }
 
-func TestAJobRefusesLongerPacketsThanItWasPlannedFor(t *testing.T) {
-	curves := parse(t, "networks: omega ports=4 switching=cut-through\ntraffic: {packet_flits: [4, 20]}").Curves
-	job := curves[0].Job
-	job.Traffic, job.Load = curves[1].Job.Traffic, 0.1
-	if _, err := sim.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "planned for 4") {
+func TestAJobRefusesWhatItWasNotPlannedFor(t *testing.T) {
+	trafficOf := func(config string) traffic.Plan { return parse(t, config).Curves[0].Job.Traffic }
+	for want, change := range map[string]func(*sim.Job){
+		"planned for 4": func(job *sim.Job) { job.Traffic = trafficOf("networks: omega ports=4\ntraffic: {packet_flits: 20}") },
+		"more ports":    func(job *sim.Job) { job.Traffic = trafficOf("networks: omega ports=8\ntraffic: {packet_flits: 4}") },
+		"copy packets": func(job *sim.Job) {
+			job.Traffic = trafficOf("networks: omega ports=4\ntraffic: {packet_flits: 4, pattern: broadcast, spread: tree}")
+		},
+		"negative":      func(job *sim.Job) { job.Flow.SendTicks = -1 },
+		"needs a Model": func(job *sim.Job) { job.Model = nil },
+	} {
+		job := parse(t, "networks: omega ports=4 switching=cut-through\ntraffic: {packet_flits: 4}").Curves[0].Job
+		job.Load = 0.1
+		change(&job)
+		if _, err := sim.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAnEditedJobNeverGetsTheStoredPointsOfItsConfig(t *testing.T) {
+	experiment, options := parse(t, "{networks: omega ports=4, load: 0.1}"), experiments.Options{Dir: t.TempDir()}
+	run(t, experiment, options)
+	experiment.Curves[0].Job.Seed = 7
+	if _, err := experiments.Run(t.Context(), experiment, options); err == nil || !strings.Contains(err.Error(), "has been changed") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -238,14 +238,18 @@ func (r *run) runToEnd(ctx context.Context) (Result, error) {
 	// A run in which packets are under way and none arrives for so long is livelocked.
 	patience := 1<<24 + 1<<12*int64(float64(r.profile.LongestPacket)/r.facts.Capacity)
 	quietSince := int64(0)
-	for !r.terminals.finished() {
-		from := r.now
-		if r.terminals.idle(r.now) {
-			from = max(from, r.terminals.nextWake())
-			quietSince = from
+	for {
+		until := r.now + r.stride()
+		switch {
+		case r.terminals.finished(): // but engines report arrivals ahead of their ticks
+			if until = r.terminals.lastReport() + 1; until <= r.now {
+				return r.completed(), nil
+			}
+		case r.terminals.idle(r.now):
+			quietSince = max(r.now, r.terminals.nextWake())
+			until = quietSince + r.stride()
 		}
 		quietSince = max(quietSince, r.terminals.lastReport())
-		until := from + r.stride()
 		if limit := r.job.Length.MaxTicks; limit > 0 {
 			if r.now >= limit {
 				return Result{}, &halt{status: Unconverged, reason: fmt.Sprintf("the workload had not ended at max_ticks, %d", limit)}
@@ -259,5 +263,4 @@ func (r *run) runToEnd(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 	}
-	return r.completed(), nil
 }

@@ -5,6 +5,7 @@ package sim
 
 import (
 	"dualnet/topology"
+	"dualnet/topology/setting"
 	"dualnet/traffic"
 )
 
@@ -59,6 +60,14 @@ type Setup struct {
 	Traffic traffic.Profile
 	Light   *Light // nil unless the run follows optical loss
 	Memo    *Memo  // nil, or shared by the setups of the same network
+}
+
+// CheckLinks is for engines that learn of an arrival only as its last link is entered. Traffic that answers must hear of it a tick sooner.
+func (s *Setup) CheckLinks() error {
+	if *s.Flow.LinkTicks+s.Flow.ReceiveTicks == 0 && s.Traffic.Answers {
+		return setting.Errorf("link_ticks", "cannot be 0 with these routers and this traffic, which may answer a packet in the tick of its arrival; write link_ticks: 1, or receive_ticks: 1")
+	}
+	return nil
 }
 
 // Spec is an engine's settings: a pointer to a struct tagged for package setting.

@@ -15,11 +15,11 @@ type Job struct {
 	Model   Model
 	Traffic traffic.Plan
 	Flow    Flow // as the model was planned with
-	// LongestPacket is the flits that the model was planned for, which the traffic must not pass; 0 if that is not to be checked.
-	LongestPacket int
-	Load          float64
-	Seed          uint64
-	Length        Length
+	// PlannedFor is the traffic that the model was planned for, whose sizes Traffic must not pass; nil if that is not to be checked.
+	PlannedFor *traffic.Profile
+	Load       float64
+	Seed       uint64
+	Length     Length
 	// LastChange is the tick at which faults begin. A warm-up found from the data lasts beyond it.
 	LastChange int64
 	// LoadBound is the load at which the busiest channel or port is full, or 0 if that is unknown.
@@ -80,12 +80,26 @@ type halt struct {
 
 func (h *halt) Error() string { return h.reason }
 
-func start(job Job) (*run, error) {
-	if err := job.Length.Complete(); err != nil {
-		return nil, err
+// check finds the mistakes of a job that was put together, or changed, by hand.
+func (job *Job) check() error {
+	if job.Model == nil || job.Traffic == nil {
+		return setting.Errorf("", "a job needs a Model and its Traffic; start from the job of a loaded curve")
 	}
-	if longest := job.Traffic.Profile().LongestPacket; longest > job.LongestPacket && job.LongestPacket > 0 {
-		return nil, setting.Errorf("packet_flits", "the traffic has packets of %d flits, but the network was planned for %d; plan it for these", longest, job.LongestPacket)
+	switch has, planned := job.Traffic.Profile(), job.PlannedFor; {
+	case job.Flow.SendTicks < 0 || job.Flow.ReceiveTicks < 0:
+		return setting.Errorf("", "send_ticks and receive_ticks are %d and %d; neither can be negative", job.Flow.SendTicks, job.Flow.ReceiveTicks)
+	case planned == nil:
+	case has.LongestPacket > planned.LongestPacket:
+		return setting.Errorf("packet_flits", "the traffic has packets of %d flits, but the network was planned for %d; plan it for these", has.LongestPacket, planned.LongestPacket)
+	case has.Sources > planned.Sources || has.Sinks > planned.Sinks || has.Copied() && !planned.Copied():
+		return setting.Errorf("traffic", "needs more ports than the network was planned for, or routers that copy packets; plan the network for it")
+	}
+	return job.Length.Complete()
+}
+
+func start(job Job) (*run, error) {
+	if err := job.check(); err != nil {
+		return nil, err
 	}
 	workload, err := job.Traffic.Start(job.Load, job.Seed)
 	if err != nil {
@@ -200,7 +214,7 @@ func (r *run) finish(ctx context.Context, s *series, w window, drained bool) (Re
 		if limit := r.job.Length.MaxTicks; limit > 0 && heard > limit {
 			return r.measured(s, w, false), nil
 		}
-		if err := r.advance(ctx, heard); err != nil {
+		if err := r.advance(ctx, heard+1); err != nil { // what is reported in its own tick is heard in the next
 			return Result{}, err
 		}
 		s = r.survey()

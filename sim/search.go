@@ -11,6 +11,9 @@ import (
 // Load, Length and Log. A load at which the network deadlocks, or the engine fails, counts as not carried.
 func FindSaturation(ctx context.Context, job Job) (Saturation, error) {
 	job.Length, job.Log, job.CountChannels = Length{}, nil, false
+	if err := job.check(); err != nil {
+		return Saturation{}, err
+	}
 	const mostProbes, wellPast = 20, 1.3
 	profile, capacity := job.Traffic.Profile(), job.Model.Facts().Capacity
 	s, spared, cutOff := search{ceiling: profile.MaxLoad}, 0.0, false

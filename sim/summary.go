@@ -73,7 +73,8 @@ func (r *run) completed() Result {
 // halted returns the result of a run that could not go on. Its rates cover the whole run.
 func (r *run) halted(h *halt) Result {
 	s := r.survey()
-	all, portTicks := s.whole(), float64(max(1, r.now))*float64(r.profile.Sources)
+	all := s.sumBins(0, s.grid.ceiling(r.now)) // some arrivals have been reported that are yet to come
+	portTicks := float64(max(1, r.now)) * float64(r.profile.Sources)
 	result := Result{Deadlock: h.cycle, MeasureTicks: r.now, Offered: float64(all.offeredFlits) / portTicks, Accepted: float64(all.acceptedFlits) / portTicks}
 	result.addOutcomes(&all)
 	return r.conclude(s, result, h.status, h.reason)

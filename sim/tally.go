@@ -172,9 +172,9 @@ func (t *tally) drop(p *traffic.Packet, fate Fate, at int64, attempts int32) {
 }
 
 func (t *tally) receive(d *Delivery, r traffic.Receipt) {
-	if r.Overtook {
+	if r.Overtakers > 0 {
 		b, _ := t.binAt(d.Packet.Created)
-		b.overtook++
+		b.overtook += int64(r.Overtakers)
 	}
 	if !r.Completes {
 		return

@@ -88,8 +88,8 @@ type Receipt struct {
 	Began     int64
 	// Answers is true if the packet is the reply to a request from its sink.
 	Answers bool
-	// Overtook is true if the packet came before an earlier one of its message.
-	Overtook bool
+	// Overtakers is the later packets of its message that came before it, but for those that an earlier Receipt has counted.
+	Overtakers int32
 }
 
 // Multicaster is a workload with packets whose Dst is [Several].
@@ -139,6 +139,7 @@ type Profile struct {
 	Silent         float64 // the share of the sources that send nothing, if the others send at the load
 	MaxLoad        float64 // the highest load that Start accepts
 	Finite         bool    // it ends, and every packet is measured
+	Answers        bool    // the arrival of a packet may create others
 	Closed         bool    // sources wait for answers, so that no backlog can grow
 	Requesters     int     // the sources that do so
 	// Memory is the ticks over which arrivals are correlated, as by bursts; 0 if they are not.

@@ -15,7 +15,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sync/errgroup"
 
+	"dualnet/sim"
 	"dualnet/topology/setting"
+	"dualnet/traffic"
 )
 
 // identity digests the settings that affect the variant's results, and returns the files among them.
@@ -107,6 +109,23 @@ func digestOf(file *os.File, size int64) (string, error) {
 	err := group.Wait()
 	return fmt.Sprint(sums), err
 }
+
+// outlook is what a job's results depend on, but for the load.
+type outlook struct {
+	model      sim.Model
+	traffic    traffic.Plan
+	flow       sim.Flow
+	seed       uint64
+	length     sim.Length
+	lastChange int64
+}
+
+func outlookOf(job *sim.Job) outlook {
+	return outlook{job.Model, job.Traffic, job.Flow, job.Seed, job.Length, job.LastChange}
+}
+
+// Edited reports whether a program has changed the curve's Job, which its Identity then no longer describes.
+func (c *Curve) Edited() bool { return outlookOf(&c.Job) != c.planned }
 
 // CheckFiles returns an error if a file has changed since the curve's identity was taken, so that
 // a result may not belong to that identity.

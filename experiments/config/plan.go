@@ -50,9 +50,10 @@ type Curve struct {
 	// Merges is true if routers merge packets, so that a channel may stand for more than it carries.
 	Merges bool
 
-	files []*input
-	meter *optics.Meter
-	built *builtNetwork
+	planned outlook // of Job, as it was loaded
+	files   []*input
+	meter   *optics.Meter
+	built   *builtNetwork
 }
 
 // Network returns the curve's network. Its routes round faults may take a while to make, and much memory to keep.
@@ -214,7 +215,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant, labels *labels
 			return v.locate(setting.Errorf("name", "two different curves would both be called %q; give this network another name", about.Label))
 		}
 		seen[name] = identity
-		lead := len(e.Curves)
+		lead, profile := len(e.Curves), v.setup.Traffic
 		for _, seed := range out.seeds {
 			network, model, err := v.seeded(seed)
 			if err != nil {
@@ -225,7 +226,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant, labels *labels
 				About: about, Identity: identity + strconv.FormatUint(seed, 10), Loads: out.loads, Lead: lead,
 				Design: network, built: v.network, Bytes: v.bytes(), PacketLog: v.run.PacketLog, Merges: merges(v.engine), files: files, meter: v.meter,
 				Job: sim.Job{
-					Model: model, Traffic: v.traffic.Plan, Flow: v.setup.Flow, LongestPacket: v.setup.Traffic.LongestPacket,
+					Model: model, Traffic: v.traffic.Plan, Flow: v.setup.Flow, PlannedFor: &profile,
 					Seed: seed, Length: v.run.Length, CountChannels: about.Routers != nil,
 				},
 			}
@@ -235,6 +236,7 @@ func (e *Experiment) addCurves(out *outline, variants []*variant, labels *labels
 			if !v.setup.Traffic.Loaded {
 				curve.Loads = []float64{0}
 			}
+			curve.planned = outlookOf(&curve.Job)
 			e.Curves = append(e.Curves, curve)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"dualnet/experiments/config"
 	"dualnet/experiments/store"
+	"dualnet/topology/setting"
 )
 
 // Options says where and how to run. None of them changes a result.
@@ -51,6 +52,9 @@ type Runner struct {
 
 // New reads what the folder already holds. It writes nothing.
 func New(experiment *config.Experiment, options Options) (*Runner, error) {
+	if experiment == nil || len(experiment.Curves) == 0 {
+		return nil, setting.Errorf("", "the experiment has no curves; load it from a config")
+	}
 	options.Jobs = cmp.Or(max(0, options.Jobs), runtime.GOMAXPROCS(0))
 	options.Memory = cmp.Or(options.Memory, MachineMemory(), math.MaxInt64)
 	records, err := store.Open(options.Dir)
@@ -64,6 +68,9 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 	manifest := &store.Manifest{Model: model, Name: experiment.Name, Config: experiment.Resolved, Columns: experiment.Columns}
 	manifest.Curves = make([]store.Planned, 0, len(experiment.Curves))
 	for i, curve := range experiment.Curves {
+		if curve.Edited() {
+			return nil, setting.Errorf("", "the job of %q has been changed, so that its points would pass for those of the config; load that again with overrides, or give the job to sim.Run", curve.About.Label)
+		}
 		key := sha256.Sum256([]byte(model + " " + curve.Identity))
 		planned := store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads, Devices: curve.Devices()}
 		if curve.Loads == nil && curve.Lead < i {

@@ -59,6 +59,9 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 	if layout, ok := dual.Of(setup.Network); ok && layout.HeaderFlits() > 0 && !*s.Slotted {
 		return nil, setting.Errorf("slotted", "control: header needs synchronised sources; write slotted: true, or another control")
 	}
+	if err := setup.CheckLinks(); err != nil && *setup.Flow.RouterTicks == 0 { // an arrival is known from the first router on
+		return nil, err
+	}
 	m := newModel(setup, *s.Slotted)
 	if s.Engine == Tick && !m.lockstep {
 		return nil, unevenPaths(setup.Network)

@@ -109,6 +109,9 @@ func TestEnginesAgreeOnRuns(t *testing.T) {
 				pick(draws, "", " arbitration=oldest", " arbitration=lowest-source") +
 				pick(draws, "", " retry.backoff=exponential", " retry.backoff=none retry.ack_ticks=0", " retry.max_attempts=2") +
 				pick(draws, "", " retry.abort=true router_ticks=0 link_ticks=0", " retry.abort=true link_ticks=0")
+			if strings.Contains(words, "closed-loop") && strings.Contains(words, "router_ticks=0") {
+				words += " receive_ticks=1" // an answer must come a tick after its cause
+			}
 			if faults := someFaults(t, draws, network); faults != "" {
 				words += faults + pick(draws, "", " faults.from_tick=40")
 			}

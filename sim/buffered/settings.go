@@ -173,11 +173,11 @@ func (s *Settings) check(setup sim.Setup, timing fabric.Timing) error {
 		return setting.Errorf("topology", "buffered routers serve at most %d ports; choose a smaller network", 1<<sourceBits)
 	case s.Router == Ideal && timing.Router+timing.Link == 0:
 		return setting.Errorf("router_ticks", "is 0, and so is link_ticks, but a buffered hop takes time; make one of them at least 1")
-	case s.Router == Ideal && timing.Link == 0 && (!setup.Traffic.Loaded || setup.Traffic.Closed || setup.Traffic.Transaction == "round_trip"):
-		return setting.Errorf("link_ticks", "can be 0 with these routers only if a load drives the traffic, since other traffic may answer a packet in the tick of its arrival; write link_ticks: 1")
-	case s.Router == BookSim && switching != sim.Wormhole:
+	case s.Router == Ideal:
+		return setup.CheckLinks()
+	case switching != sim.Wormhole:
 		return setting.Errorf("router", "a booksim router has only wormhole switching; write switching: wormhole, or router: ideal for %s", switching)
-	case s.Router == BookSim && timing.Period > 1:
+	case timing.Period > 1:
 		return setting.Errorf("router", "a booksim router moves a flit in every tick, and this network has a period of %d; write router: ideal", timing.Period)
 	}
 	return nil

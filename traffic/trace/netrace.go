@@ -70,7 +70,7 @@ func Netrace(path string, ports traffic.Ports, flitBytes int, dependencies bool)
 		return nil, err
 	}
 	if p.packets < int64(first.header.Packets) {
-		p.packets, p.dependent = int64(first.header.Packets), dependencies
+		p.packets, p.profile.Answers = int64(first.header.Packets), dependencies
 		p.profile.LongestPacket, p.profile.Sampled = first.flits(dataBytes), true
 	}
 	p.memory = memoryFor(p.packets, p.profile.Sources)

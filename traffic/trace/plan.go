@@ -28,11 +28,10 @@ type decoder interface {
 
 // Plan is a checked trace. It is a [traffic.Plan].
 type Plan struct {
-	path      string
-	profile   traffic.Profile
-	open      func() (decoder, error)
-	packets   int64 // in the file
-	dependent bool  // some packet may depend on another
+	path    string
+	profile traffic.Profile
+	open    func() (decoder, error)
+	packets int64 // in the file
 	// gates[b] is a row such that every packet from batch b on depends on it or on a later one, or −1.
 	// The batch need not be read before such a row has arrived, so that a long chain takes little memory.
 	gates         []int32
@@ -84,7 +83,7 @@ func (p *Plan) survey(from *parsing, most int64) error {
 			flits, shortest, longest = flits+length, min(shortest, length), max(longest, length)
 		}
 		p.gates, p.packets = append(p.gates, r.gate(int32(p.packets))), from.packets
-		p.dependent = p.dependent || b.leads.shared|b.leads.mask != 0
+		p.profile.Answers = p.profile.Answers || b.leads.shared|b.leads.mask != 0
 		if b.last() {
 			break
 		}
@@ -114,7 +113,7 @@ func (p *Plan) Start(float64, uint64) (traffic.Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.dependent {
+	if p.profile.Answers {
 		return newDependent(newReader(p, from)), nil
 	}
 	return newTimed(newReader(p, from)), nil

@@ -48,7 +48,7 @@ func (s *Settings) planCollective(ports traffic.Ports) (traffic.Plan, error) {
 	case allToAllBroadcast:
 		p.profile.Spread, p.copied = s.Spread, s.Spread != traffic.Unicasts
 	}
-	if !p.ring && !p.copied {
+	if p.profile.Answers = p.steps > 1; !p.ring && !p.copied {
 		p.messages = int64(others)
 	}
 	const mostPackets = 1e11

@@ -3,6 +3,7 @@ package workload
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"dualnet/traffic"
 	"dualnet/traffic/pattern"
@@ -37,7 +38,7 @@ func (p *messagePlan) Start(load float64, seed uint64) (traffic.Workload, error)
 	}
 	return &messages{
 		base: base, cut: p.cut, indexMask: 1<<bits.Len32(uint32(p.cut.packets-1)) - 1,
-		senders: make([]messageSender, len(base.sources)), partial: map[packetKey]assembly{}, early: map[packetKey]struct{}{},
+		senders: make([]messageSender, len(base.sources)), partial: map[packetKey]assembly{},
 	}, nil
 }
 
@@ -49,7 +50,6 @@ type messages struct {
 	indexMask uint32
 	senders   []messageSender
 	partial   map[packetKey]assembly // by the key of a message's first packet
-	early     map[packetKey]struct{} // packets that ended before an earlier one of their message
 }
 
 type messageSender struct {
@@ -64,9 +64,12 @@ type packetKey uint64
 func keyOf(src int32, tag uint32) packetKey { return packetKey(src)<<32 | packetKey(tag) }
 
 type assembly struct {
-	next   uint32 // the first index that has neither arrived nor been lost
-	early  int32  // how many later ones have
+	ended  uint32 // packets that have arrived or been lost
+	reach  uint32 // one past the highest index of those
 	broken bool
+	// early is the indexes, in rising order, that came while an earlier packet was missing, and are not yet known to have overtaken
+	// one. The missing one may be lost.
+	early []uint32
 }
 
 func (w *messages) Next(src int32) (p traffic.Packet) {
@@ -99,26 +102,24 @@ func (w *messages) Arrived(p traffic.Packet, _ int32, _ int64) traffic.Receipt {
 }
 func (w *messages) Lost(p traffic.Packet, _ int64) { w.end(p, true) }
 
-func (w *messages) end(p traffic.Packet, lost bool) traffic.Receipt {
-	first := keyOf(p.Src, p.Tag&^w.indexMask)
+func (w *messages) end(p traffic.Packet, lost bool) (receipt traffic.Receipt) {
+	first, index := keyOf(p.Src, p.Tag&^w.indexMask), p.Tag&w.indexMask
 	a := w.partial[first]
-	a.broken = a.broken || lost
-	if p.Tag&w.indexMask != a.next {
-		a.early++
-		w.partial[first], w.early[keyOf(p.Src, p.Tag)] = a, struct{}{}
-		return traffic.Receipt{Overtook: true}
+	a.ended, a.reach, a.broken = a.ended+1, max(a.reach, index+1), a.broken || lost
+	if !lost && len(a.early) > 0 {
+		before, _ := slices.BinarySearch(a.early, index)
+		receipt.Overtakers, a.early = int32(len(a.early)-before), a.early[:before]
 	}
-	for a.next++; a.early > 0; a.next, a.early = a.next+1, a.early-1 {
-		key := first + packetKey(a.next)
-		if _, ended := w.early[key]; !ended {
-			break
-		}
-		delete(w.early, key)
+	switch {
+	case a.ended == uint32(w.cut.packets):
+		delete(w.partial, first)
+		receipt.Completes, receipt.Began = !a.broken, p.Created
+		return receipt
+	case a.ended == a.reach:
+		a.early = a.early[:0]
+	case !lost:
+		a.early = append(a.early, index)
 	}
-	if a.next < uint32(w.cut.packets) {
-		w.partial[first] = a
-		return traffic.Receipt{}
-	}
-	delete(w.partial, first)
-	return traffic.Receipt{Completes: !a.broken, Began: p.Created}
+	w.partial[first] = a
+	return receipt
 }

@@ -45,15 +45,17 @@ func TestMessagesAreReassembled(t *testing.T) {
 	}
 	for _, group := range groups {
 		checkCompletion(t, group)
-		flits := int32(0)
+		var flits, overtakers, counted int32
 		for i, trip := range group {
-			flits += trip.Flits
-			overtook := slices.ContainsFunc(group[i:], func(later testnet.Trip) bool { return later.Tag < trip.Tag })
-			if trip.Dst != group[0].Dst || !trip.Lost && trip.Receipt.Overtook != overtook {
+			flits, counted = flits+trip.Flits, counted+trip.Receipt.Overtakers
+			if !trip.Lost && slices.ContainsFunc(group[i:], func(later testnet.Trip) bool { return later.Tag < trip.Tag && !later.Lost }) {
+				overtakers++
+			}
+			if trip.Dst != group[0].Dst {
 				t.Fatalf("trip %d of %+v", i, group)
 			}
 		}
-		if flits != 35 || len(group) != 5 {
+		if flits != 35 || len(group) != 5 || counted != overtakers {
 			t.Fatalf("a message was %+v", group)
 		}
 	}

@@ -1,6 +1,7 @@
 package fabric
 
 import (
+	"cmp"
 	"slices"
 
 	"dualnet/sim"
@@ -14,10 +15,10 @@ type Layout struct {
 	Timing Timing
 }
 
-// NewLayout measures a setup, and refuses a network that is too large.
+// NewLayout measures a setup, and refuses a network that is too large or links that are too short.
 func NewLayout(setup sim.Setup) (*Layout, error) {
 	census, err := Measure(setup.Network)
-	if err != nil {
+	if err := cmp.Or(err, setup.CheckLinks()); err != nil {
 		return nil, err
 	}
 	return &Layout{setup, census, NewTiming(setup)}, nil
