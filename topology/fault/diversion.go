@@ -30,7 +30,7 @@ func divert(network *topology.Network, faults *topology.Faults) (before, after t
 	}
 	d := newDamage(wiring, faults)
 	d.survey()
-	around := graph.NewUpDown(graph.Of(wiring, d.blocks))
+	around := graph.NewUpDown(graph.Of(wiring, d.blocks), d.hurt...) // from the root, every shortest path is permitted
 	if isTree(network) {
 		surviving := newSurvivors(network, d)
 		if usual = surviving; faults.From == 0 && servesAll(surviving, around) {

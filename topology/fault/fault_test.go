@@ -51,6 +51,21 @@ func TestOnlyStoppedPacketsAreDiverted(t *testing.T) {
 	}
 }
 
+func TestTheWayRoundOneFaultIsShortestWhereverItIs(t *testing.T) {
+	for router := range 15 {
+		network := nettest.Build(t, fmt.Sprintf("torus dims=16x16 faults.channels=%d-%d", router, router+1))
+		for _, trip := range []topology.Trip{{Src: router, Dst: router + 1}, {Src: router + 1, Dst: router}} {
+			if path := nettest.Paths(network, trip)[0]; len(path) != 4 {
+				t.Errorf("%+v goes by %v", trip, path)
+			}
+		}
+	}
+	network := nettest.Build(t, "custom edges=0-1,0-2,2-3,3-1,0-4/100,4-1/100 faults.channels=0-1")
+	if got := fmt.Sprint(nettest.Paths(network, topology.Trip{Src: 0, Dst: 1})); got != "[[0 2 3 1]]" {
+		t.Errorf("where links have delays, got %s", got)
+	}
+}
+
 // Whole packets may return from an escape to their shortest paths, which lead back to the fault.
 func TestALonePacketMeetsAFaultOnce(t *testing.T) {
 	const ports = 64

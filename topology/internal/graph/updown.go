@@ -30,13 +30,14 @@ const (
 	Diverted = 1 << 31
 )
 
-// NewUpDown returns the up*/down* paths of a tabulable graph.
-func NewUpDown(g *Graph) *UpDown {
+// NewUpDown returns the up*/down* paths of a tabulable graph. A component's root is the first of
+// some routers that it has, or else its lowest.
+func NewUpDown(g *Graph, roots ...int) *UpDown {
 	u := &UpDown{Graph: g, Classes: 1, component: g.Components()}
-	u.climb = u.rank(g.twoWay())
+	u.climb = u.rank(g.twoWay(), roots)
 	u.dip = u.climb
 	if slices.Contains(u.climb, None) {
-		u.Classes, u.climb, u.dip = 2, u.rank(g.In), u.rank(g.Out)
+		u.Classes, u.climb, u.dip = 2, u.rank(g.In, roots), u.rank(g.Out, roots)
 	}
 	u.chart = newChart(g, 2, u.moves)
 	return u
@@ -56,21 +57,28 @@ func (g *Graph) twoWay() [][]Arc {
 }
 
 // rank numbers the routers of each component in breadth-first order from its root.
-func (u *UpDown) rank(arcs [][]Arc) []int32 {
-	rank := slices.Repeat([]int32{None}, len(arcs))
-	for router, root := range u.component {
-		if int(root) != router {
-			continue
+func (u *UpDown) rank(arcs [][]Arc, roots []int) []int32 {
+	rank, ranked := slices.Repeat([]int32{None}, len(arcs)), make([]bool, len(arcs))
+	search := func(root int) {
+		component := u.component[root]
+		if ranked[component] {
+			return
 		}
-		rank[root] = 0
-		for order, i := []int32{root}, 0; i < len(order); i++ {
+		ranked[component], rank[root] = true, 0
+		for order, i := []int32{int32(root)}, 0; i < len(order); i++ {
 			for _, arc := range arcs[order[i]] {
-				if rank[arc.Router] == None && u.component[arc.Router] == root {
+				if rank[arc.Router] == None && u.component[arc.Router] == component {
 					rank[arc.Router] = int32(len(order))
 					order = append(order, arc.Router)
 				}
 			}
 		}
+	}
+	for _, root := range roots {
+		search(root)
+	}
+	for router := range arcs {
+		search(router)
 	}
 	return rank
 }
@@ -85,10 +93,10 @@ func (u *UpDown) moves(vertex int32, moves []move) []move {
 		switch {
 		case u.component[from] != u.component[to] || climbing && u.climb[to] < u.climb[from]:
 			hop.State = Climbing
-			moves = append(moves, move{2 * to, 1, hop})
+			moves = append(moves, move{2 * to, arc.Length, hop})
 		case u.dip[to] > u.dip[from]:
 			hop.State, hop.Class = Descending, int8(u.Classes-1)
-			moves = append(moves, move{2*to + 1, 1, hop})
+			moves = append(moves, move{2*to + 1, arc.Length, hop})
 		}
 	}
 	return moves
