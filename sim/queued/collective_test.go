@@ -97,6 +97,16 @@ func TestABrokenPathReachesWhatATreeDoes(t *testing.T) {
 	}
 }
 
+func TestASinkThatFailsUnderAPathCostsOnlyItsOwnCopy(t *testing.T) {
+	for tick := 1; tick < 30; tick++ {
+		test := newRig(t, "mesh dims=4x4 faults.channels=5-d5 faults.from_tick=%d%s", tick, asPath)
+		records, _ := test.Play(fromPortZero(2), portsBut(16, 0)...)
+		if len(records) != 15 || slices.ContainsFunc(records, func(r sim.Record) bool { return r.Fate != sim.Delivered && r.Sink != 5 }) {
+			t.Errorf("with the fault at tick %d, got %+v", tick, records)
+		}
+	}
+}
+
 func TestAPathSnakesThroughItsSinks(t *testing.T) {
 	const flits = 4
 	for network, routersApart := range map[string]int32{"mesh dims=4x4": 1, "hypercube ports=16": 1, "ring ports=16": 1, "omega ports=16": 4} {

@@ -94,10 +94,7 @@ func (e *engine) followPath(p *packet, node int32) {
 		step := e.choose(e.guide.Steps(node, fabric.Trip{Src: p.trip.Src, Dst: sink, State: p.trip.State}))
 		switch {
 		case step == nil:
-			for _, m := range c.members {
-				e.ports.DropCopy(p.parcel, m.sink, e.now+1)
-			}
-			e.release(p)
+			e.beginAgain(p)
 			return
 		case len(c.members) == 1 || f.Links[step.Link].Router != topology.ToSink || f.Layered || f.Entrance(sink) != node:
 			p.state = step.State
@@ -117,7 +114,6 @@ func (e *engine) followPath(p *packet, node int32) {
 // first step. It returns nil if the packet has ended, or has gone back to its source.
 func (e *engine) beginLeg(p *packet, port int32) *fabric.Step {
 	p.trip.Src, p.trip.State = port, e.guide.Plan(&e.stream)
-	source := p.parcel.Packet.Src
 	stepsFrom := func(port int32) []fabric.Step {
 		return e.guide.Steps(e.fabric.Routers+port, fabric.Trip{Src: port, Dst: p.cargo.members[0].sink, State: p.trip.State})
 	}
@@ -125,15 +121,21 @@ func (e *engine) beginLeg(p *packet, port int32) *fabric.Step {
 		if step := e.choose(stepsFrom(port)); step != nil {
 			return step
 		}
-		if len(stepsFrom(source)) > 0 { // faults have broken the path, so the source begins another for the rest
-			c.word, c.checked, p.hops = e.operand(source), false, 0
-			e.agenda.Add(e.now+1, event{kind: arrival, packet: p, index: e.fabric.Routers + source})
+		if len(stepsFrom(p.parcel.Packet.Src)) > 0 {
+			e.beginAgain(p)
 			return nil
 		}
 		e.ports.DropCopy(p.parcel, c.members[0].sink, e.now+1)
 	}
 	e.release(p)
 	return nil
+}
+
+// beginAgain has the source of a path that faults have broken begin another for the rest.
+func (e *engine) beginAgain(p *packet) {
+	source := p.parcel.Packet.Src
+	p.cargo.word, p.cargo.checked, p.hops = e.operand(source), false, 0
+	e.agenda.Add(e.now+1, event{kind: arrival, packet: p, index: e.fabric.Routers + source})
 }
 
 // visit takes the word past the next receiver.
