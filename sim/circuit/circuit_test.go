@@ -129,6 +129,20 @@ func TestARouteThatMeetsItselfIsCutShort(t *testing.T) {
 	}
 }
 
+func TestALoneProbeNeverBlocksItself(t *testing.T) {
+	const ports = 8
+	var packets []traffic.Packet
+	for i := range int32(10 * ports * ports) {
+		packets = append(packets, traffic.Packet{Created: 1000 * int64(i), Src: i % ports, Dst: i / ports % ports, Flits: 1})
+	}
+	records, _ := newRig(t, "ring ports=%d direction=one-way routing=valiant", ports).Play(packets)
+	for _, r := range records {
+		if r.Attempts != 1 {
+			t.Fatalf("got %+v", r)
+		}
+	}
+}
+
 func TestEveryNetworkDrains(t *testing.T) {
 	networks := slices.Concat(rig.Staged(), rig.Direct(), rig.Narrowing())
 	drains := func(t *testing.T, words string) { newRig(t, "%s traffic.mix_flits=1,6", words).Drains() }

@@ -147,7 +147,7 @@ func (e *engine) cutLoop(port int32, steps []fabric.Step) bool {
 			continue
 		}
 		for _, looped := range c.path[i:] {
-			e.free[looped.slot] = e.now + c.distance - looped.distance
+			e.free[looped.slot] = e.now // at once, since the probe may need the same channels again
 		}
 		c.path, c.distance, c.input, c.loss = c.path[:i], h.distance, h.input, h.loss
 		c.held, c.fixed = i, false
