@@ -250,6 +250,7 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		{"shuffle-exchange ports=2 switching=store-and-forward", "uniform", 2 + 1 + 2*7, 1},
 		{"shuffle-exchange ports=8", "{pattern: identity, active_ports: 1}", 0, 0.5}, // it passes one link twice
 		{"shuffle-exchange ports=8 switching=bufferless slotted=false", "{pattern: identity, active_ports: 1}", 2*3 + 1 + 7, 1},
+		{"ring ports=4 direction=one-way routing=valiant", "uniform", 0, 1.0 / 3}, // a worm may meet its tail
 		{"mesh dims=4x4 switching=deflection routing=adaptive", "uniform", 2*3.5 + 1 + 7, 1},
 		{"mesh dims=4x4 switching=deflection routing=valiant", "uniform", 0, 1},
 		{"custom edges=a-b,b-c,a-c/2 switching=deflection", "uniform", 0, 1},

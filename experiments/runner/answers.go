@@ -100,8 +100,29 @@ func keepsToPaths(curve *config.Curve) bool {
 
 // recirculates reports whether some routes pass a channel twice. A circuit cuts such a loop, and a bufferless attempt overlaps itself.
 func recirculates(network *topology.Network) bool {
-	_, ok := network.Wiring.(*multistage.Recirculating)
-	return ok
+	if _, ok := network.Wiring.(*multistage.Recirculating); ok {
+		return true
+	}
+	size, routing, draw := network.Wiring.Size(), network.FinalRouting(), random.New(0, "loops")
+	if size.Layered || network.Faults == nil && routing.Traits().Plans <= 1 {
+		return false
+	}
+	// A way by a middle router, or round a fault, may come back over one-way links.
+	const mostSteps = 1 << 12
+	walker := topology.Walker{Wiring: network.Wiring, Routing: topology.WithoutEscapes(routing), Choose: topology.Evenly(&draw)}
+	if routing.Traits().Selection == topology.Weighted {
+		walker.Choose = nil // an empty network takes the direct way, which is the first
+	}
+	for steps, passed := 0, map[topology.Link]bool{}; steps < mostSteps; steps++ {
+		clear(passed)
+		for link := range walker.Walk(topology.Trip{Src: draw.IntN(size.Sources), Dst: draw.IntN(size.Sinks), State: uint32(draw.IntN(max(1, routing.Traits().Plans)))}) {
+			if passed[link] {
+				return true
+			}
+			passed[link], steps = true, steps+1
+		}
+	}
+	return false
 }
 
 // goesStraight reports whether a lone packet takes the time of its route. It may not if it meets its fellows or its own
