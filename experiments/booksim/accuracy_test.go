@@ -156,3 +156,24 @@ func TestBatchesEndInBookSimsCycle(t *testing.T) {
 		}
 	}
 }
+
+// In this flattened butterfly a link's delay is its length, so a long one ties with a chain of short ones.
+func TestAnAnynetTakesBookSimsPathAmongThoseThatTie(t *testing.T) {
+	var listing strings.Builder
+	for router := range 16 {
+		fmt.Fprintf(&listing, "\nrouter %d node %[1]d", router)
+		for other := range 16 {
+			if x, y := max(router%4-other%4, other%4-router%4), max(router/4-other/4, other/4-router/4); min(x, y) == 0 && other != router {
+				fmt.Fprintf(&listing, " router %d %d", other, x+y)
+			}
+		}
+	}
+	path := filepath.Join(t.TempDir(), "net")
+	if err := os.WriteFile(path, []byte(listing.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := run(t, plan(t, "anynet_mesh", "network_file="+path, "traffic=bitcomp", "sim_type=batch", "batch_size=200"))
+	if got.HopsMean != 3 || got.Completion+1 != 428 {
+		t.Errorf("packets pass %g routers, and end in tick %d", got.HopsMean, got.Completion)
+	}
+}

@@ -23,6 +23,7 @@ type listing struct {
 	links   map[[2]int]int // the delay from one router to another, or 0 if only the way back is listed
 	nodes   map[int]attachment
 	routers map[int]int // the line that first names each
+	alone   map[int]int // the nodes that have a line to themselves, and that line
 }
 
 type attachment struct{ router, delay, line int }
@@ -55,14 +56,15 @@ func (r *reader) anynet(network mapping) int {
 		r.add(problem{err: bad})
 		return 0
 	}
-	edges, terminals := l.words()
+	routers, edges, terminals := l.words()
 	network.set("topology", "topology", text("custom"))
 	network.set("direction", "network_file", text("one-way"))
+	network.set("nodes", "network_file", list(routers, text))
 	network.set("edges", "network_file", list(edges, text))
 	network.set("terminals", "network_file", list(terminals, text))
-	network.set("routing", "routing_function", text("table"))
+	network.set("routing", "routing_function", text("dijkstra"))
 	if len(l.links) >= 2*len(l.routers) {
-		r.note("Like BookSim's min, the routing takes one shortest path for each pair and can deadlock. Where paths tie, it may choose another.")
+		r.note("Like BookSim's min, the routing takes one shortest path for each pair and can deadlock.")
 	}
 	if slices.ContainsFunc(terminals, func(t string) bool { return strings.Contains(t, "/") }) {
 		r.note("A delay after a node is that of its link, as BookSim documents; BookSim itself gives it to a link between routers.")
@@ -74,10 +76,15 @@ func parseListing(path string, data []byte) (*listing, error) {
 	if err := checkSize(path, data); err != nil {
 		return nil, err
 	}
-	l := &listing{path, map[[2]int]int{}, map[int]attachment{}, map[int]int{}}
+	l := &listing{path, map[[2]int]int{}, map[int]attachment{}, map[int]int{}, map[int]int{}}
 	for i, line := range strings.Split(strings.ToLower(uncommented(data)), "\n") {
 		if err := l.addLine(strings.Fields(line), i+1); err != nil {
 			return nil, setting.LineErrorf(path, i+1, "%v", err)
+		}
+	}
+	for _, node := range slices.Sorted(maps.Keys(l.alone)) {
+		if _, attached := l.nodes[node]; !attached {
+			return nil, setting.LineErrorf(path, l.alone[node], "node %d is joined to no router; name one after it, or remove it", node)
 		}
 	}
 	if len(l.nodes) == 0 {
@@ -102,7 +109,9 @@ func (l *listing) addLine(words []string, line int) error {
 			l.routers[next.number] = line
 		}
 		if first {
-			head = next
+			if head = next; head.isNode && len(words) == 0 {
+				l.alone[head.number] = line
+			}
 			continue
 		}
 		delay := 0 // not stated
@@ -180,8 +189,11 @@ func (l *listing) checkConnected() error {
 	return nil
 }
 
-// words returns the links, and each port's router, as a custom network lists them.
-func (l *listing) words() (edges, terminals []string) {
+// words returns the routers, the links, and each port's router, as a custom network lists them.
+func (l *listing) words() (routers, edges, terminals []string) {
+	for _, router := range slices.Sorted(maps.Keys(l.routers)) {
+		routers = append(routers, fmt.Sprintf("r%d", router))
+	}
 	delayed := func(word string, delay int) string {
 		if delay <= 1 {
 			return word
@@ -194,5 +206,5 @@ func (l *listing) words() (edges, terminals []string) {
 	for node := range len(l.nodes) {
 		terminals = append(terminals, delayed(fmt.Sprintf("r%d", l.nodes[node].router), l.nodes[node].delay))
 	}
-	return edges, terminals
+	return routers, edges, terminals
 }

@@ -108,26 +108,28 @@ func TestDialectsAgree(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for line, want := range map[string]string{
-		"input_speedup = 2;":                           "a.cfg:4: input_speedup: 2 cannot be honoured",
-		"\nnum_vc = 2; noq = 1;":                       `is not a key of BookSim 2, so its effect is unknown; the nearest is "num_vcs"`,
-		"noq = 1;\nlaser = 3;":                         "add --drop noq,laser",
-		"num_vcs 2;":                                   `a.cfg:4: cannot read "num_vcs 2;"`,
-		"num_vcs = 2 n = 3;":                           "a.cfg:4: cannot read",
-		"num_vcs = 2.5;":                               "a.cfg:4: num_vcs: 2.5 is out of range",
-		"injection_rate = 0,2;":                        `a.cfg:4: injection_rate: "0,2" is not a number`,
-		"injection_rate = 1.5;":                        "a.cfg:4: injection_rate: 1.5 is out of range",
-		"n = 2000000000;":                              "more than the limit of",
-		"topology = flatfly;":                          "The nearest in a dualnet config is topology: hyperx",
-		"routing_function = romm;":                     "a.cfg:4: routing_function: romm cannot be honoured",
-		"sw_allocator = wavefront;":                    "a.cfg:4: sw_allocator: wavefront cannot be honoured",
-		"traffic = hotspot({{0,5}},{{3,1}});":          "a.cfg:4: traffic: write the hot ports in double braces",
-		"injection_process = on_off(0.1,0.2);":         "write on_off({0.1,0.2})",
-		"traffic = hotspot({0,5,9});":                  "a.cfg:4: traffic: write the hot ports in double braces",
-		"k = 3; traffic = bitrev;":                     "a.cfg:4: traffic: gives a config that dualnet refuses",
-		"max_samples = 3;":                             "a.cfg:4: max_samples: leaves no period to measure",
-		"topology = anynet;":                           "network_file: is not set",
-		strings.Repeat(" ", 1<<20):                     "larger than the limit",
-		"packet_size = 2; hold_switch_for_packet = 1;": "hold_switch_for_packet: 1 cannot be honoured",
+		"input_speedup = 2;":     "a.cfg:4: input_speedup: 2 cannot be honoured",
+		"\nnum_vc = 2; noq = 1;": `is not a key of BookSim 2, so its effect is unknown; the nearest is "num_vcs"`,
+		"noq = 1;\nlaser = 3;":   "add --drop noq,laser",
+		"num_vcs 2;":             `a.cfg:4: cannot read "num_vcs 2;"`,
+		"num_vcs = 2 n = 3;":     "a.cfg:4: cannot read",
+		"num_vcs = 2.5;":         "a.cfg:4: num_vcs: 2.5 is out of range",
+		"injection_rate = 0,2;":  `a.cfg:4: injection_rate: "0,2" is not a number`,
+		"injection_rate = 1.5;":  "a.cfg:4: injection_rate: 1.5 is out of range",
+		"topology = torus; routing_function = dim_order; num_vcs = 3;": "a.cfg:4: num_vcs: 3 cannot be honoured",
+		"traffic = hotspot(0,5);":                                      "a.cfg:4: traffic: write the hot ports in double braces",
+		"n = 2000000000;":                                              "more than the limit of",
+		"topology = flatfly;":                                          "The nearest in a dualnet config is topology: hyperx",
+		"routing_function = romm;":                                     "a.cfg:4: routing_function: romm cannot be honoured",
+		"sw_allocator = wavefront;":                                    "a.cfg:4: sw_allocator: wavefront cannot be honoured",
+		"traffic = hotspot({{0,5}},{{3,1}});":                          "a.cfg:4: traffic: write the hot ports in double braces",
+		"injection_process = on_off(0.1,0.2);":                         "write on_off({0.1,0.2})",
+		"traffic = hotspot({0,5,9});":                                  "a.cfg:4: traffic: write the hot ports in double braces",
+		"k = 3; traffic = bitrev;":                                     "a.cfg:4: traffic: gives a config that dualnet refuses",
+		"max_samples = 3;":                                             "a.cfg:4: max_samples: leaves no period to measure",
+		"topology = anynet;":                                           "network_file: is not set",
+		strings.Repeat(" ", 1<<20):                                     "larger than the limit",
+		"packet_size = 2; hold_switch_for_packet = 1;":                 "hold_switch_for_packet: 1 cannot be honoured",
 	} {
 		if _, err := Import("a.cfg", []byte(mesh+line), Options{}); !setting.IsBadInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50s: want %q, got %v", line, want, err)
@@ -155,6 +157,8 @@ func TestAnynet(t *testing.T) {
 		"router 0 node 0 5 router 1\nrouter 1 node 1\nnode 0 router 0":    "terminals: [r0/5, r1]",
 		"router 0 node 0 5 router 1\nnode 0 router 0 2":                   "net:2: gives node 0 the delay 2, but line 1 gives it 5",
 		"router 0 node 0 router 1 5\nrouter 0 router 1":                   "net:2: gives the link from router 0 to router 1 the delays 5 and 1",
+		"router 0 node 0 router 1\nnode 2\nrouter 1 node 1":               "net:2: node 2 is joined to no router",
+		"router 10 node 0 router 2\nrouter 2 node 1 router 9":             "nodes: [r2, r9, r10]",
 		"node 0 node 1":            "net:1: joins node 0 to node 1",
 		"router 0 node 0 20000":    `net:1: "20000" is not router, node or a delay from 1 to 10000`,
 		"router 0 node 0 switch 1": `net:1: "switch" is not router, node or a delay`,
@@ -197,7 +201,7 @@ func FuzzListing(f *testing.F) {
 			}
 			return
 		}
-		if edges, terminals := l.words(); len(edges)%2 != 0 || len(terminals) == 0 {
+		if _, edges, terminals := l.words(); len(edges)%2 != 0 || len(terminals) == 0 {
 			t.Errorf("got the edges %v and terminals %v", edges, terminals)
 		}
 	})

@@ -45,6 +45,9 @@ func (r *reader) topology(network mapping) shape {
 		network.set("topology", "topology", text("torus"))
 		network.set("dims", "k", dims)
 		network.set("routing", "routing_function", text("dor-halves"))
+		if vcs := r.whole("num_vcs", 1); vcs%2 == 1 && vcs > 1 {
+			r.refuse("num_vcs", "on a torus BookSim gives the middle one of an odd number to both sides of the dateline, which can deadlock; write an even number")
+		}
 		if r.whole("use_noc_latency", 0) == 1 {
 			network.set("link_length", "use_noc_latency", literal(2))
 		}

@@ -54,7 +54,7 @@ func (r *reader) digits(traffic mapping, s shape) {
 }
 
 func (r *reader) hotspot(traffic mapping, parameters []string) {
-	if parameters == nil || len(parameters) > 2 || slices.Contains(parameters, "") {
+	if parameters == nil || len(parameters) > 2 || slices.Contains(parameters, "") || !strings.Contains(r.text("traffic"), "{") && strings.Contains(r.text("traffic"), ",") {
 		r.invalid("traffic", "write the hot ports in double braces, as in hotspot({{0,5}}); BookSim reads only its first parameter as ports, and draws one if there is none")
 		return
 	}
@@ -150,5 +150,11 @@ func (r *reader) bursts(traffic mapping, parameters []string, meanFlits float64)
 func (r *reader) batch(traffic mapping) {
 	r.requireDefault("the nearest in a dualnet config is arrivals: closed-loop", "max_outstanding_requests")
 	traffic.set("arrivals", "sim_type", text("batch"))
-	traffic.set("batch_packets", "batch_size", literal(r.whole("batch_size", 1)))
+	size := r.whole("batch_size", 1)
+	if traffic.set("batch_packets", "batch_size", literal(size)); size > 1 {
+		r.note("A batch is created at tick 0, and in BookSim one packet a cycle, so latency_mean is %g above its packet latency.", float64(size-1)/2)
+	}
+	if r.whole("batch_count", 1) > 1 {
+		r.note("Each batch is a run of its own. In BookSim it finds the allocators as the last one left them, so its duration may differ.")
+	}
 }

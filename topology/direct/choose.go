@@ -49,6 +49,9 @@ func (l *Listed) choose(wiring fabric, own topology.Routing) (topology.Routing, 
 		return nil, setting.Errorf("routing", "%s needs tables, which serve 16384 routers and %d links; %s", l.routing, graph.MostLinks, remedy)
 	}
 	g := graph.Of(wiring, nil)
+	if l.routing == "dijkstra" {
+		return topology.Steered{Name: l.routing, Steering: graph.NewDijkstra(g)}, nil
+	}
 	paths := shortestPaths{Shortest: graph.NewShortest(g)}
 	switch l.routing {
 	case "adaptive":

@@ -19,7 +19,7 @@ type Custom struct {
 	Nodes     []string `key:"nodes" derived:"those that the edges name: numbers in rising order, names in order of appearance" help:"Names of the routers, in order. An edge may name no other."`
 	Terminals []string `key:"terminals" derived:"one at each node" help:"The node of each port, in order of ports, as NODE or NODE/DELAY. A node may have any number."`
 	Ports     int      `key:"ports" min:"2" max:"1048576" help:"Number of ports, as a check. Numbered nodes must then run from 0 to ports−1, unless nodes or terminals is given."`
-	Routing   string   `key:"routing" default:"adaptive" choices:"adaptive|up-down|shortest|table|source" help:"adaptive takes any path of least delay, with an up*/down* escape; shortest has no escape. shortest, table and source can deadlock."`
+	Routing   string   `key:"routing" default:"adaptive" choices:"adaptive|up-down|shortest|dijkstra|table|source" help:"adaptive takes any path of least delay, with an up*/down* escape; shortest has no escape; dijkstra takes the one that BookSim's anynet does. shortest, dijkstra, table and source can deadlock."`
 	Listed
 }
 

@@ -67,11 +67,11 @@ func (s *sweep) search(targets []int32, states int32) []uint64 {
 type sweep struct {
 	inward
 	distance      int32
-	marks, byMove []uint64  // what search returns, by entry and by move
-	reached       []reached // by vertex
-	front         []int32   // the vertices with a fresh target
-	waiting       [][]offer // by distance, round a ring
-	pending       distanceHeap
+	marks, byMove []uint64          // what search returns, by entry and by move
+	reached       []reached         // by vertex
+	front         []int32           // the vertices with a fresh target
+	waiting       [][]offer         // by distance, round a ring
+	pending       leastFirst[int32] // distances
 }
 
 func newSweep(in *inward) *sweep {
@@ -139,14 +139,15 @@ func (s *sweep) advance() bool {
 	return true
 }
 
-type distanceHeap []int32
+// leastFirst is a heap.Interface.
+type leastFirst[T cmp.Ordered] []T
 
-func (h distanceHeap) Len() int           { return len(h) }
-func (h distanceHeap) Less(i, j int) bool { return h[i] < h[j] }
-func (h distanceHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *distanceHeap) Push(x any)        { *h = append(*h, x.(int32)) }
+func (h leastFirst[T]) Len() int           { return len(h) }
+func (h leastFirst[T]) Less(i, j int) bool { return h[i] < h[j] }
+func (h leastFirst[T]) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *leastFirst[T]) Push(x any)        { *h = append(*h, x.(T)) }
 
-func (h *distanceHeap) Pop() any {
+func (h *leastFirst[T]) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]
 	return last
