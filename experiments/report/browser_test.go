@@ -96,3 +96,14 @@ func BenchmarkOpen(b *testing.B) {
 		b.ReportMetric(took.Seconds(), "s/open")
 	}
 }
+
+func TestHeatMapNamesRouters(t *testing.T) {
+	s := studytest.New(1, "uniform")
+	s.Curves[0].RouterNames = []string{"lab", "1", "core", "hall", "e", "f", "g", "h"}
+	const script = `const map = document.querySelector('.heat canvas'), box = map.getBoundingClientRect();
+map.dispatchEvent(new PointerEvent('pointermove', {clientX: box.x + 2, clientY: box.y + 2}));
+document.title = [map.parentNode.textContent, byId('tip').textContent.split(',')[0]]`
+	if got, want := open(t, s, script), "Routers lab to hall (stage 1),Router lab"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

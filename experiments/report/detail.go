@@ -19,6 +19,7 @@ type curveDetail struct {
 	Seed     uint64            `json:"seed,string"`
 	Topology string            `json:"topology"`
 	Routers  []study.RouterRun `json:"routers"`
+	Names    []string          `json:"names,omitempty"` // of the routers, if a point has its link loads
 	Radices  []int             `json:"radices"`
 	Points   []pointDetail     `json:"points"`
 	Busiest  int               `json:"busiest"` // the point shown first
@@ -85,6 +86,13 @@ func details(groups []study.Group, budget int) [][]curveDetail {
 	}
 	for _, p := range append(first, later...) {
 		budget -= p.detail.fill(p.result, budget)
+	}
+	for g, curves := range all {
+		for i := range curves {
+			if slices.ContainsFunc(curves[i].Points, func(p pointDetail) bool { return len(p.Channels) > 0 }) {
+				curves[i].Names = groups[g].Series[i].RouterNames
+			}
+		}
 	}
 	return all
 }

@@ -16,6 +16,7 @@ import (
 
 	"dualnet/experiments/config"
 	"dualnet/experiments/store"
+	"dualnet/topology/fault"
 	"dualnet/topology/setting"
 )
 
@@ -73,6 +74,7 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 		}
 		key := sha256.Sum256([]byte(model + " " + curve.Identity))
 		planned := store.Planned{Key: hex.EncodeToString(key[:16]), About: curve.About, Loads: curve.Loads, Devices: curve.Devices()}
+		planned.About.RouterNames = fault.Names(curve.Design.Wiring)
 		if curve.Loads == nil && curve.Lead < i {
 			planned.Lead = manifest.Curves[curve.Lead].Key
 		}

@@ -4,6 +4,7 @@ package study
 import (
 	"cmp"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"dualnet/sim"
@@ -41,7 +42,9 @@ type Curve struct {
 	Units Units
 	// Routers lays out Result.ChannelLoads; it is nil if they are not kept.
 	Routers []RouterRun
-	Radices []int // of the routers' grid, lowest digit first; nil if they are not on one
+	// RouterNames is nil if routers have only their numbers.
+	RouterNames []string `json:",omitempty"`
+	Radices     []int    // of the routers' grid, lowest digit first; nil if they are not on one
 
 	// Saturation is nil if the loads do not bracket it and no search was made.
 	Saturation *sim.Saturation
@@ -54,6 +57,14 @@ type Curve struct {
 
 // ActivePorts returns the number of ports that loads are counted over.
 func (c *Curve) ActivePorts() int { return max(1, cmp.Or(c.Sources, c.Ports)) }
+
+// RouterName returns a router as the config names it.
+func (c *Curve) RouterName(router int) string {
+	if router < len(c.RouterNames) {
+		return c.RouterNames[router]
+	}
+	return strconv.Itoa(router)
+}
 
 // Nodes returns how many senders share the ports under ports_per_node, and loads are then for each of those. Otherwise it returns 0.
 func (c *Curve) Nodes() int {

@@ -63,13 +63,10 @@ func (t Tables) writeDetails(dir string) (notes []string, err error) {
 func (d detail) writeAll(w io.Writer, rows []row) error {
 	out := &lines{Writer: bufio.NewWriterSize(w, 1<<16)}
 	_, _ = fmt.Fprintf(out, "point,curve,traffic,load,seed,%s\n", d.header) // Flush reports errors
-	var point bytes.Buffer
-	quoter := csv.NewWriter(&point)
+	out.quoter = csv.NewWriter(&out.quoted)
 	for i, r := range rows {
 		if d.size(r) > 0 {
-			point.Reset()
-			_ = quoter.WriteAll([][]string{{integer(i + 1), Text(r.Label), Text(r.Traffic), load(r.Load), strconv.FormatUint(r.Seed, 10)}})
-			out.point = bytes.TrimSuffix(point.Bytes(), []byte("\n"))
+			out.point = append(out.point[:0], out.quote(integer(i+1), Text(r.Label), Text(r.Traffic), load(r.Load), strconv.FormatUint(r.Seed, 10))...)
 			d.write(r, out)
 		}
 	}
@@ -80,10 +77,16 @@ func (d detail) writeAll(w io.Writer, rows []row) error {
 type lines struct {
 	*bufio.Writer
 	point, line []byte
+	quoter      *csv.Writer // into quoted
+	quoted      bytes.Buffer
 }
 
 func (l *lines) begin(cells ...int64) {
 	l.line = append(l.line[:0], l.point...)
+	l.integers(cells...)
+}
+
+func (l *lines) integers(cells ...int64) {
 	for _, n := range cells {
 		l.line = strconv.AppendInt(append(l.line, ','), n, 10)
 	}
@@ -94,6 +97,22 @@ func (l *lines) float(x float32) {
 }
 
 func (l *lines) word(word string) { l.line = append(append(l.line, ','), word...) }
+
+// router writes a router's name or, if it has none, its number.
+func (l *lines) router(r row, router int) {
+	if r.RouterNames == nil {
+		l.integers(int64(router))
+		return
+	}
+	l.line = append(append(l.line, ','), l.quote(Text(r.RouterName(router)))...)
+}
+
+// quote returns cells as part of a line, which lasts until the next call.
+func (l *lines) quote(cells ...string) []byte {
+	l.quoted.Reset()
+	_ = l.quoter.WriteAll([][]string{cells}) // to memory
+	return bytes.TrimSuffix(l.quoted.Bytes(), []byte("\n"))
+}
 
 func (l *lines) end() {
 	l.line = append(l.line, '\n')
@@ -115,11 +134,13 @@ func writeSources(r row, out *lines) {
 }
 
 func writeLinks(r row, out *lines) {
-	loads, router := r.Result.ChannelLoads, int64(0)
+	loads, router := r.Result.ChannelLoads, 0
 	for _, run := range r.Routers {
 		for range run.Count {
 			for output := 0; output < run.Outputs && len(loads) > 0; output++ {
-				out.begin(router, int64(run.Stage+1), int64(output))
+				out.begin()
+				out.router(r, router)
+				out.integers(int64(run.Stage+1), int64(output))
 				out.float(loads[0])
 				out.end()
 				loads = loads[1:]
@@ -151,7 +172,9 @@ func writeLosses(r row, out *lines) {
 
 func writeDeadlock(r row, out *lines) {
 	for _, w := range r.Result.Deadlock {
-		out.begin(int64(w.Src), int64(w.Dst), int64(w.Router), int64(w.Output), int64(w.VC))
+		out.begin(int64(w.Src), int64(w.Dst))
+		out.router(r, int(w.Router))
+		out.integers(int64(w.Output), int64(w.VC))
 		out.end()
 	}
 }

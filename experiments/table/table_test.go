@@ -106,8 +106,28 @@ func TestLongDetailsWaitToBeAskedFor(t *testing.T) {
 func TestSummaryShowsAWideBracketAsARange(t *testing.T) {
 	wide := curve(1, 10)
 	wide.Saturation = &sim.Saturation{Load: 0.26, Low: 0.25, High: 0.5}
+	checkSummary(t, "0.26 (0.25 to 0.5)", wide)
+}
+
+func TestRoutersGoByName(t *testing.T) {
+	named, dir := curve(1, 10), t.TempDir()
+	named.RouterNames = []string{"1", `=a,"b"`}
+	named.Points[1].Result = sim.Result{Status: sim.Deadlocked, Deadlock: []sim.Wait{{Router: 0}}}
+	s := &study.Study{Curves: []study.Curve{named}}
+	if _, err := (table.Tables{Study: s}).Write(dir); err != nil {
+		t.Fatal(err)
+	}
+	if link, wait := read(t, dir, "links.csv")[2], read(t, dir, "deadlocks.csv")[0]; link["router"] != `'=a,"b"` || wait["router"] != "1" {
+		t.Errorf("got %q and %q", link, wait)
+	}
+	checkSummary(t, "waits at router 1 ", named)
+}
+
+// checkSummary looks for some text in the summary of curves.
+func checkSummary(t *testing.T, want string, curves ...study.Curve) {
+	t.Helper()
 	var out strings.Builder
-	if err := table.Summarize(&out, &study.Study{Curves: []study.Curve{wide}}); err != nil || !strings.Contains(out.String(), "0.26 (0.25 to 0.5)") {
-		t.Errorf("%v in\n%s", err, &out)
+	if err := table.Summarize(&out, &study.Study{Curves: curves}); err != nil || !strings.Contains(out.String(), want) {
+		t.Errorf("%v: no %q in\n%s", err, want, &out)
 	}
 }

@@ -47,7 +47,7 @@ function heatBlocks(curve) {
   const routers = [];
   let first = 0;
   for (const run of curve.routers) {
-    for (let i = 0; i < run.Count; i++, first += run.Outputs) routers.push({number: routers.length, stage: run.Stage, outputs: run.Outputs, first});
+    for (let i = 0; i < run.Count; i++, first += run.Outputs) routers.push({name: curve.names?.[routers.length] ?? routers.length, stage: run.Stage, outputs: run.Outputs, first});
   }
   const widest = list => list.reduce((most, router) => Math.max(most, router.outputs), 0);
   const radices = curve.radices ?? [], outputs = widest(routers);
@@ -60,10 +60,10 @@ function heatBlocks(curve) {
   const stages = [];
   for (const router of routers) (stages[router.stage] ??= []).push(router);
   return stages.flatMap((members, stage) => {
-    const height = widest(members), title = `Routers ${members[0].number} to ${members.at(-1).number}` + (stages.length > 1 ? ` (stage ${stage + 1})` : '');
+    const height = widest(members), title = `Routers ${members[0].name} to ${members.at(-1).name}` + (stages.length > 1 ? ` (stage ${stage + 1})` : '');
     if (members.length === 1) {
       const columns = Math.min(height, 64);
-      return [{title: 'Outputs of router ' + members[0].number, columns, rows: Math.ceil(height / columns), cell: (x, y) => [members[0], y * columns + x]}];
+      return [{title: 'Outputs of router ' + members[0].name, columns, rows: Math.ceil(height / columns), cell: (x, y) => [members[0], y * columns + x]}];
     }
     const columns = Math.min(members.length, 256), rows = height * Math.ceil(members.length / columns);
     return [{title, columns, rows, cell: (x, y) => [members[Math.floor(y / height) * columns + x], y % height]}];
@@ -92,7 +92,7 @@ function heatMap(curve, loads) {
     canvas.getContext('2d').putImageData(image, 0, 0);
     canvas.onpointermove = event => {
       const at = cell(Math.floor(columns * event.offsetX / canvas.clientWidth), Math.floor(rows * event.offsetY / canvas.clientHeight));
-      showTip(event, loadAt(at) === undefined ? '' : `Router ${at[0].number}, output ${at[1]}\n${format(loadAt(at))} flits a tick`);
+      showTip(event, loadAt(at) === undefined ? '' : `Router ${at[0].name}, output ${at[1]}\n${format(loadAt(at))} flits a tick`);
     };
     return html('div', {}, title, canvas);
   });
