@@ -52,7 +52,7 @@ func (c *Chart) notes(left, bound string) []string {
 		}
 	}
 	note("Error bars: 95% intervals.", func(t Trace) bool {
-		return slices.ContainsFunc(t.Points, func(p Point) bool { return p.Error > 0 })
+		return slices.ContainsFunc(t.Points, func(p Point) bool { return p.Below+p.Above > 0 })
 	})
 	note("Top edge: saturation.", func(t Trace) bool { return t.Top > 0 })
 	note("Left edge: computed "+left+".", func(t Trace) bool { return t.Left > 0 })
@@ -83,13 +83,13 @@ func (c *Chart) extent(withBounds bool) (x, y span) {
 		y.addPositive(trace.Left)
 		for _, point := range trace.Points {
 			if c.Bars {
-				x.addPositive(point.X + point.Error)
+				x.addPositive(point.X + point.Above)
 				y.add(point.Y)
 				continue
 			}
 			x.addPositive(point.X)
 			y.addPositive(point.Y)
-			y.addPositive(point.Y + min(point.Error, point.Y/2))
+			y.addPositive(point.Y + min(point.Above, point.Y/2))
 		}
 	}
 	if !withBounds {

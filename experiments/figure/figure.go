@@ -57,15 +57,16 @@ type Trace struct {
 
 // Point is one measured value.
 type Point struct {
-	X, Y  float64
-	Error float64 // half-width of the 95% interval of Y, or of a bar's X
-	Ring  string  // why the point is ringed, if it is
+	X, Y         float64
+	Below, Above float64 // how far the interval of Y, or of a bar's X, reaches on each side
+	Ring         string  // why the point is ringed, if it is
 }
 
-// MarshalJSON writes [X, Y, Error, Ring] to six digits, since a report holds very many.
+// MarshalJSON writes [X, Y, Below, Above, Ring] to six digits, since a report holds very many.
 func (p Point) MarshalJSON() ([]byte, error) {
 	text := append(strconv.AppendFloat(append(make([]byte, 0, 48), '['), p.X, 'g', 6, 64), ',')
 	text = append(strconv.AppendFloat(text, p.Y, 'g', 6, 64), ',')
-	text = append(strconv.AppendFloat(text, p.Error, 'g', 3, 64), ',')
+	text = append(strconv.AppendFloat(text, p.Below, 'g', 4, 64), ',')
+	text = append(strconv.AppendFloat(text, p.Above, 'g', 4, 64), ',')
 	return append(strconv.AppendQuote(text, p.Ring), ']'), nil
 }

@@ -299,3 +299,11 @@ func TestNetworkWithoutChannelsIsOnTheFront(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestCostShowsTheBracketOfSaturation(t *testing.T) {
+	s := studytest.New(2, "uniform")
+	s.Curves[1].Saturation = &sim.Saturation{Load: 0.27, Low: 0.16, High: 0.3}
+	if got := find(t, s, "cost").Charts[0].Traces[1].Points[0]; !near(got.Y-got.Below, 0.16) || !near(got.Y+got.Above, 0.3) {
+		t.Errorf("got %+v", got)
+	}
+}

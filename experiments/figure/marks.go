@@ -92,7 +92,8 @@ func (p *pen) repeats(trace Trace, style Style) bool {
 	}
 	for _, point := range trace.Points {
 		if add(p.at(point.X, point.Y)); len(trace.Points) == 1 { // it has an error bar, and may be ringed
-			add(p.at(point.X, point.Y+point.Error))
+			add(p.at(point.X, point.Y+point.Above))
+			add(p.at(point.X, point.Y-point.Below))
 			key = append(key, point.Ring...)
 		}
 	}
@@ -161,7 +162,7 @@ func (p *pen) curve(points []Point, style Style) {
 	p.Stroke(style.line(), path...)
 	marked := 0
 	for i, point := range points {
-		p.whisker(p.at(point.X, point.Y-point.Error), p.at(point.X, point.Y+point.Error), canvas.Point{X: 2}, style.hair())
+		p.whisker(p.at(point.X, point.Y-point.Below), p.at(point.X, point.Y+point.Above), canvas.Point{X: 2}, style.hair())
 		if i == 0 || i == len(points)-1 || path[i].Sub(path[marked]).Length() > markerRadius { // or it would cover the one before
 			p.mark(style, path[i], markerRadius)
 			marked = i
@@ -188,7 +189,7 @@ func (p *pen) whisker(from, to, halfCap canvas.Point, line canvas.Line) {
 func (p *pen) bar(point Point, style Style) {
 	end := p.at(point.X, point.Y)
 	p.Stroke(canvas.Line{Colour: style.colour(), Width: 2}, p.at(0, point.Y), end)
-	p.whisker(p.at(point.X-point.Error, point.Y), p.at(point.X+point.Error, point.Y), canvas.Point{Y: 3}, grey(0, hairline))
+	p.whisker(p.at(point.X-point.Below, point.Y), p.at(point.X+point.Above, point.Y), canvas.Point{Y: 3}, grey(0, hairline))
 	p.mark(style, end, 1.3*markerRadius)
 	p.ring(point, style)
 }

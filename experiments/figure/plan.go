@@ -103,11 +103,16 @@ func (p *planner) againstLoad(quantity string, of unit, measure study.Measure, r
 	return chart
 }
 
+func pointAt(x float64, y study.Estimate) Point {
+	below, above := y.Errors()
+	return Point{X: x, Y: y.Mean, Below: below, Above: above}
+}
+
 func points(s *study.Series, measure study.Measure, x, y float64, ringed sim.Status) []Point {
 	list := make([]Point, 0, len(s.Samples))
 	for _, sample := range s.Samples {
 		if value, ok := sample.Mean(measure); ok {
-			point := Point{X: x * sample.Load, Y: y * value.Mean, Error: y * value.CI95}
+			point := pointAt(x*sample.Load, value.Times(y))
 			if ringed != "" && sample.Has(ringed) {
 				point.Ring = string(ringed)
 			}
@@ -216,7 +221,8 @@ func (p *planner) bars(quantity string, of unit, measure study.Measure) Chart {
 		}
 		row--
 		if value, ok := s.Busiest().Mean(measure); ok {
-			point := Point{X: factor * value.Mean, Y: row, Error: factor * value.CI95}
+			point := pointAt(row, value.Times(factor))
+			point.X, point.Y = point.Y, point.X // a bar lies on its side
 			if s.Busiest().Has(sim.Unconverged) {
 				point.Ring = string(sim.Unconverged)
 			}
@@ -237,7 +243,7 @@ func (p *planner) cost() Figure {
 			throughput, basis := s.Throughput()
 			factor := p.units.rate.factor(s.Units)
 			cost := price.Of(s)
-			point := Point{X: cost / float64(s.ActivePorts()), Y: factor * throughput.Mean, Error: factor * throughput.CI95}
+			point := pointAt(cost/float64(s.ActivePorts()), throughput.Times(factor))
 			if basis != study.Located {
 				point.Ring = "the most accepted; the saturation load was not found"
 			}

@@ -107,3 +107,9 @@ document.title = [map.parentNode.textContent, byId('tip').textContent.split(',')
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestPageGivesTheBracketOfSaturation(t *testing.T) {
+	if got, want := open(t, bracketed(), `document.title = document.querySelector('td:nth-child(3)').textContent`), "0.271 (0.16 to 0.3)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

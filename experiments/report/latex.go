@@ -76,12 +76,21 @@ func (t *standings) writeRow(file *bytes.Buffer, line *row, shown []int) {
 		if i == t.Deciding[throughput] && (line.Cells[i] != nil && line.Sign != "" || line.Sign == "†") {
 			file.WriteString(latexLetter([]rune(line.Sign)[0]))
 		}
-		file.WriteString(line.Cells[i].text(line.Cells[i].digits()))
-		if interval := line.Cells[i].interval(); interval != nil {
-			file.WriteString(`{\scriptsize$\pm$` + interval.text(interval.intervalDigits()) + "}")
-		}
+		file.WriteString(line.Cells[i].latex())
 	}
 	file.WriteString(" \\\\\n")
+}
+
+func (c *cell) latex() string {
+	switch {
+	case c == nil:
+		return ""
+	case c.Lopsided():
+		return c.rounded() + "$^{+" + roundedError(c.Above) + "}_{-" + roundedError(c.Below) + "}$"
+	case c.CI95 > 0:
+		return c.rounded() + `{\scriptsize$\pm$` + roundedError(c.CI95) + "}"
+	}
+	return c.rounded()
 }
 
 // latexText escapes a name. The braces keep a leading [ or * from joining the \\ before it.

@@ -1,16 +1,12 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"dualnet/experiments/study"
-	"dualnet/experiments/table"
 )
 
 // ranking compares the curves of each traffic, best first.
@@ -54,9 +50,6 @@ type row struct {
 	tick, flit float64
 }
 
-// cell is a value, and the half-width of its interval.
-type cell [2]float64
-
 func columns() []column {
 	delivered := func(s *study.Series) study.Estimate {
 		value, _ := s.Throughput()
@@ -75,8 +68,7 @@ func columns() []column {
 	}
 	scaled := func(c column, unit func(study.Units) float64) func(*study.Series) study.Estimate {
 		return func(s *study.Series) study.Estimate {
-			value, factor := c.of(s), unit(s.Units)
-			return study.Estimate{Mean: factor * value.Mean, CI95: factor * value.CI95}
+			return c.of(s).Times(unit(s.Units))
 		}
 	}
 	list := []column{
@@ -146,7 +138,7 @@ func rank(groups []study.Group) ranking {
 			for _, c := range r.Columns {
 				var known *cell
 				if value := c.of(s); value.Mean != 0 || slices.Contains(free, c.Key) {
-					known = &cell{value.Mean, value.CI95}
+					known = &cell{value}
 				}
 				line.Cells = append(line.Cells, known)
 			}
@@ -196,7 +188,7 @@ func (r row) undone() float64 {
 	case r.Cells[lost] == nil:
 		return 0
 	}
-	return r.Cells[lost][0]
+	return r.Cells[lost].Mean
 }
 
 // compare puts the better value first, and a missing one last.
@@ -206,71 +198,10 @@ func compare(a, b row, column int) int {
 		case value == nil:
 			return math.Inf(1)
 		case column == throughput:
-			return -value[0] * line.flit / line.tick
+			return -value.Mean * line.flit / line.tick
 		default:
-			return value[0] * line.tick
+			return value.Mean * line.tick
 		}
 	}
 	return cmp.Compare(badness(a), badness(b))
-}
-
-func (r *ranking) csv() []byte {
-	header := []string{"traffic", "rank", "curve", "at_saturation"}
-	for i, c := range r.Columns {
-		if header = append(header, c.Key); i < lost {
-			header = append(header, c.Key+"_ci95")
-		}
-	}
-	records := [][]string{append(header, "devices")}
-	for _, t := range r.Tables {
-		for i, line := range t.Rows {
-			record := []string{table.Text(t.traffic), strconv.Itoa(i + 1), table.Text(line.Label), strconv.FormatBool(line.Sign == "")}
-			for i, value := range line.Cells {
-				if record = append(record, value.text(6)); i < lost {
-					record = append(record, value.interval().text(6))
-				}
-			}
-			records = append(records, append(record, table.Text(line.Optics)))
-		}
-	}
-	var file bytes.Buffer
-	_ = csv.NewWriter(&file).WriteAll(records) // a buffer takes any write
-	return file.Bytes()
-}
-
-// interval returns the half-width as a value, or nil if there is none.
-func (c *cell) interval() *cell {
-	if c == nil || c[1] == 0 {
-		return nil
-	}
-	return &cell{c[1]}
-}
-
-// intervalDigits returns two for a half-width that begins with 1 or 2, which one digit could understate by a third, and else one.
-func (c *cell) intervalDigits() int {
-	if strconv.FormatFloat(c[0], 'e', -1, 64)[0] <= '2' {
-		return 2
-	}
-	return 1
-}
-
-// digits returns so many, at least three, as reach the units and the first digit of the interval.
-func (c *cell) digits() int {
-	if c == nil || c[0] == 0 {
-		return 0
-	}
-	place := func(value float64) int { return int(math.Floor(math.Log10(value))) }
-	return max(3, 1+place(c[0])-min(0, place(cmp.Or(c[1], 1))))
-}
-
-// text writes whole numbers in full, and others to so many digits.
-func (c *cell) text(digits int) string {
-	if c == nil {
-		return ""
-	}
-	value := c[0]
-	if value != float64(int64(value)) {
-		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'e', digits-1, 64), 64)
-	}
-	return strconv.FormatFloat(value, 'f', -1, 64)
 }

@@ -131,6 +131,34 @@ func checkRanking(t *testing.T, want string, curves ...study.Curve) {
 	}
 }
 
+// checkCSV compares some columns of a study's ranking.csv with the rows that are wanted. Spaces part both.
+func checkCSV(t *testing.T, s *study.Study, columns string, want ...string) {
+	t.Helper()
+	r := rank(s.Groups())
+	rows, err := csv.NewReader(bytes.NewReader(r.csv())).ReadAll()
+	check(t, err)
+	var got []string
+	for _, row := range rows[1:] {
+		var cells []string
+		for _, column := range strings.Fields(columns) {
+			cells = append(cells, row[slices.Index(rows[0], column)])
+		}
+		got = append(got, strings.Join(cells, " "))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s: got %q, want %q", columns, got, want)
+	}
+}
+
+func bracketed() *study.Study {
+	return &study.Study{Curves: []study.Curve{{Label: "a", Saturation: &sim.Saturation{Load: 0.271, Low: 0.16, High: 0.3}}}}
+}
+
+func TestRankingGivesTheBracketOfSaturation(t *testing.T) {
+	checkRanking(t, "0.271$^{+0.029}_{-0.11}$", bracketed().Curves...)
+	checkCSV(t, bracketed(), "throughput_low throughput throughput_high", "0.16 0.271 0.3")
+}
+
 func TestASlowClockWinsNoRace(t *testing.T) {
 	finished := func(label string, ticks int64, tickPS float64) study.Curve {
 		return study.Curve{Label: label, Units: study.Units{TickPS: tickPS}, Points: []study.Point{{Result: sim.Result{Status: sim.OK, Completion: ticks}}}}
@@ -146,8 +174,8 @@ func TestWiderFlitsAreRankedInBits(t *testing.T) {
 }
 
 func TestAValueIsRoundedWithinItsInterval(t *testing.T) {
-	for c, want := range map[cell]string{{12831.6, 4}: "12832", {6415.4, 0}: "6415", {13.668, 0.02}: "13.67", {13.668, 2}: "13.7", {0.61349, 0}: "0.613"} {
-		if got := c.text(c.digits()); got != want {
+	for c, want := range map[[2]float64]string{{12831.6, 4}: "12832", {6415.4, 0}: "6415", {13.668, 0.02}: "13.67", {13.668, 2}: "13.7", {0.61349, 0}: "0.613"} {
+		if got := (&cell{study.Estimate{Mean: c[0], CI95: c[1]}}).rounded(); got != want {
 			t.Errorf("%v is written %s", c, got)
 		}
 	}

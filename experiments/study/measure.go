@@ -9,7 +9,7 @@ import (
 
 // Accepted is the [Measure] of the accepted load.
 func Accepted(p *Point) (Estimate, bool) {
-	return Estimate{p.Result.Accepted, p.Result.AcceptedCI95}, p.measured()
+	return Estimate{Mean: p.Result.Accepted, CI95: p.Result.AcceptedCI95}, p.measured()
 }
 
 // MeanLatency is the [Measure] of the mean latency.
@@ -17,7 +17,7 @@ func MeanLatency(p *Point) (Estimate, bool) {
 	if p.Result.Latency == nil {
 		return Estimate{}, false
 	}
-	return Estimate{p.Result.Latency.Mean, p.Result.Latency.CI95}, true
+	return Estimate{Mean: p.Result.Latency.Mean, CI95: p.Result.Latency.CI95}, true
 }
 
 // TailLatency is the [Measure] of the 99th percentile of latency.

@@ -36,9 +36,6 @@ type Sample struct {
 	student student
 }
 
-// Estimate is a mean, with the half-width of its 95% interval or 0 if there is none.
-type Estimate struct{ Mean, CI95 float64 }
-
 // Measure reads one quantity from a point, and reports whether the point has it.
 type Measure func(*Point) (Estimate, bool)
 
@@ -162,5 +159,5 @@ func (t student) merge(values []Estimate) Estimate {
 		means[i] = value.Mean
 	}
 	mean, deviation := stat.MeanStdDev(means, nil)
-	return Estimate{mean, t[len(values)] * deviation / math.Sqrt(float64(len(values)))}
+	return Estimate{Mean: mean, CI95: t[len(values)] * deviation / math.Sqrt(float64(len(values)))}
 }

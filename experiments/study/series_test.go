@@ -28,7 +28,7 @@ func TestReplicationsAreMerged(t *testing.T) {
 	if got, _ := series.Samples[0].Mean(MeanLatency); got.Mean != 12 || math.Abs(got.CI95-4.303*2/math.Sqrt(3)) > 0.001 {
 		t.Errorf("three seeds: got %+v", got)
 	}
-	if got, _ := series.Samples[1].Mean(MeanLatency); got != (Estimate{20, 0.1}) {
+	if got, _ := series.Samples[1].Mean(MeanLatency); got != (Estimate{Mean: 20, CI95: 0.1}) {
 		t.Errorf("one seed keeps its own interval: got %+v", got)
 	}
 	if got, ok := series.Samples[2].Mean(MeanLatency); ok {
@@ -48,7 +48,7 @@ func TestDistantLoadsGiveTheOverloadedPointsThroughputAndPower(t *testing.T) {
 	overloaded := Point{Load: 2, Result: sim.Result{Status: sim.Saturated, Accepted: 0.58, AcceptedCI95: 0.002}, Power: &Power{Watts: 30}}
 	s := Study{Curves: []Curve{{Points: []Point{light, overloaded}, Saturation: &sim.Saturation{Load: 0.58, Low: 0.01, High: 2}}}}
 	series := s.Groups()[0].Series[0]
-	if got, basis := series.Throughput(); basis != Overloaded || got != (Estimate{0.58, 0.002}) {
+	if got, basis := series.Throughput(); basis != Overloaded || got != (Estimate{Mean: 0.58, CI95: 0.002}) {
 		t.Errorf("throughput: got %+v, %v", got, basis)
 	}
 	if got := series.WattsAtThroughput(); math.Abs(got-30) > 1e-9 {
@@ -120,5 +120,13 @@ func TestAnOverloadedPointLosesItsShareOfWhatWasSent(t *testing.T) {
 	p := Point{Result: sim.Result{Status: sim.Saturated, Offered: 1, Accepted: 0.15, Lost: 0.1, GivenUp: 7}}
 	if lost, _ := Lost(&p); math.Abs(lost.Mean-0.4) > 1e-9 {
 		t.Errorf("got %g", lost.Mean)
+	}
+}
+
+func TestThroughputKeepsTheBracketOfSaturation(t *testing.T) {
+	s := Study{Curves: []Curve{{Silent: 0.5, Saturation: &sim.Saturation{Load: 0.27, Low: 0.16, High: 0.3}}}}
+	got, _ := s.Groups()[0].Series[0].Throughput()
+	if low, high := got.Range(); math.Abs(low-0.08) > 1e-9 || math.Abs(high-0.15) > 1e-9 || !got.Lopsided() {
+		t.Errorf("got %+v", got)
 	}
 }

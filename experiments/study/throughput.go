@@ -65,18 +65,17 @@ func (s *Series) SourceLimited() bool {
 // narrower than the loads that enclose it.
 func (s *Series) SaturationLoad() (Estimate, bool) {
 	var found []Estimate
-	var reach float64
+	var bracket Estimate
 	for _, curve := range s.Seeds {
 		at := curve.Saturation
 		if at == nil || at.High > 2*at.Low || curve.SourceLimited() || curve.deadlocksFirst() {
 			return Estimate{}, false
 		}
 		found = append(found, Estimate{Mean: at.Load})
-		reach += max(at.High-at.Load, at.Load-at.Low)
+		below, above := at.Load-at.Low, at.High-at.Load
+		bracket.CI95, bracket.Below, bracket.Above = bracket.CI95+max(below, above), bracket.Below+below, bracket.Above+above
 	}
-	merged := s.student.merge(found)
-	merged.CI95 = max(merged.CI95, reach/float64(len(found)))
-	return merged, true
+	return s.student.merge(found).atLeast(bracket.Times(1 / float64(len(found)))), true
 }
 
 // FirstLoad returns the lowest load at which a point has a status.
@@ -127,11 +126,10 @@ func (s *Series) Throughput() (Estimate, Basis) {
 		return s.mostAccepted()
 	}
 	lost := s.lostAt(load.Mean)
-	yield := s.yieldAfter(lost)
-	throughput := Estimate{yield * load.Mean, yield * load.CI95}
+	throughput := load.Times(s.yieldAfter(lost))
 	if lost > 0 { // which is known no better than what is accepted
 		accepted, _ := s.Busiest().Mean(Accepted)
-		throughput.CI95 = max(throughput.CI95, accepted.CI95)
+		throughput = throughput.atLeast(accepted)
 	}
 	return throughput, basis
 }

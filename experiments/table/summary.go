@@ -109,7 +109,7 @@ func seriesColumns() []column[study.Series] {
 	}
 }
 
-// saturation shows the loads that enclose a curve's saturation load, if they are far apart and the same for all seeds.
+// saturation shows the loads that enclose a curve's saturation load, if they are far apart and it is not midway.
 func saturation(s study.Series) string {
 	if s.SourceLimited() {
 		return "past the sources' " + rounded(s.Saturation.Low, 3)
@@ -118,13 +118,11 @@ func saturation(s study.Series) string {
 	if first, stuck := s.FirstLoad(sim.Deadlocked); stuck && !known && first > 0 {
 		return "deadlock at " + rounded(first, 3)
 	}
-	differs := func(c *study.Curve) bool {
-		return c.Saturation.Low != s.Saturation.Low || c.Saturation.High != s.Saturation.High
-	}
-	if !known || load.CI95 < load.Mean/10 || slices.ContainsFunc(s.Seeds, differs) {
+	if !load.Lopsided() || load.CI95 < load.Mean/10 {
 		return brief(load, known)
 	}
-	return fmt.Sprintf("%s (%s to %s)", rounded(load.Mean, 3), rounded(s.Saturation.Low, 3), rounded(s.Saturation.High, 3))
+	low, high := load.Range()
+	return fmt.Sprintf("%s (%s to %s)", rounded(load.Mean, 3), rounded(low, 3), rounded(high, 3))
 }
 
 // percent is empty for 0.
@@ -140,7 +138,7 @@ func sampleColumns() []column[replication] {
 		return func(r replication) string {
 			estimate, ok := r.Mean(measure)
 			f := factor(r.series.Units)
-			return brief(study.Estimate{Mean: f * estimate.Mean, CI95: f * estimate.CI95}, ok && f > 0)
+			return brief(estimate.Times(f), ok && f > 0)
 		}
 	}
 	mean := func(measure study.Measure) func(replication) string {

@@ -1,5 +1,5 @@
 'use strict';
-// Draws the charts of package figure. A point is [x, y, error, ring]. Names enter the page only as text nodes.
+// Draws the charts of package figure. A point is [x, y, below, above, ring]. Names enter the page only as text nodes.
 
 const MOST_MARKERS = 1500; // beyond this many points, traces are bare lines, or lone markers
 
@@ -18,7 +18,12 @@ const numbers = [1, 2, 3, 4, 5, 6].map(digits => new Intl.NumberFormat('en', {ma
 const format = (value, digits = 4) => value >= 1000 ? Math.round(value).toLocaleString('en') : numbers[digits - 1].format(value);
 // digitsFor returns so many, at least three, as reach the first digit of an error.
 const digitsFor = (value, error) => error ? Math.min(numbers.length, Math.max(3, 1 + Math.floor(Math.log10(value)) - Math.floor(Math.log10(error)))) : 3;
-const withError = (value, error) => format(value) + (error ? ' ± ' + format(error, 2) : '');
+// interval returns what follows a value: its bracket or, if that reaches equally far both ways, the half-width to so many digits.
+function interval(value, below, above, digits = 2) {
+  if (below === above) return above ? ' ± ' + format(above, digits) : '';
+  return ` (${[value - below, value + above].map(end => format(end, digitsFor(value, Math.max(below, above)))).join(' to ')})`;
+}
+const withError = (value, below, above) => format(value) + interval(value, below, above);
 
 function showTip(event, text) {
   const tip = document.getElementById('tip');
@@ -72,9 +77,9 @@ class Plot {
     this.frame = {left: chart.bars ? 200 : 72, right: this.width - 14, top: 10, bottom: this.height - 46};
     const points = traces.flatMap(t => t.points);
     this.bare = points.length > MOST_MARKERS;
-    const xs = points.map(p => p[0] + (chart.bars ? p[2] : 0)).concat(traces.map(t => t.top).filter(Boolean));
+    const xs = points.map(p => p[0] + (chart.bars ? p[3] : 0)).concat(traces.map(t => t.top).filter(Boolean));
     const ys = chart.bars ? traces.map((_, i) => -i)
-      : points.flatMap(p => [p[1], p[1] + Math.min(p[2], p[1] / 2)]).concat(traces.map(t => t.left).filter(Boolean));
+      : points.flatMap(p => [p[1], p[1] + Math.min(p[3], p[1] / 2)]).concat(traces.map(t => t.left).filter(Boolean));
     const withBounds = (values, edge) => {
       const reach = 2.5 * values.reduce((a, b) => Math.max(a, b), 0);
       return this.bare ? values : values.concat(traces.map(t => t[edge]).filter(v => v <= reach));
@@ -128,15 +133,15 @@ class Plot {
   curve(trace, style, target) {
     const {chart} = this;
     const places = trace.points.map(p => this.place(p[0], p[1]));
-    trace.points.forEach(([x, y, error, ring], i) =>
-      target(places[i], () => `${chart.x.label}: ${format(x)}\n${chart.y.label}: ${withError(y, error)}\n${ring}`.trim()));
+    trace.points.forEach(([x, y, below, above, ring], i) =>
+      target(places[i], () => `${chart.x.label}: ${format(x)}\n${chart.y.label}: ${withError(y, below, above)}\n${ring}`.trim()));
     const marked = 'shape' in style;
     if (!marked || this.bare && places.length > 1) return [stroke(through(places), style.colour, marked ? 0.8 : 1.6, marked ? [] : style.dashes)];
     if (this.bare && places.length === 1) return [marker(style, ...places[0])];
     const parts = [...this.edges(trace, style, target), stroke(through(places), style.colour, 1.6, style.dashes)];
-    trace.points.forEach(([, y, error, ring], i) => {
+    trace.points.forEach(([, y, below, above, ring], i) => {
       const [cx, cy] = places[i];
-      if (error) parts.push(stroke(`M${cx - 3} ${this.y.at(y - error)}h6m-3 0V${this.y.at(y + error)}m-3 0h6`, style.colour));
+      if (below || above) parts.push(stroke(`M${cx - 3} ${this.y.at(y - below)}h6m-3 0V${this.y.at(y + above)}m-3 0h6`, style.colour));
       if (ring) parts.push(svg('circle', {cx, cy, r: 8, fill: 'none', stroke: style.colour}));
       parts.push(marker(style, cx, cy));
     });
@@ -144,13 +149,13 @@ class Plot {
   }
 
   bar(trace, entry, row, target) {
-    const [value, , error, ring] = trace.points[0], [x, y] = this.place(value, -row);
-    target([x, y], () => `${this.chart.x.label}: ${withError(value, error)}\n${ring}`.trim());
+    const [value, , below, above, ring] = trace.points[0], [x, y] = this.place(value, -row);
+    target([x, y], () => `${this.chart.x.label}: ${withError(value, below, above)}\n${ring}`.trim());
     const name = entry.label.length > 30 ? entry.label.slice(0, 14) + '…' + entry.label.slice(-14) : entry.label;
     return [
       label(this.frame.left - 8, y + 4, 'end', this.traces.length > 50 ? '' : name),
       stroke(`M${this.frame.left} ${y}H${x}`, entry.style.colour, 3),
-      stroke(`M${this.x.at(value - error)} ${y - 4}v8m0 -4H${this.x.at(value + error)}m0 -4v8`, '#000'),
+      stroke(`M${this.x.at(value - below)} ${y - 4}v8m0 -4H${this.x.at(value + above)}m0 -4v8`, '#000'),
       marker(entry.style, x, y, 5),
       ...(ring ? [svg('circle', {cx: x, cy: y, r: 9, fill: 'none', stroke: entry.style.colour})] : []),
     ];

@@ -11,7 +11,7 @@ function triples(base64) {
 // lines charts each [label, points] as a bare line.
 function lines(title, x, y, ...series) {
   const legend = series.map(([label], i) => ({label, style: {colour: ['#0072b2', '#d55e00'][i], dashes: [[], [3, 2]][i]}}));
-  const traces = series.map(([, points], entry) => ({entry, points: points.map(([x, y]) => [x, y, 0, ''])}));
+  const traces = series.map(([, points], entry) => ({entry, points: points.map(([x, y]) => [x, y, 0, 0, ''])}));
   return new Plot({title, x, y}, traces, legend, false).draw();
 }
 

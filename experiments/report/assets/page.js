@@ -38,9 +38,9 @@ function showRanking() {
     html('button', {title: column.help, onclick: () => { view.rankBy = column.key; showRanking(); }}, column.title));
   const cell = (row, {key, i}) => {
     if (!row.cells[i]) return html('td', {}, '–');
-    const [value, error] = row.cells[i];
+    const [value, below, above] = row.cells[i], error = Math.max(below, above);
     const sign = row.sign && (['throughput', 'gbps_per_port'].includes(key) || i === deciding[1]) ? row.sign + ' ' : '';
-    return html('td', {}, sign + format(value, digitsFor(value, error)), error ? html('small', {}, ' ± ' + format(error, error.toExponential()[0] < '3' ? 2 : 1)) : '');
+    return html('td', {}, sign + format(value, digitsFor(value, error)), html('small', {}, interval(value, below, above, error.toExponential()[0] < '3' ? 2 : 1)));
   };
   const name = row => html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label);
   const line = (row, i) => html('tr', {}, html('td', {}, i + 1), name(row), columns.map(column => cell(row, column)));
