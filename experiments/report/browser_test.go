@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -111,5 +112,12 @@ document.title = [map.parentNode.textContent, byId('tip').textContent.split(',')
 func TestPageGivesTheBracketOfSaturation(t *testing.T) {
 	if got, want := open(t, bracketed(), `document.title = document.querySelector('td:nth-child(3)').textContent`), "0.271 (0.16 to 0.3)"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestPageSaysWhatTheLatencyIs(t *testing.T) {
+	s := &study.Study{Curves: []study.Curve{measured("a", 0, 0.25)}}
+	if got := open(t, s, `document.title = byId('basis').textContent`); !strings.Contains(got, "at load 0.25") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"strconv"
+	"strings"
 
 	"dualnet/experiments/table"
 )
@@ -17,8 +18,9 @@ func (r *ranking) csv() []byte {
 			header = append(header, c.Key+"_ci95")
 		}
 	}
-	records := [][]string{append(header, "devices", "throughput_low", "throughput_high")}
+	records := [][]string{append(header, "devices", "throughput_low", "throughput_high", "latency_basis", "notes")}
 	for _, t := range r.Tables {
+		notes := table.Text(strings.Join(t.Notes, " "))
 		for i, line := range t.Rows {
 			record := []string{table.Text(t.traffic), strconv.Itoa(i + 1), table.Text(line.Label), strconv.FormatBool(line.Sign == "")}
 			for i, value := range line.Cells {
@@ -28,7 +30,8 @@ func (r *ranking) csv() []byte {
 				}
 			}
 			_, low, high := line.Cells[throughput].intervalFields()
-			records = append(records, append(record, table.Text(line.Optics), low, high))
+			records = append(records, append(record, table.Text(line.Optics), low, high, t.latency.kind, notes))
+			notes = "" // once is enough
 		}
 	}
 	var file bytes.Buffer

@@ -13,9 +13,8 @@ import (
 
 // What fits a page.
 const (
-	paperColumns = 9  // of the ranking's first
-	nameWidth    = 22 // letters
-	paperLines   = 40
+	nameWidth  = 22 // letters
+	paperLines = 40
 )
 
 // letterMacro sets a letter if the document's engine and fonts can, and else its code point, so that every name compiles.
@@ -31,14 +30,9 @@ func (r *ranking) latex() []byte {
 	var file bytes.Buffer
 	for _, t := range r.Tables {
 		titles, names := []string{latexText(t.traffic)}, "l"
-		var shown []int
-		for i := range paperColumns {
-			if i < len(t.Deciding) {
-				i = t.Deciding[i]
-			}
-			if slices.ContainsFunc(t.Rows, func(line row) bool { return line.Cells[i] != nil }) {
-				shown, titles = append(shown, i), append(titles, r.Columns[i].Title)
-			}
+		shown := r.onPaper(&t)
+		for _, i := range shown {
+			titles = append(titles, r.Columns[i].Title)
 		}
 		if linesOf(t.traffic) > 1 || slices.ContainsFunc(t.Rows, func(line row) bool { return linesOf(line.Label) > 1 }) {
 			names, titles[0] = "p{11em}", `\raggedright`+titles[0]
@@ -52,13 +46,21 @@ func (r *ranking) latex() []byte {
 				}
 				t.writeRow(&file, &rows[0], shown)
 			}
-			file.WriteString("\\hline\n\\end{tabular}}\\par\\medskip\n\n")
+			file.WriteString("\\hline\n\\end{tabular}}\\par\\nobreak\\smallskip\n")
+			fmt.Fprintf(&file, "{\\noindent\\footnotesize\\raggedright%s\\par}\\medskip\n\n", latexText(strings.Join(t.Notes, " ")))
 		}
 	}
 	if bytes.Contains(file.Bytes(), []byte(`\dualnetletter`)) {
 		return append([]byte(letterMacro), file.Bytes()...)
 	}
 	return file.Bytes()
+}
+
+// onPaper returns the deciding columns, the latency's load, and those from Lost to Watts.
+func (r *ranking) onPaper(t *standings) []int {
+	return slices.DeleteFunc(slices.Clone(t.Shown), func(i int) bool {
+		return !slices.Contains(t.Deciding[:], i) && i != r.place("latency_load") && (i < lost || i > r.place("watts"))
+	})
 }
 
 // linesOf estimates the lines that a name takes, whose words leave each partly empty.

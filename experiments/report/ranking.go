@@ -34,9 +34,13 @@ const (
 // standings is the ranking of one traffic.
 type standings struct {
 	traffic string
+	latency latencyBasis
 	Rows    []row `json:"rows"`
 	// Deciding is the columns that order the rows: completion, throughput and latency, in physical units where the curves' own differ.
 	Deciding [lost]int `json:"deciding"`
+	// Shown is the columns that a reader sees, the deciding ones first.
+	Shown []int    `json:"shown"`
+	Notes []string `json:"notes"`
 }
 
 type row struct {
@@ -50,7 +54,7 @@ type row struct {
 	tick, flit float64
 }
 
-func columns() []column {
+func columns(basis latencyBasis) []column {
 	delivered := func(s *study.Series) study.Estimate {
 		value, _ := s.Throughput()
 		return value
@@ -58,13 +62,9 @@ func columns() []column {
 	exact := func(of func(*study.Series) float64) func(*study.Series) study.Estimate {
 		return func(s *study.Series) study.Estimate { return study.Estimate{Mean: of(s)} }
 	}
-	lightest := func(measure study.Measure) func(*study.Series) study.Estimate {
-		return func(s *study.Series) (value study.Estimate) {
-			if len(s.Samples) > 0 {
-				value, _ = s.Samples[0].Mean(measure)
-			}
-			return value
-		}
+	finished := func(s *study.Series) study.Estimate {
+		value, _ := s.Busiest().Mean(study.Completion)
+		return value
 	}
 	scaled := func(c column, unit func(study.Units) float64) func(*study.Series) study.Estimate {
 		return func(s *study.Series) study.Estimate {
@@ -72,9 +72,9 @@ func columns() []column {
 		}
 	}
 	list := []column{
-		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, lightest(study.Completion)},
+		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, finished},
 		{"throughput", "Throughput", "Flits per port per tick that are delivered at the saturation load", true, delivered},
-		{"latency", "Latency", "Mean ticks at the curve's lowest load", false, lightest(study.MeanLatency)},
+		{"latency", "Latency", "Mean ticks, as the note under the table says", false, basis.latency},
 		{"lost", "Lost", "The greatest share of flits that are given up or have no route", false, exact((*study.Series).MostLost)},
 		{"ports", "Ports", "Ports of the network", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
 		{"active_nodes", "Nodes", "With ports_per_node, throughput is for each of these, and not for each port", true, exact(func(s *study.Series) float64 { return float64(s.Nodes()) })},
@@ -99,6 +99,7 @@ func columns() []column {
 		column{"latency_ns", "Latency, ns", "Latency in ns", false, scaled(list[latency], study.Units.Nanoseconds)},
 		column{"zero_load_latency", "Zero-load latency", "Computed, in ticks", false, exact(func(s *study.Series) float64 { return s.ZeroLoadLatency })},
 		column{"load_bound", "Load bound", "Computed: the load at which the busiest channel is full", true, exact(func(s *study.Series) float64 { return s.LoadBound })},
+		column{"latency_load", "At load", "The load at which the latency was measured", false, exact(func(s *study.Series) float64 { return basis.sample(s).Load })},
 	)
 }
 
@@ -113,7 +114,7 @@ func perNanosecond(u study.Units) float64 {
 
 // rank orders each traffic's curves by completion time, then throughput, then latency. No curve wins on time by losing packets.
 func rank(groups []study.Group) ranking {
-	r := ranking{Columns: columns()}
+	r := ranking{Columns: columns(latencyBasis{})}
 	var free []string // the columns in which 0 is a value
 	for _, price := range study.Prices() {
 		if price.CanBeZero {
@@ -121,7 +122,8 @@ func rank(groups []study.Group) ranking {
 		}
 	}
 	for _, group := range groups {
-		t := standings{traffic: group.Traffic}
+		t := standings{traffic: group.Traffic, latency: fairestLatency(group.Series)}
+		measures := columns(t.latency)
 		timed := !slices.ContainsFunc(group.Series, func(s study.Series) bool { return s.Units.TickPS == 0 })
 		sized := !slices.ContainsFunc(group.Series, func(s study.Series) bool { return s.Units.FlitBits == 0 })
 		for i := range group.Series {
@@ -135,7 +137,7 @@ func rank(groups []study.Group) ranking {
 			if sized {
 				line.flit = float64(s.Units.FlitBits)
 			}
-			for _, c := range r.Columns {
+			for _, c := range measures {
 				var known *cell
 				if value := c.of(s); value.Mean != 0 || slices.Contains(free, c.Key) {
 					known = &cell{value}
@@ -148,6 +150,7 @@ func rank(groups []study.Group) ranking {
 			return cmp.Or(cmp.Compare(a.undone(), b.undone()), compare(a, b, completion), compare(a, b, throughput), compare(a, b, latency))
 		})
 		r.decide(&t, timed, sized)
+		t.Shown, t.Notes = r.shown(&t), t.notes()
 		r.Tables = append(r.Tables, t)
 	}
 	return r
@@ -174,6 +177,24 @@ func (r *ranking) decide(t *standings, timed, sized bool) {
 			}
 		}
 	}
+}
+
+// shown leaves out the columns without a value, and the latency's load if a note gives it.
+func (r *ranking) shown(t *standings) []int {
+	order, load := slices.Clone(t.Deciding[:]), r.place("latency_load")
+	if t.latency.kind == lowestLoad {
+		order = append(order, load)
+	}
+	for i := range r.Columns {
+		if i != load && !slices.Contains(order, i) {
+			order = append(order, i)
+		}
+	}
+	return slices.DeleteFunc(order, func(i int) bool { return !t.has(i) })
+}
+
+func (t *standings) has(column int) bool {
+	return slices.ContainsFunc(t.Rows, func(line row) bool { return line.Cells[column] != nil })
 }
 
 func (r *ranking) place(key string) int {

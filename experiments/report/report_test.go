@@ -110,11 +110,11 @@ func TestRanking(t *testing.T) {
 	check(t, err)
 	cell := func(row int, column string) string { return rows[row][slices.Index(rows[0], column)] }
 	got := []string{cell(1, "traffic"), cell(1, "curve"), cell(2, "crosspoints"), cell(3, "at_saturation"), cell(3, "throughput_per_crosspoint"), cell(3, "watts"), cell(3, "latency_ci95")}
-	want := []string{"'@uniform", "'" + s.Curves[2].Label, "256", "false", "0.01125", "", "0.0986667"} // 16 ports × 0.09 / 128
+	want := []string{"'@uniform", "'" + s.Curves[2].Label, "256", "false", "0.01125", "", ""} // 16 ports × 0.09 / 128
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	for _, line := range []string{`{=1+1 [a\_b] \textbackslash{}x\{\%\}} & 0.613{\scriptsize$\pm$0.006} & 88.4{\scriptsize$\pm$0.7} & 16 & 512 & 80 \\`, `& $\approx$0.09 &`} {
+	for _, line := range []string{`{=1+1 [a\_b] \textbackslash{}x\{\%\}} & 0.613{\scriptsize$\pm$0.006} & 86 & 16 & 512 & 80 \\`, `& $\approx$0.09 &`} {
 		if latex := string(r.latex()); !strings.Contains(latex, line) {
 			t.Errorf("%s\nlacks %s", latex, line)
 		}
@@ -157,6 +157,31 @@ func bracketed() *study.Study {
 func TestRankingGivesTheBracketOfSaturation(t *testing.T) {
 	checkRanking(t, "0.271$^{+0.029}_{-0.11}$", bracketed().Curves...)
 	checkCSV(t, bracketed(), "throughput_low throughput throughput_high", "0.16 0.271 0.3")
+}
+
+// measured returns a curve whose latency is 100 times each load.
+func measured(label string, zeroLoad float64, loads ...float64) study.Curve {
+	c := study.Curve{Label: label, ZeroLoadLatency: zeroLoad}
+	for _, load := range loads {
+		c.Points = append(c.Points, study.Point{Load: load, Result: sim.Result{Status: sim.OK, Accepted: load, Latency: &sim.Latency{Mean: 100 * load}}})
+	}
+	return c
+}
+
+func TestLatenciesAreComparedAtOneLoad(t *testing.T) {
+	full := study.Curve{Label: "full", Points: []study.Point{{Load: 0.1, Result: sim.Result{Status: sim.Saturated}}}}
+	for paper, c := range map[string]struct {
+		other study.Curve
+		want  []string
+	}{
+		"at load 0.25":      {measured("b", 0, 0.125, 0.25, 0.5), []string{"25 0.25 common_load", "25 0.25 common_load", "  common_load"}},
+		"zero-load latency": {measured("b", 4, 0.125), []string{"3  zero_load", "4  zero_load", "  zero_load"}},
+		"Latency & At load": {measured("b", 0, 0.125), []string{"25 0.25 lowest_load", "12.5 0.125 lowest_load", "  lowest_load"}},
+	} {
+		s := &study.Study{Curves: []study.Curve{measured("a", 3, 0.25, 0.5), c.other, full}}
+		checkCSV(t, s, "latency latency_load latency_basis", c.want...)
+		checkRanking(t, paper, s.Curves...)
+	}
 }
 
 func TestASlowClockWinsNoRace(t *testing.T) {

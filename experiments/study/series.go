@@ -109,6 +109,16 @@ func (s *Series) computed(of func(*Curve) float64) float64 {
 // Loaded reports whether the workload has a load, as a trace or a batch has not.
 func (s *Series) Loaded() bool { return len(s.Samples) > 0 && s.Samples[0].Load > 0 }
 
+// Timed returns the samples that have a latency.
+func (s *Series) Timed() (timed []Sample) {
+	for _, sample := range s.Samples {
+		if _, ok := sample.Mean(MeanLatency); ok {
+			timed = append(timed, sample)
+		}
+	}
+	return timed
+}
+
 // Busiest returns the sample at the highest load that has a steady state, or else the first.
 func (s *Series) Busiest() Sample {
 	for _, sample := range slices.Backward(s.Samples) {

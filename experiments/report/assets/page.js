@@ -26,14 +26,14 @@ function list(node, items, make, wrap = button => button) {
 }
 
 function showRanking() {
-  const {rows: all, deciding} = study.ranking.tables[view.traffic], rows = all.filter(row => matches(row.label));
-  const columns = study.ranking.columns.map((column, i) => ({...column, i})).filter(({i}) => all.some(row => row.cells[i]));
+  const {rows: all, deciding, shown, notes} = study.ranking.tables[view.traffic], rows = all.filter(row => matches(row.label));
+  const columns = shown.map(i => ({...study.ranking.columns[i], i}));
   const by = columns.find(column => column.key === view.rankBy);
   if (by) {
     const badness = ({cells}) => cells[by.i] ? (by.highest ? -1 : 1) * cells[by.i][0] : by.key === 'lost' ? 0 : Number.MAX_VALUE;
     rows.sort((a, b) => badness(a) - badness(b));
   }
-  const first = deciding.map(i => columns.find(column => column.i === i)).find(Boolean);
+  const first = columns.find(column => deciding.includes(column.i));
   const heading = column => html('th', column === (by ?? first) ? {'aria-sort': column.highest ? 'descending' : 'ascending'} : {},
     html('button', {title: column.help, onclick: () => { view.rankBy = column.key; showRanking(); }}, column.title));
   const cell = (row, {key, i}) => {
@@ -44,6 +44,7 @@ function showRanking() {
   };
   const name = row => html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label);
   const line = (row, i) => html('tr', {}, html('td', {}, i + 1), name(row), columns.map(column => cell(row, column)));
+  byId('basis').textContent = (notes ?? []).join(' ');
   byId('ranking').querySelector('table').replaceChildren(
     html('thead', {}, html('tr', {}, html('th', {}, '#'), html('th', {}, 'Curve'), columns.map(heading))),
     list(html('tbody'), rows, line, button => html('tr', {}, html('td'), html('td', {}, button))));
