@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"math/big"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -119,5 +120,27 @@ func TestPageSaysWhatTheLatencyIs(t *testing.T) {
 	s := &study.Study{Curves: []study.Curve{measured("a", 0, 0.25)}}
 	if got := open(t, s, `document.title = byId('basis').textContent`); !strings.Contains(got, "at load 0.25") {
 		t.Errorf("got %s", got)
+	}
+}
+
+// rankedBy returns the rows' names after a click on a heading.
+func rankedBy(t *testing.T, s *study.Study, heading string) string {
+	t.Helper()
+	return open(t, s, `[...document.querySelectorAll('th button')].find(button => button.textContent === '`+heading+`').click();
+document.title = [...document.querySelectorAll('td:nth-child(2)')].map(cell => cell.textContent)`)
+}
+
+func TestAClickLetsNoLossyCurveWin(t *testing.T) {
+	if got, want := rankedBy(t, race(), "Completion"), "quick,slow,broken,stuck"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestNoChannelsIsTheMostPerChannel(t *testing.T) {
+	s := &study.Study{Curves: []study.Curve{measured("omega", 0, 0.5), measured("crossbar", 0, 0.25)}}
+	s.Curves[0].Cost.Channels, s.Curves[1].Cost.Channels = big.NewInt(2), new(big.Int)
+	checkCSV(t, s, "throughput_per_channel", "0.25", "inf")
+	if got, want := rankedBy(t, s, "Per channel"), "crossbar,omega"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

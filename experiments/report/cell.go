@@ -13,6 +13,9 @@ type cell struct{ study.Estimate }
 
 // MarshalJSON writes the value, and how far its interval reaches below and above.
 func (c *cell) MarshalJSON() ([]byte, error) {
+	if math.IsInf(c.Mean, 1) {
+		return []byte("[1e999,0,0]"), nil // JSON has no other way to say it
+	}
 	below, above := c.Errors()
 	if !c.Lopsided() {
 		below = above

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/csv"
+	"math"
 	"strconv"
 	"strings"
 
@@ -40,8 +41,11 @@ func (r *ranking) csv() []byte {
 }
 
 func (c *cell) field() string {
-	if c == nil {
+	switch {
+	case c == nil:
 		return ""
+	case math.IsInf(c.Mean, 1):
+		return "inf"
 	}
 	return decimal(c.Mean, csvDigits)
 }

@@ -20,7 +20,9 @@ type column struct {
 	Title   string `json:"title"`
 	Help    string `json:"help"`
 	Highest bool   `json:"highest"` // the best value is the highest
-	of      func(*study.Series) study.Estimate
+	// Earned says that a curve which leaves more of a workload undone ranks lower, whatever its value.
+	Earned bool `json:"earned"`
+	of     func(*study.Series) study.Estimate
 }
 
 // The places of the first columns. Those before lost have intervals.
@@ -48,8 +50,9 @@ type row struct {
 	Spec   string `json:"spec"`
 	Optics string `json:"optics,omitempty"` // as study.Curve.Optics
 	// Sign stands before a throughput whose saturation load was not found.
-	Sign  string  `json:"sign,omitempty"`
-	Cells []*cell `json:"cells"` // by column; nil where there is no value
+	Sign   string  `json:"sign,omitempty"`
+	Cells  []*cell `json:"cells"`  // by column; nil where there is no value
+	Undone float64 `json:"undone"` // as [row.undone]
 	// A tick's length and a flit's bits, which count in the order of the rows; 1 unless all the traffic's curves have them.
 	tick, flit float64
 }
@@ -72,34 +75,34 @@ func columns(basis latencyBasis) []column {
 		}
 	}
 	list := []column{
-		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, finished},
-		{"throughput", "Throughput", "Flits per port per tick that are delivered at the saturation load", true, delivered},
-		{"latency", "Latency", "Mean ticks, as the note under the table says", false, basis.latency},
-		{"lost", "Lost", "The greatest share of flits that are given up or have no route", false, exact((*study.Series).MostLost)},
-		{"ports", "Ports", "Ports of the network", true, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
-		{"active_nodes", "Nodes", "With ports_per_node, throughput is for each of these, and not for each port", true, exact(func(s *study.Series) float64 { return float64(s.Nodes()) })},
+		{"completion", "Completion", "Ticks until the workload's last packet arrives", false, true, finished},
+		{"throughput", "Throughput", "Flits per port per tick that are delivered at the saturation load", true, true, delivered},
+		{"latency", "Latency", "Mean ticks, as the note under the table says", false, true, basis.latency},
+		{"lost", "Lost", "The greatest share of flits that are given up or have no route", false, true, exact((*study.Series).MostLost)},
+		{"ports", "Ports", "Ports of the network", true, false, exact(func(s *study.Series) float64 { return float64(s.Ports) })},
+		{"active_nodes", "Nodes", "With ports_per_node, throughput is for each of these, and not for each port", true, false, exact(func(s *study.Series) float64 { return float64(s.Nodes()) })},
 	}
 	for _, price := range study.Prices() {
-		list = append(list, column{price.Unit, strings.ToUpper(price.Unit[:1]) + price.Unit[1:], price.Help, false, exact(price.Of)})
+		list = append(list, column{price.Unit, strings.ToUpper(price.Unit[:1]) + price.Unit[1:], price.Help, false, false, exact(price.Of)})
 	}
 	for _, price := range study.Prices() {
 		unit := strings.TrimSuffix(price.Unit, "s")
-		list = append(list, column{"throughput_per_" + unit, "Per " + unit, "Flits a tick of all ports, for each " + unit, true, exact(func(s *study.Series) float64 {
-			if cost := price.Of(s); cost > 0 {
-				return delivered(s).Mean * float64(s.ActivePorts()) / cost
+		list = append(list, column{"throughput_per_" + unit, "Per " + unit, "Flits a tick of all ports, for each " + unit, true, true, exact(func(s *study.Series) float64 {
+			if cost, flits := price.Of(s), delivered(s).Mean; flits > 0 && (cost > 0 || price.CanBeZero) {
+				return flits * float64(s.ActivePorts()) / cost // which is +Inf at no cost
 			}
 			return 0
 		})})
 	}
 	return append(list,
-		column{"gbps_per_port", "Gb/s per port", "Throughput in Gb/s", true, scaled(list[throughput], study.Units.Gbps)},
-		column{"flits_per_ns", "Flits per ns", "Throughput for each port and ns", true, scaled(list[throughput], perNanosecond)},
-		column{"bits_per_tick", "Bits per tick", "Throughput in bits for each port and tick", true, scaled(list[throughput], flitBits)},
-		column{"completion_ns", "Completion, ns", "Completion time in ns", false, scaled(list[completion], study.Units.Nanoseconds)},
-		column{"latency_ns", "Latency, ns", "Latency in ns", false, scaled(list[latency], study.Units.Nanoseconds)},
-		column{"zero_load_latency", "Zero-load latency", "Computed, in ticks", false, exact(func(s *study.Series) float64 { return s.ZeroLoadLatency })},
-		column{"load_bound", "Load bound", "Computed: the load at which the busiest channel is full", true, exact(func(s *study.Series) float64 { return s.LoadBound })},
-		column{"latency_load", "At load", "The load at which the latency was measured", false, exact(func(s *study.Series) float64 { return basis.sample(s).Load })},
+		column{"gbps_per_port", "Gb/s per port", "Throughput in Gb/s", true, true, scaled(list[throughput], study.Units.Gbps)},
+		column{"flits_per_ns", "Flits per ns", "Throughput for each port and ns", true, true, scaled(list[throughput], perNanosecond)},
+		column{"bits_per_tick", "Bits per tick", "Throughput in bits for each port and tick", true, true, scaled(list[throughput], flitBits)},
+		column{"completion_ns", "Completion, ns", "Completion time in ns", false, true, scaled(list[completion], study.Units.Nanoseconds)},
+		column{"latency_ns", "Latency, ns", "Latency in ns", false, true, scaled(list[latency], study.Units.Nanoseconds)},
+		column{"zero_load_latency", "Zero-load latency", "Computed, in ticks", false, false, exact(func(s *study.Series) float64 { return s.ZeroLoadLatency })},
+		column{"load_bound", "Load bound", "Computed: the load at which the busiest channel is full", true, false, exact(func(s *study.Series) float64 { return s.LoadBound })},
+		column{"latency_load", "At load", "The load at which the latency was measured", false, false, exact(func(s *study.Series) float64 { return basis.sample(s).Load })},
 	)
 }
 
@@ -144,10 +147,11 @@ func rank(groups []study.Group) ranking {
 				}
 				line.Cells = append(line.Cells, known)
 			}
+			line.Undone = line.undone()
 			t.Rows = append(t.Rows, line)
 		}
 		slices.SortStableFunc(t.Rows, func(a, b row) int {
-			return cmp.Or(cmp.Compare(a.undone(), b.undone()), compare(a, b, completion), compare(a, b, throughput), compare(a, b, latency))
+			return cmp.Or(cmp.Compare(a.Undone, b.Undone), compare(a, b, completion), compare(a, b, throughput), compare(a, b, latency))
 		})
 		r.decide(&t, timed, sized)
 		t.Shown, t.Notes = r.shown(&t), t.notes()

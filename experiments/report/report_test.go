@@ -206,18 +206,21 @@ func TestAValueIsRoundedWithinItsInterval(t *testing.T) {
 	}
 }
 
-func TestLosingPacketsWinsNoRace(t *testing.T) {
+func race() *study.Study {
 	finished := func(label string, result sim.Result) study.Curve {
 		return study.Curve{Label: label, Points: []study.Point{{Result: result}}}
 	}
-	s := study.Study{Curves: []study.Curve{
+	return &study.Study{Curves: []study.Curve{
 		finished("stuck", sim.Result{Status: sim.Deadlocked}),
 		finished("broken", sim.Result{Status: sim.OK, Completion: 10, Delivered: 4, Unreachable: 5}),
 		finished("slow", sim.Result{Status: sim.OK, Completion: 30, Delivered: 9}),
 		finished("quick", sim.Result{Status: sim.OK, Completion: 20, Delivered: 9}),
 	}}
+}
+
+func TestLosingPacketsWinsNoRace(t *testing.T) {
 	var order []string
-	for _, line := range rank(s.Groups()).Tables[0].Rows {
+	for _, line := range rank(race().Groups()).Tables[0].Rows {
 		order = append(order, line.Label)
 	}
 	if !slices.Equal(order, []string{"quick", "slow", "broken", "stuck"}) {

@@ -31,7 +31,7 @@ function showRanking() {
   const by = columns.find(column => column.key === view.rankBy);
   if (by) {
     const badness = ({cells}) => cells[by.i] ? (by.highest ? -1 : 1) * cells[by.i][0] : by.key === 'lost' ? 0 : Number.MAX_VALUE;
-    rows.sort((a, b) => badness(a) - badness(b));
+    rows.sort((a, b) => by.earned && a.undone - b.undone || badness(a) - badness(b) || 0);
   }
   const first = columns.find(column => deciding.includes(column.i));
   const heading = column => html('th', column === (by ?? first) ? {'aria-sort': column.highest ? 'descending' : 'ascending'} : {},
