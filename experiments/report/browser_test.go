@@ -17,6 +17,7 @@ import (
 
 	"dualnet/experiments/internal/studytest"
 	"dualnet/experiments/study"
+	"dualnet/sim"
 )
 
 // open shows a study's report in headless Chromium, runs a script after the page's own, and returns the page's title.
@@ -141,6 +142,15 @@ func TestNoChannelsIsTheMostPerChannel(t *testing.T) {
 	s.Curves[0].Cost.Channels, s.Curves[1].Cost.Channels = big.NewInt(2), new(big.Int)
 	checkCSV(t, s, "throughput_per_channel", "0.25", "inf")
 	if got, want := rankedBy(t, s, "Per channel"), "crossbar,omega"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestRunsThatDidNotEndAreMarked(t *testing.T) {
+	s := race()
+	s.Curves[1].Points[0].Result = sim.Result{Status: sim.Unconverged}
+	checkCSV(t, s, "throughput_basis", "located", "located", "deadlock", "unfinished")
+	if got, want := open(t, s, `document.title = [...document.querySelectorAll('td:nth-child(4)')].map(cell => cell.textContent)`), "–,–,†,?"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

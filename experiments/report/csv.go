@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"dualnet/experiments/study"
 	"dualnet/experiments/table"
 )
 
@@ -19,11 +20,11 @@ func (r *ranking) csv() []byte {
 			header = append(header, c.Key+"_ci95")
 		}
 	}
-	records := [][]string{append(header, "devices", "throughput_low", "throughput_high", "latency_basis", "notes")}
+	records := [][]string{append(header, "devices", "throughput_basis", "throughput_low", "throughput_high", "latency_basis", "notes")}
 	for _, t := range r.Tables {
 		notes := table.Text(strings.Join(t.Notes, " "))
 		for i, line := range t.Rows {
-			record := []string{table.Text(t.traffic), strconv.Itoa(i + 1), table.Text(line.Label), strconv.FormatBool(line.Sign == "")}
+			record := []string{table.Text(t.traffic), strconv.Itoa(i + 1), table.Text(line.Label), strconv.FormatBool(line.basis == study.Located)}
 			for i, value := range line.Cells {
 				if record = append(record, value.field()); i < lost {
 					halfWidth, _, _ := value.intervalFields()
@@ -31,7 +32,7 @@ func (r *ranking) csv() []byte {
 				}
 			}
 			_, low, high := line.Cells[throughput].intervalFields()
-			records = append(records, append(record, table.Text(line.Optics), low, high, t.latency.kind, notes))
+			records = append(records, append(record, table.Text(line.Optics), marks()[line.basis].name, low, high, t.latency.kind, notes))
 			notes = "" // once is enough
 		}
 	}

@@ -75,7 +75,7 @@ func (t *standings) writeRow(file *bytes.Buffer, line *row, shown []int) {
 	file.WriteString(latexText(line.Label))
 	for _, i := range shown {
 		file.WriteString(" & ")
-		if i == t.Deciding[throughput] && (line.Cells[i] != nil && line.Sign != "" || line.Sign == "†") {
+		if i == t.Deciding[throughput] && line.Sign != "" {
 			file.WriteString(latexLetter([]rune(line.Sign)[0]))
 		}
 		file.WriteString(line.Cells[i].latex())

@@ -49,12 +49,13 @@ type row struct {
 	Label  string `json:"label"`
 	Spec   string `json:"spec"`
 	Optics string `json:"optics,omitempty"` // as study.Curve.Optics
-	// Sign stands before a throughput whose saturation load was not found.
+	// Sign stands before a throughput whose saturation load was not found, or in its place.
 	Sign   string  `json:"sign,omitempty"`
 	Cells  []*cell `json:"cells"`  // by column; nil where there is no value
 	Undone float64 `json:"undone"` // as [row.undone]
 	// A tick's length and a flit's bits, which count in the order of the rows; 1 unless all the traffic's curves have them.
 	tick, flit float64
+	basis      study.Basis
 }
 
 func columns(basis latencyBasis) []column {
@@ -131,8 +132,8 @@ func rank(groups []study.Group) ranking {
 		sized := !slices.ContainsFunc(group.Series, func(s study.Series) bool { return s.Units.FlitBits == 0 })
 		for i := range group.Series {
 			s := &group.Series[i]
-			_, basis := s.Throughput()
-			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics(), Sign: [...]string{study.AtLeast: "≥", study.Overloaded: "≈", study.Deadlocking: "†", study.Unfinished: "?"}[basis]}
+			line := row{Label: s.Label, Spec: s.Spec, Optics: s.Optics()}
+			_, line.basis = s.Throughput()
 			line.tick, line.flit = 1, 1
 			if timed {
 				line.tick = s.Units.TickPS
@@ -147,7 +148,7 @@ func rank(groups []study.Group) ranking {
 				}
 				line.Cells = append(line.Cells, known)
 			}
-			line.Undone = line.undone()
+			line.Sign, line.Undone = line.sign(), line.undone()
 			t.Rows = append(t.Rows, line)
 		}
 		slices.SortStableFunc(t.Rows, func(a, b row) int {
@@ -194,7 +195,8 @@ func (r *ranking) shown(t *standings) []int {
 			order = append(order, i)
 		}
 	}
-	return slices.DeleteFunc(order, func(i int) bool { return !t.has(i) })
+	signed := slices.ContainsFunc(t.Rows, func(line row) bool { return line.Sign != "" })
+	return slices.DeleteFunc(order, func(i int) bool { return !t.has(i) && (i != t.Deciding[throughput] || !signed) })
 }
 
 func (t *standings) has(column int) bool {
@@ -203,6 +205,14 @@ func (t *standings) has(column int) bool {
 
 func (r *ranking) place(key string) int {
 	return slices.IndexFunc(r.Columns, func(c column) bool { return c.Key == key })
+}
+
+// sign leaves out a ≥ or ≈ that no value follows.
+func (r row) sign() string {
+	if r.Cells[throughput] == nil && (r.basis == study.AtLeast || r.basis == study.Overloaded) {
+		return ""
+	}
+	return marks()[r.basis].sign
 }
 
 // undone returns the share of a workload that a curve does not deliver, which is all of one that has not ended.

@@ -37,9 +37,9 @@ function showRanking() {
   const heading = column => html('th', column === (by ?? first) ? {'aria-sort': column.highest ? 'descending' : 'ascending'} : {},
     html('button', {title: column.help, onclick: () => { view.rankBy = column.key; showRanking(); }}, column.title));
   const cell = (row, {key, i}) => {
-    if (!row.cells[i]) return html('td', {}, '–');
-    const [value, below, above] = row.cells[i], error = Math.max(below, above);
     const sign = row.sign && (['throughput', 'gbps_per_port'].includes(key) || i === deciding[1]) ? row.sign + ' ' : '';
+    if (!row.cells[i]) return html('td', {}, sign.trim() || '–');
+    const [value, below, above] = row.cells[i], error = Math.max(below, above);
     return html('td', {}, sign + format(value, digitsFor(value, error)), html('small', {}, interval(value, below, above, error.toExponential()[0] < '3' ? 2 : 1)));
   };
   const name = row => html('td', {title: row.spec}, row.optics ? `${row.label} [${row.optics}]` : row.label);
