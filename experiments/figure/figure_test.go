@@ -307,3 +307,23 @@ func TestCostShowsTheBracketOfSaturation(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestCurvesWithoutALatencyAreNamedWithTheCause(t *testing.T) {
+	for kind, load := range map[string]float64{"latency": 0.3, "completion": 0} {
+		s := studytest.New(3, "uniform")
+		for i, result := range []sim.Result{{Status: sim.OK, Latency: &sim.Latency{Mean: 9}}, {Status: sim.Unconverged}, {Status: sim.OK, Unreachable: 5}} {
+			s.Curves[i].Saturation, s.Curves[i].Points = nil, []study.Point{{Load: load, Result: result}}
+		}
+		checkNotes(t, find(t, s, kind).Notes,
+			"No times, since the run did not finish or settle: "+s.Curves[1].Label+".", "No latency, since nothing was delivered: "+s.Curves[2].Label+".")
+	}
+}
+
+func checkNotes(t *testing.T, notes []string, want ...string) {
+	t.Helper()
+	for _, note := range want {
+		if !slices.Contains(notes, note) {
+			t.Errorf("%q lack %q", notes, note)
+		}
+	}
+}

@@ -30,9 +30,11 @@ func (p *planner) missing(in unit) []string {
 	return append(p.deadlocks(), p.naming("Left out for lack of "+in.needs, func(s *study.Series) bool { return in.factor(s.Units) == 0 })...)
 }
 
-// missingTimes is missing for a figure of times, which a workload without a load has only if it finishes.
+// missingTimes is missing for a figure of times, which a curve has only if a run ends well and delivers something.
 func (p *planner) missingTimes() []string {
-	return append(p.missing(p.units.time), p.naming("No times, since the run did not finish or settle", (*study.Series).Untimed)...)
+	return slices.Concat(p.missing(p.units.time),
+		p.naming("No times, since the run did not finish or settle", (*study.Series).Untimed),
+		p.naming("No latency, since nothing was delivered", (*study.Series).DeliversNothing))
 }
 
 // naming returns a note that names or counts the curves of which something is true, if there are any.

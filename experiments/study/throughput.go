@@ -88,17 +88,32 @@ func (s *Series) FirstLoad(status sim.Status) (float64, bool) {
 	return 0, false
 }
 
-// Untimed reports whether a workload without a load has no times, since its run did not finish or settle.
+// Untimed reports whether it has no times at all, since a run did not finish or settle.
 func (s *Series) Untimed() bool {
-	if s.Loaded() || len(s.Samples) == 0 {
-		return false
-	}
-	_, timed := s.Busiest().Mean(MeanLatency)
-	return !timed && !s.Busiest().Has(sim.Deadlocked)
+	return s.lacksTimes(func(p *Point) bool {
+		status := p.Result.Status
+		return status == sim.Unconverged || status == sim.Failed || status == sim.Saturated && !s.Loaded()
+	})
 }
 
-// CutShort reports whether it is Untimed because its run reached its limit.
-func (s *Series) CutShort() bool { return s.Untimed() && s.Busiest().Has(sim.Unconverged) }
+// DeliversNothing reports whether it has no times at all, since a run lost every packet.
+func (s *Series) DeliversNothing() bool {
+	return !s.Untimed() && s.lacksTimes(func(p *Point) bool {
+		return p.Result.Delivered == 0 && p.Result.GivenUp+p.Result.Unreachable > 0
+	})
+}
+
+// lacksTimes reports whether no sample has a latency, and one without a deadlock has a point to blame.
+func (s *Series) lacksTimes(blame func(*Point) bool) bool {
+	return s.Timed() == nil && slices.ContainsFunc(s.Samples, func(sample Sample) bool {
+		return !sample.Has(sim.Deadlocked) && slices.ContainsFunc(sample.Points, blame)
+	})
+}
+
+// CutShort reports whether a workload without a load is Untimed because its run reached its limit.
+func (s *Series) CutShort() bool {
+	return !s.Loaded() && s.Untimed() && s.Busiest().Has(sim.Unconverged)
+}
 
 // Basis says what a throughput stands on.
 type Basis int
