@@ -327,3 +327,11 @@ func checkNotes(t *testing.T, notes []string, want ...string) {
 		}
 	}
 }
+
+func TestCompletionNotesUnequalData(t *testing.T) {
+	s := studytest.New(2, "batch")
+	for i := range s.Curves {
+		s.Curves[i].Units.FlitBits, s.Curves[i].Points = 8<<i, []study.Point{{Result: sim.Result{Status: sim.OK, Completion: 9}}}
+	}
+	checkNotes(t, find(t, s, "completion").Notes, "The workload is counted in flits, which have 8 to 16 bits, so the times are for different amounts of data.")
+}

@@ -27,32 +27,14 @@ func (p *planner) deadlocks() (notes []string) {
 
 // missing says which curves or points a figure in some unit lacks.
 func (p *planner) missing(in unit) []string {
-	return append(p.deadlocks(), p.naming("Left out for lack of "+in.needs, func(s *study.Series) bool { return in.factor(s.Units) == 0 })...)
+	return append(p.deadlocks(), study.Naming(p.series, "Left out for lack of "+in.needs, func(s *study.Series) bool { return in.factor(s.Units) == 0 })...)
 }
 
 // missingTimes is missing for a figure of times, which a curve has only if a run ends well and delivers something.
 func (p *planner) missingTimes() []string {
 	return slices.Concat(p.missing(p.units.time),
-		p.naming("No times, since the run did not finish or settle", (*study.Series).Untimed),
-		p.naming("No latency, since nothing was delivered", (*study.Series).DeliversNothing))
-}
-
-// naming returns a note that names or counts the curves of which something is true, if there are any.
-func (p *planner) naming(text string, holds func(*study.Series) bool) []string {
-	const mostNamed = 4
-	var labels []string
-	for i := range p.series {
-		if holds(&p.series[i]) {
-			labels = append(labels, p.series[i].Label)
-		}
-	}
-	switch {
-	case labels == nil:
-		return nil
-	case len(labels) > mostNamed:
-		return []string{fmt.Sprintf("%s: %d curves.", text, len(labels))}
-	}
-	return []string{text + ": " + strings.Join(labels, "; ") + "."}
+		study.Naming(p.series, "No times, since the run did not finish or settle", (*study.Series).Untimed),
+		study.Naming(p.series, "No latency, since nothing was delivered", (*study.Series).DeliversNothing))
 }
 
 // lostPackets says which curves owe their times to the packets that they do not deliver.

@@ -206,7 +206,7 @@ func (p *planner) completion() Figure {
 	return Figure{
 		Kind: "completion" + p.units.time.suffix, Title: "Workloads without a load", Legend: p.legend,
 		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)},
-		Notes:  slices.Concat(time.notes("", ""), p.missingTimes(), p.lostPackets()),
+		Notes:  slices.Concat(time.notes("", ""), p.missingTimes(), p.lostPackets(), study.UnequalData(p.series)),
 	}
 }
 
@@ -261,7 +261,7 @@ func (p *planner) cost() Figure {
 	if slices.ContainsFunc(f.Charts, func(c Chart) bool { return c.X.Log && c.Front[0].X == 0 }) {
 		f.Notes = append(f.Notes, "Left edge: none at all.")
 	}
-	f.Notes = slices.Concat(f.Notes, p.missing(p.units.rate), p.naming("Left out, since the run did not finish or settle", (*study.Series).CutShort), p.devicesNote())
+	f.Notes = slices.Concat(f.Notes, p.missing(p.units.rate), study.Naming(p.series, "Left out, since the run did not finish or settle", (*study.Series).CutShort), p.devicesNote())
 	return f
 }
 

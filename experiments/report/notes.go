@@ -20,7 +20,7 @@ func marks() []mark {
 }
 
 // notes says how to read a table, in each of its forms.
-func (t *standings) notes() (notes []string) {
+func (t *standings) notes(series []study.Series) (notes []string) {
 	if t.has(latency) {
 		notes = append(notes, t.latency.note())
 	}
@@ -29,5 +29,15 @@ func (t *standings) notes() (notes []string) {
 			notes = append(notes, "Throughput with "+m.sign+": "+m.meaning)
 		}
 	}
-	return notes
+	return slices.Concat(notes, study.UnequalData(series),
+		lacking(series, "Ranked in ticks, not ns, for lack of tick_ps", func(u study.Units) bool { return u.TickPS == 0 }),
+		lacking(series, "Ranked in flits, not bits, for lack of flit_bits", func(u study.Units) bool { return u.FlitBits == 0 }))
+}
+
+// lacking names the curves that lack a unit which others have.
+func lacking(series []study.Series, text string, lacks func(study.Units) bool) []string {
+	if !slices.ContainsFunc(series, func(s study.Series) bool { return !lacks(s.Units) }) {
+		return nil
+	}
+	return study.Naming(series, text, func(s *study.Series) bool { return lacks(s.Units) })
 }

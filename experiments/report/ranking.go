@@ -155,7 +155,7 @@ func rank(groups []study.Group) ranking {
 			return cmp.Or(cmp.Compare(a.Undone, b.Undone), compare(a, b, completion), compare(a, b, throughput), compare(a, b, latency))
 		})
 		r.decide(&t, timed, sized)
-		t.Shown, t.Notes = r.shown(&t), t.notes()
+		t.Shown, t.Notes = r.shown(&t), t.notes(group.Series)
 		r.Tables = append(r.Tables, t)
 	}
 	return r

@@ -198,6 +198,15 @@ func TestWiderFlitsAreRankedInBits(t *testing.T) {
 	checkRanking(t, "Bits per tick & Crosspoints & Channels \\\\\n\\hline\n{wide} & 100 &", carrying("narrow", 0.75, 100), carrying("wide", 0.5, 200))
 }
 
+func TestMixedUnitsAreNoted(t *testing.T) {
+	s := race()
+	s.Curves = s.Curves[1:]
+	s.Curves[0].Units, s.Curves[1].Units, s.Curves[2].Units = study.Units{TickPS: 100, FlitBits: 8}, study.Units{FlitBits: 128}, study.Units{TickPS: 200}
+	for _, want := range []string{"8 to 128 bits", `lack of tick\_ps: slow.`, `lack of flit\_bits: quick.`} {
+		checkRanking(t, want, s.Curves...)
+	}
+}
+
 func TestAValueIsRoundedWithinItsInterval(t *testing.T) {
 	for c, want := range map[[2]float64]string{{12831.6, 4}: "12832", {6415.4, 0}: "6415", {13.668, 0.02}: "13.67", {13.668, 2}: "13.7", {0.61349, 0}: "0.613"} {
 		if got := (&cell{study.Estimate{Mean: c[0], CI95: c[1]}}).rounded(); got != want {

@@ -40,6 +40,9 @@ func Summarize(w io.Writer, s *study.Study) error {
 		if samples <= mostPoints || !slices.ContainsFunc(shown, func(s study.Series) bool { return len(s.Samples) > 1 }) {
 			writeAligned(&out, sampleColumns(), samplesOf(shown))
 		}
+		for _, note := range study.UnequalData(group.Series) {
+			fmt.Fprintf(&out, "%s\n\n", note)
+		}
 	}
 	if hidden > 0 {
 		fmt.Fprintf(&out, "… and %d more curves.\n\n", hidden)
@@ -179,6 +182,7 @@ func sampleColumns() []column[replication] {
 			return percent(share.Mean)
 		}, true},
 		{"completion", mean(study.Completion), true},
+		{"in ns", inUnit(study.Completion, study.Units.Nanoseconds), true},
 		{"watts", mean(study.Watts), true},
 		{"status", func(r replication) string { return strings.TrimPrefix(statuses(r.Sample), soleCount(r.Sample)) }, false},
 	}

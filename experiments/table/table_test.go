@@ -131,3 +131,10 @@ func checkSummary(t *testing.T, want string, curves ...study.Curve) {
 		t.Errorf("%v: no %q in\n%s", err, want, &out)
 	}
 }
+
+func TestSummaryGivesCompletionInPhysicalUnits(t *testing.T) {
+	narrow, wide := curve(1, 10), curve(1, 10)
+	wide.Label, wide.Units.FlitBits = "wide", 160
+	checkSummary(t, "3086420", narrow) // 12,345,678 ticks of 250 ps
+	checkSummary(t, "10 to 160 bits", narrow, wide)
+}
