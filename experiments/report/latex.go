@@ -34,14 +34,14 @@ func (r *ranking) latex() []byte {
 		for _, i := range shown {
 			titles = append(titles, r.Columns[i].Title)
 		}
-		if linesOf(t.traffic) > 1 || slices.ContainsFunc(t.Rows, func(line row) bool { return linesOf(line.Label) > 1 }) {
+		if linesOf(t.traffic) > 1 || slices.ContainsFunc(t.Rows, func(line row) bool { return linesOf(line.Name) > 1 }) {
 			names, titles[0] = "p{11em}", `\raggedright`+titles[0]
 		}
 		for rows := t.Rows; len(rows) > 0; {
 			fmt.Fprintf(&file, "\\noindent{\\small\\setlength{\\tabcolsep}{4pt}%%\n\\begin{tabular}{@{}%s%s@{}}\n\\hline\n%s \\\\\n\\hline\n",
 				names, strings.Repeat("r", len(shown)), strings.Join(titles, " & "))
 			for lines := linesOf(t.traffic); len(rows) > 0 && lines < max(paperLines, 2*linesOf(t.traffic)); rows = rows[1:] {
-				if lines += linesOf(rows[0].Label); names != "l" {
+				if lines += linesOf(rows[0].Name); names != "l" {
 					file.WriteString(`\raggedright\hangindent1em`)
 				}
 				t.writeRow(&file, &rows[0], shown)
@@ -72,7 +72,7 @@ func linesOf(name string) int {
 }
 
 func (t *standings) writeRow(file *bytes.Buffer, line *row, shown []int) {
-	file.WriteString(latexText(line.Label))
+	file.WriteString(latexText(line.Name))
 	for _, i := range shown {
 		file.WriteString(" & ")
 		if i == t.Deciding[throughput] && line.Sign != "" {

@@ -47,8 +47,9 @@ type standings struct {
 
 type row struct {
 	Label  string `json:"label"`
+	Name   string `json:"name"` // as [row.name]
 	Spec   string `json:"spec"`
-	Optics string `json:"optics,omitempty"` // as study.Curve.Optics
+	Optics string `json:"-"` // as study.Curve.Optics
 	// Sign stands before a throughput whose saturation load was not found, or in its place.
 	Sign   string  `json:"sign,omitempty"`
 	Cells  []*cell `json:"cells"`  // by column; nil where there is no value
@@ -148,7 +149,7 @@ func rank(groups []study.Group) ranking {
 				}
 				line.Cells = append(line.Cells, known)
 			}
-			line.Sign, line.Undone = line.sign(), line.undone()
+			line.Name, line.Sign, line.Undone = line.name(), line.sign(), line.undone()
 			t.Rows = append(t.Rows, line)
 		}
 		slices.SortStableFunc(t.Rows, func(a, b row) int {
@@ -205,6 +206,14 @@ func (t *standings) has(column int) bool {
 
 func (r *ranking) place(key string) int {
 	return slices.IndexFunc(r.Columns, func(c column) bool { return c.Key == key })
+}
+
+// name returns the label, with what stands behind the curve's watts.
+func (r row) name() string {
+	if r.Optics == "" {
+		return r.Label
+	}
+	return r.Label + " [" + r.Optics + "]"
 }
 
 // sign leaves out a ≥ or ≈ that no value follows.

@@ -207,6 +207,12 @@ func TestMixedUnitsAreNoted(t *testing.T) {
 	}
 }
 
+func TestAnOpenBudgetIsInThePaper(t *testing.T) {
+	c := measured("a", 0, 0.5)
+	c.Points[0].Power = &study.Power{Devices: "today", Watts: 1, BudgetCloses: new(false)}
+	checkRanking(t, "a [today (budget does not close)]", c)
+}
+
 func TestAValueIsRoundedWithinItsInterval(t *testing.T) {
 	for c, want := range map[[2]float64]string{{12831.6, 4}: "12832", {6415.4, 0}: "6415", {13.668, 0.02}: "13.67", {13.668, 2}: "13.7", {0.61349, 0}: "0.613"} {
 		if got := (&cell{study.Estimate{Mean: c[0], CI95: c[1]}}).rounded(); got != want {
