@@ -5,50 +5,35 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
-// What fits a page.
+// What fits the page of a plain article. Widths are in points.
 const (
-	nameWidth  = 22 // letters
-	paperLines = 40
+	paperLines    = 36
+	paperWidth    = 345.0
+	columnGap     = 6.0
+	em            = 9.25
+	narrowestName = 9 * em // that is wrapped
 )
 
-// letterMacro sets a letter if the document's engine and fonts can, and else its code point, so that every name compiles.
-// Under pdfTeX, what is not Greek or Cyrillic needs the encoding T1.
-const letterMacro = `\providecommand{\dualnetletter}[2]{{\ifdefined\Umathchar
-  \iffontchar\font"#2 #1\else[U+#2]\allowbreak\fi
-\else\ifcsname u8:\detokenize{#1}\endcsname
-  \ifnum"#2<"370 \fontencoding{T1}\fi\ifnum"#2>"52F \fontencoding{T1}\fi\selectfont#1\else[U+#2]\allowbreak\fi\fi}}
-`
+// paperColumn is a title and a text for each row, with the width of the widest.
+type paperColumn struct {
+	title string
+	cells []string
+	width float64
+}
 
 // latex returns a tabular for each traffic, or several if one would not fit a page. They need no package.
 func (r *ranking) latex() []byte {
 	var file bytes.Buffer
 	for _, t := range r.Tables {
-		titles, names := []string{latexText(t.traffic)}, "l"
-		shown := r.onPaper(&t)
-		for _, i := range shown {
-			titles = append(titles, r.Columns[i].Title)
-		}
-		if linesOf(t.traffic) > 1 || slices.ContainsFunc(t.Rows, func(line row) bool { return linesOf(line.Name) > 1 }) {
-			names, titles[0] = "p{11em}", `\raggedright`+titles[0]
-		}
-		for rows := t.Rows; len(rows) > 0; {
-			fmt.Fprintf(&file, "\\noindent{\\small\\setlength{\\tabcolsep}{4pt}%%\n\\begin{tabular}{@{}%s%s@{}}\n\\hline\n%s \\\\\n\\hline\n",
-				names, strings.Repeat("r", len(shown)), strings.Join(titles, " & "))
-			for lines := linesOf(t.traffic); len(rows) > 0 && lines < max(paperLines, 2*linesOf(t.traffic)); rows = rows[1:] {
-				if lines += linesOf(rows[0].Name); names != "l" {
-					file.WriteString(`\raggedright\hangindent1em`)
-				}
-				t.writeRow(&file, &rows[0], shown)
+		var columns []paperColumn
+		for _, i := range t.Shown {
+			if slices.Contains(t.Deciding[:], i) || i == r.place("latency_load") || lost <= i && i <= r.place("watts") {
+				columns = append(columns, t.paperColumn(i, r.Columns[i].Title))
 			}
-			file.WriteString("\\hline\n\\end{tabular}}\\par\\nobreak\\smallskip\n")
-			fmt.Fprintf(&file, "{\\noindent\\footnotesize\\raggedright%s\\par}\\medskip\n\n", latexText(strings.Join(t.Notes, " ")))
 		}
+		t.writeLaTeX(&file, columns, t.Notes)
 	}
 	if bytes.Contains(file.Bytes(), []byte(`\dualnetletter`)) {
 		return append([]byte(letterMacro), file.Bytes()...)
@@ -56,86 +41,74 @@ func (r *ranking) latex() []byte {
 	return file.Bytes()
 }
 
-// onPaper returns the deciding columns, the latency's load, and those from Lost to Watts.
-func (r *ranking) onPaper(t *standings) []int {
-	return slices.DeleteFunc(slices.Clone(t.Shown), func(i int) bool {
-		return !slices.Contains(t.Deciding[:], i) && i != r.place("latency_load") && (i < lost || i > r.place("watts"))
-	})
-}
-
-// linesOf estimates the lines that a name takes, whose words leave each partly empty.
-func linesOf(name string) int {
-	if letters := utf8.RuneCountInString(name); letters > nameWidth {
-		return 1 + letters*4/3/nameWidth
-	}
-	return 1
-}
-
-func (t *standings) writeRow(file *bytes.Buffer, line *row, shown []int) {
-	file.WriteString(latexText(line.Name))
-	for _, i := range shown {
-		file.WriteString(" & ")
-		if i == t.Deciding[throughput] && line.Sign != "" {
-			file.WriteString(latexLetter([]rune(line.Sign)[0]))
+func (t *standings) paperColumn(i int, title string) paperColumn {
+	c := paperColumn{title: title, width: textWidth(title)}
+	for _, line := range t.Rows {
+		text, width := line.Cells[i].latex()
+		if i == t.Deciding[throughput] {
+			text, width = escape(line.Sign)+text, textWidth(line.Sign)+width
 		}
-		file.WriteString(line.Cells[i].latex())
+		c.cells, c.width = append(c.cells, text), max(c.width, width)
 	}
-	file.WriteString(" \\\\\n")
+	return c
 }
 
-func (c *cell) latex() string {
-	switch {
-	case c == nil:
-		return ""
+func (c *cell) latex() (text string, width float64) {
+	const script = 0.87 // of the text's width
+	if c == nil {
+		return "", 0
+	}
+	text = c.rounded()
+	switch width = textWidth(text); {
 	case c.Lopsided():
-		return c.rounded() + "$^{+" + roundedError(c.Above) + "}_{-" + roundedError(c.Below) + "}$"
+		above, below := "+"+roundedError(c.Above), "-"+roundedError(c.Below)
+		return text + "$^{" + above + "}_{" + below + "}$", width + script*max(textWidth(above), textWidth("+"+below[1:]))
 	case c.CI95 > 0:
-		return c.rounded() + `{\scriptsize$\pm$` + roundedError(c.CI95) + "}"
+		return text + `{\scriptsize$\pm$` + roundedError(c.CI95) + "}", width + script*textWidth("+"+roundedError(c.CI95))
 	}
-	return c.rounded()
+	return text, width
 }
 
-// latexText escapes a name. The braces keep a leading [ or * from joining the \\ before it.
-func latexText(name string) string {
-	text, last := []byte{'{'}, rune(0)
-	for _, r := range name {
-		if r == last && strings.ContainsRune("-,'<>", r) {
-			text = append(text, `\/`...) // or the two would become one sign
+// writeLaTeX gives the names the width that the columns leave. If that is too little, each half of the columns gets a table of its own.
+func (t *standings) writeLaTeX(file *bytes.Buffer, columns []paperColumn, notes []string) {
+	room, widest, titles := paperWidth, textWidth("Curve"), "Curve"
+	for _, c := range columns {
+		room, titles = room-columnGap-c.width, titles+" & "+c.title
+	}
+	for _, line := range t.Rows {
+		widest = max(widest, textWidth(line.Name))
+	}
+	if room < min(widest, narrowestName) && len(columns) > 1 {
+		half := (len(columns) + 1) / 2
+		t.writeLaTeX(file, columns[:half], notes)
+		t.writeLaTeX(file, columns[half:], nil)
+		return
+	}
+	names, indent, nameWidth := "l", "", paperWidth
+	if widest > room {
+		names, indent, nameWidth = fmt.Sprintf("p{%.2fem}", room/em-0.01), `\raggedright\hangindent1em`, room-em
+	}
+	caption, _ := paragraph(t.traffic, paperWidth)
+	footnote, _ := paragraph(strings.Join(notes, " "), paperWidth)
+	for i := 0; i < len(t.Rows); {
+		fmt.Fprintf(file, "{\\small\\raggedright%s\\par\\nobreak\\smallskip\\setlength{\\tabcolsep}{%gpt}%%\n\\begin{tabular}{@{}%s%s@{}}\n\\hline\n%s \\\\\n\\hline\n",
+			caption, columnGap/2, names, strings.Repeat("r", len(columns)), titles)
+		for used := 0; i < len(t.Rows); i++ {
+			name, lines := paragraph(t.Rows[i].Name, nameWidth)
+			if used > 0 && used+lines > paperLines {
+				break
+			}
+			used += lines
+			file.WriteString(indent + name)
+			for _, c := range columns {
+				file.WriteString(" & " + c.cells[i])
+			}
+			file.WriteString(" \\\\\n")
 		}
-		text, last = append(text, latexLetter(r)...), r
+		file.WriteString("\\hline\n\\end{tabular}\\par")
+		if len(notes) > 0 {
+			fmt.Fprintf(file, "\\nobreak\\smallskip\n\\footnotesize%s\\par", footnote)
+		}
+		file.WriteString("}\\bigskip\n\n")
 	}
-	return string(append(text, '}'))
 }
-
-func latexLetter(r rune) string {
-	switch at := strings.IndexRune("\\^~<>|`", r); {
-	case at >= 0:
-		return `\text` + []string{"backslash", "asciicircum", "asciitilde", "less", "greater", "bar", "asciigrave"}[at] + "{}"
-	case r == '"':
-		return `\texttt{\char34}`
-	case strings.ContainsRune("#$%&_{}", r):
-		return `\` + string(r)
-	case !unicode.IsPrint(r):
-		return " "
-	case r <= unicode.MaxASCII || isAlwaysSet(r):
-		return string(r)
-	}
-	if _, rest, ok := strings.Cut(mathSigns, " "+string(r)); ok {
-		sign, _, _ := strings.Cut(rest, " ")
-		return "$" + sign + "$"
-	}
-	return fmt.Sprintf(`\dualnetletter{%c}{%04[1]X}`, r)
-}
-
-// isAlwaysSet reports whether a letter beyond ASCII is one that a plain document can set.
-func isAlwaysSet(r rune) bool {
-	const accents = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
-	parts := []rune(norm.NFD.String(string(r)))
-	return r < 'ſ' && len(parts) == 2 && strings.ContainsRune(accents, parts[1]) || strings.ContainsRune("ßæÆœŒøØłŁ–—‘’“”…", r)
-}
-
-// mathSigns has each letter with its name in a formula.
-const mathSigns = ` α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa λ\lambda μ\mu µ\mu ν\nu ξ\xi οo` +
-	` π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega` +
-	` Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega` +
-	` −- ×\times ·\cdot ±\pm ≤\leq ≥\geq ≠\neq ≈\approx †\dagger ∞\infty √\surd →\rightarrow ←\leftarrow ↔\leftrightarrow ¹^1 ²^2 ³^3`

@@ -243,11 +243,38 @@ func TestLosingPacketsWinsNoRace(t *testing.T) {
 	}
 }
 
-// TestLaTeXCompiles needs pdflatex, which .ci/run installs.
-func TestLaTeXCompiles(t *testing.T) {
+// typeset sets a folder's ranking and some more in a plain article, and fails on the lines of the log that begin with a fault.
+// It needs pdflatex, which .ci/run installs.
+func typeset(t *testing.T, dir, more, fault string) {
+	t.Helper()
 	if _, err := exec.LookPath("pdflatex"); err != nil {
 		t.Skip(err)
 	}
+	document := `\documentclass{article}\usepackage{graphicx}\begin{document}\input{ranking.tex}` + more + `\end{document}`
+	check(t, os.WriteFile(filepath.Join(dir, "paper.tex"), []byte(document), 0o666))
+	latex := exec.CommandContext(t.Context(), "pdflatex", "-draftmode", "-interaction=nonstopmode", "paper.tex")
+	latex.Dir = dir
+	log, err := latex.Output()
+	if faults := regexp.MustCompile(`(?m)^(!|`+fault+`).*`).FindAll(log, 20); err != nil || faults != nil {
+		t.Errorf("%v: %s", err, bytes.Join(faults, []byte("\n")))
+	}
+}
+
+func TestLaTeXFitsThePage(t *testing.T) {
+	names := []string{"a", "mesh, faults.random_channels=12, west-first", strings.Repeat("W", 60), "Двойная сеть", strings.Repeat("minimum width ", 9)}
+	s := studytest.New(2, names...)
+	for i := range s.Curves {
+		c := &s.Curves[i]
+		c.Label, c.Saturation.Low = fmt.Sprint(c.Traffic, i), 0.6*c.Saturation.Low
+		c.Units, c.ZeroLoadLatency = study.Units{TickPS: float64(25 + i), FlitBits: 64}, 0
+		c.Points[0].Result.GivenUp, c.Points[0].Power = 7, &study.Power{Watts: 12.5}
+	}
+	r, dir := rank(s.Groups()), t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, rankingLaTeX), r.latex(), 0o666))
+	typeset(t, dir, "", "Overfull")
+}
+
+func TestLaTeXCompiles(t *testing.T) {
 	var letters []rune
 	for _, block := range [][2]rune{{1, 0x460}, {0x1e00, 0x1f00}, {0x2000, 0x2280}, {0x65e5, 0x65e7}, {0x1f600, 0x1f602}} {
 		for r := block[0]; r < block[1]; r++ {
@@ -262,16 +289,7 @@ func TestLaTeXCompiles(t *testing.T) {
 	dir, _ := write(t, s, Options{})
 	paper, err := tables.Write("latex", nil)
 	check(t, err)
-	document := fmt.Appendf(nil, `\documentclass{article}\usepackage{graphicx}\begin{document}
-\input{ranking.tex}\includegraphics{latency-a-b-x.pdf}\includegraphics{latency-a-b-x.png}
-%s\end{document}`, paper)
-	check(t, os.WriteFile(filepath.Join(dir, "paper.tex"), document, 0o666))
-	latex := exec.CommandContext(t.Context(), "pdflatex", "-draftmode", "-interaction=nonstopmode", "paper.tex")
-	latex.Dir = dir
-	log, err := latex.Output()
-	if faults := regexp.MustCompile(`(?m)^(!|Overfull \\vbox|LaTeX Warning: Float).*`).FindAll(log, 20); err != nil || faults != nil {
-		t.Errorf("%v: %s", err, bytes.Join(faults, []byte("\n")))
-	}
+	typeset(t, dir, `\includegraphics{latency-a-b-x.pdf}\includegraphics{latency-a-b-x.png}`+"\n"+string(paper), `Overfull \\vbox|LaTeX Warning: Float`)
 }
 
 func TestDetailsKeepEachCurvesBusiestPointFirst(t *testing.T) {
