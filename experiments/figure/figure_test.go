@@ -234,6 +234,16 @@ func TestFilesRepeatAndKeepNamesAsText(t *testing.T) {
 	}
 }
 
+func TestBarsKeepTheirWholeNames(t *testing.T) {
+	s := studytest.New(1, "batch")
+	s.Curves[0].Label = "mesh, adaptive, vcs=2, buffer_flits=16, cut-through"
+	s.Curves[0].Points = []study.Point{{Result: sim.Result{Status: sim.OK, Completion: 9, Latency: &sim.Latency{Mean: 9}}}}
+	f := find(t, s, "completion")
+	if svg := string(render(t, &f, SVG)); strings.Contains(svg, "…") || strings.Count(svg, "buffer_flits=16") != 3 {
+		t.Errorf("want the name on two charts and in the legend:\n%s", svg)
+	}
+}
+
 func TestMarkersOfADenseCurveAreThinnedOut(t *testing.T) {
 	shapes := func(points int) int {
 		trace := Trace{Points: make([]Point, points)}

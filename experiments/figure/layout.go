@@ -11,15 +11,16 @@ import (
 
 // Sizes, in points. A figure is as wide as the text of a two-column paper.
 const (
-	pageWidth  = 7 * 72.0
-	margin     = 8
-	innerWidth = pageWidth - 2*margin
-	titleSize  = 10
-	labelSize  = 9
-	textSize   = 8
-	noteSize   = 7
-	lineHeight = 11
-	keyWidth   = 30 // a legend entry's line and marker
+	pageWidth   = 7 * 72.0
+	margin      = 8
+	innerWidth  = pageWidth - 2*margin
+	titleSize   = 10
+	labelSize   = 9
+	textSize    = 8
+	noteSize    = 7
+	lineHeight  = 11
+	nameLeading = 8.5 // between the lines of a bar's name
+	keyWidth    = 30  // a legend entry's line and marker
 )
 
 const (
@@ -45,6 +46,7 @@ type page struct {
 	keys          []Entry
 	legendColumns int
 	notes         []string // in lines that fit
+	barNames      []string // by entry, with a newline between lines
 }
 
 func layOut(f *Figure, kit *canvas.Kit) *page {
@@ -57,7 +59,7 @@ func layOut(f *Figure, kit *canvas.Kit) *page {
 	if len(p.charts) < len(f.Charts) {
 		notes = append(slices.Clip(notes), fmt.Sprintf("The first %d of %d curves; report.html has all.", len(p.charts), len(f.Charts)))
 	}
-	p.notes = p.wrap(notes)
+	p.notes = p.wrap(notes, noteSize, innerWidth)
 
 	switch len(p.charts) {
 	case 1:
@@ -68,7 +70,7 @@ func layOut(f *Figure, kit *canvas.Kit) *page {
 		p.chartColumns, p.chartHeight = 3, 165
 	}
 	if p.charts[0].Bars {
-		p.chartHeight = float64(50 + 16*min(len(f.Legend), longestLegend))
+		p.chartHeight = 50 + p.nameBars()*float64(min(len(f.Legend), longestLegend))
 	}
 
 	var widest float64
@@ -94,8 +96,8 @@ func families(legend []Entry) []Entry {
 }
 
 // wrap fills lines with sentences, and breaks only one that is longer than a line.
-func (p *page) wrap(sentences []string) (lines []string) {
-	fits := func(text string) bool { return p.kit.Width(text, noteSize) <= innerWidth }
+func (p *page) wrap(sentences []string, size, width float64) (lines []string) {
+	fits := func(text string) bool { return p.kit.Width(text, size) <= width }
 	for _, sentence := range sentences {
 		pieces := []string{printable(sentence)}
 		if !fits(pieces[0]) {
@@ -144,7 +146,7 @@ func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
 	xs, ys := chart.extent(!p.crowded())
 	pen := pen{page: p, drawn: map[string]bool{}, x: newScale(chart.X, xs)}
 	if chart.Bars {
-		pen.y = p.rowScale(chart, ys, (high.X-low.X)/2)
+		pen.y = p.rowScale(chart, ys)
 	} else {
 		pen.y = newScale(chart.Y, ys)
 	}
@@ -172,17 +174,40 @@ func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
 
 func (p *page) widest(ticks []tick) (width float64) {
 	for _, t := range ticks {
-		width = max(width, p.kit.Width(t.label, textSize))
+		for line := range strings.SplitSeq(t.label, "\n") {
+			width = max(width, p.kit.Width(line, textSize))
+		}
 	}
 	return width
 }
 
+// nameBars wraps the names rather than cut them, since any part may be what tells two apart. It returns the height of a bar's row.
+func (p *page) nameBars() (height float64) {
+	const lowest, longest = 16, 5 // points, and lines' worth of a name
+	if p.crowded() {
+		return lowest
+	}
+	width := (innerWidth/float64(p.chartColumns) - margin) / 2
+	for _, entry := range p.Legend {
+		parts := strings.SplitAfter(p.fit(entry.Label, textSize, longest*width), ", ")
+		for i := range parts {
+			parts[i] = strings.TrimSpace(parts[i])
+		}
+		lines := p.wrap(parts, textSize, width)
+		for i := range lines {
+			lines[i] = p.fit(lines[i], textSize, width)
+		}
+		p.barNames, height = append(p.barNames, strings.Join(lines, "\n")), max(height, nameLeading*(float64(len(lines))+0.5))
+	}
+	return max(lowest, height)
+}
+
 // rowScale names each bar on the axis.
-func (p *page) rowScale(chart *Chart, rows span, width float64) scale {
+func (p *page) rowScale(chart *Chart, rows span) scale {
 	s := scale{span: span{rows.low - 0.6, rows.high + 0.6}}
 	if !p.crowded() {
 		for _, trace := range chart.Traces {
-			s.ticks = append(s.ticks, tick{trace.Points[0].Y, p.fit(p.Legend[trace.Entry].Label, textSize, width)})
+			s.ticks = append(s.ticks, tick{trace.Points[0].Y, p.barNames[trace.Entry]})
 		}
 	}
 	return s

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 
 	"dualnet/experiments/figure/internal/canvas"
 )
@@ -121,7 +122,10 @@ func (p *pen) axes() {
 	for _, t := range y.ticks {
 		at := p.at(x.low, t.value)
 		p.tick(t, at, p.at(x.high, t.value), xy(-1, 0))
-		p.Write(lettering(textSize, canvas.End), at.Sub(xy(tickRoom, 0)), t.label)
+		lines := strings.Split(t.label, "\n")
+		for i, line := range lines {
+			p.Write(lettering(textSize, canvas.End), at.Sub(xy(tickRoom, nameLeading*(float64(i)-float64(len(lines)-1)/2))), line)
+		}
 	}
 	p.Stroke(grey(0, hairline), xy(x.from, y.from), xy(x.from, y.to), xy(x.to, y.to))
 	p.Stroke(grey(0, hairline), xy(x.from, y.from), xy(x.to, y.from), xy(x.to, y.to))

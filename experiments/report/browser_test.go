@@ -154,3 +154,14 @@ func TestRunsThatDidNotEndAreMarked(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestBarsHaveRoomForTheirNames(t *testing.T) {
+	s := race()
+	s.Curves[2].Label = "mesh, adaptive, vcs=2, buffer_flits=16, cut-through"
+	s.Curves[3].Label = strings.Repeat("WIDE ", 30) + "name"
+	const script = `const names = [...document.querySelectorAll('[data-kind=completion] .trace text')];
+document.title = names.filter(name => name.getBBox().x >= 0).map(name => name.textContent).join('|')`
+	if got, want := open(t, s, script), "broken|"+s.Curves[2].Label+"|"+s.Curves[3].Label; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -2,6 +2,8 @@
 // Draws the charts of package figure. A point is [x, y, below, above, ring]. Names enter the page only as text nodes.
 
 const MOST_MARKERS = 1500; // beyond this many points, traces are bare lines, or lone markers
+const MOST_NAMED = 50; // bars
+const FONT_SIZE = 13, WIDEST_NAME = 760; // pixels
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -68,13 +70,19 @@ const stroke = (d, colour, width = 1, dashes = []) =>
 const through = places => places.map(([x, y], i) => `${i ? 'L' : 'M'}${x} ${y}`).join('');
 const label = (x, y, anchor, text, more = {}) => svg('text', {x, y, 'text-anchor': anchor, ...more}, text);
 
+const ruler = Object.assign(html('canvas').getContext('2d'), {font: `${FONT_SIZE}px ${getComputedStyle(document.body).fontFamily}`});
+const textWidth = text => ruler.measureText(text).width;
+
 // Plot is one chart at one size, with only the traces given.
 class Plot {
   constructor(chart, traces, legend, wide) {
     Object.assign(this, {chart, traces, legend, targets: []});
-    this.width = wide ? 1100 : 540;
+    this.named = chart.bars && traces.length <= MOST_NAMED;
+    const longest = this.named ? Math.max(0, ...traces.map(t => textWidth(legend[t.entry].label))) : 0, room = Math.min(longest, WIDEST_NAME);
+    this.nameSize = FONT_SIZE * (room / longest || 1); // a name is never cut, since any part may be what tells two apart
+    this.width = wide || room > 240 ? 1100 : 540;
     this.height = chart.bars ? 70 + Math.min(24 * traces.length, 700) : wide ? 480 : 330;
-    this.frame = {left: chart.bars ? 200 : 72, right: this.width - 14, top: 10, bottom: this.height - 46};
+    this.frame = {left: Math.max(72, Math.ceil(1.05 * room) + 16), right: this.width - 14, top: 10, bottom: this.height - 46};
     const points = traces.flatMap(t => t.points);
     this.bare = points.length > MOST_MARKERS;
     const xs = points.map(p => p[0] + (chart.bars ? p[3] : 0)).concat(traces.map(t => t.top).filter(Boolean));
@@ -151,9 +159,8 @@ class Plot {
   bar(trace, entry, row, target) {
     const [value, , below, above, ring] = trace.points[0], [x, y] = this.place(value, -row);
     target([x, y], () => `${this.chart.x.label}: ${withError(value, below, above)}\n${ring}`.trim());
-    const name = entry.label.length > 30 ? entry.label.slice(0, 14) + '…' + entry.label.slice(-14) : entry.label;
     return [
-      label(this.frame.left - 8, y + 4, 'end', this.traces.length > 50 ? '' : name),
+      label(this.frame.left - 8, y + 4, 'end', this.named ? entry.label : '', {'font-size': this.nameSize}),
       stroke(`M${this.frame.left} ${y}H${x}`, entry.style.colour, 3),
       stroke(`M${this.x.at(value - below)} ${y - 4}v8m0 -4H${this.x.at(value + above)}m0 -4v8`, '#000'),
       marker(entry.style, x, y, 5),
