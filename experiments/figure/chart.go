@@ -42,9 +42,8 @@ func (c *Chart) spans(ratio float64) bool {
 	return values.high >= ratio*values.low
 }
 
-// notes explains the marks that the chart has. Left is the meaning of those on the left edge,
-// and bound of those on the bottom or the right one.
-func (c *Chart) notes(left, bound string) []string {
+// notes explains the marks that the chart has.
+func (c *Chart) notes() []string {
 	var notes []string
 	note := func(text string, has func(Trace) bool) {
 		if slices.ContainsFunc(c.Traces, has) {
@@ -55,10 +54,10 @@ func (c *Chart) notes(left, bound string) []string {
 		return slices.ContainsFunc(t.Points, func(p Point) bool { return p.Below+p.Above > 0 })
 	})
 	note("Top edge: saturation.", func(t Trace) bool { return t.Top > 0 })
-	note("Left edge: computed "+left+".", func(t Trace) bool { return t.Left > 0 })
-	x, y := c.extent(true)
-	note("Bottom edge: computed "+bound+".", func(t Trace) bool { return t.Bottom > 0 && t.Bottom <= x.high })
-	note("Right edge: computed "+bound+".", func(t Trace) bool { return t.Right > 0 && t.Right <= y.high })
+	note("Left edge: computed zero-load latency.", func(t Trace) bool { return t.Left > 0 })
+	x, y := c.extent()
+	note("Bottom edge: computed channel-load bound.", func(t Trace) bool { return t.Bottom > 0 && t.Bottom <= x.high })
+	note("Right edge: computed channel-load bound.", func(t Trace) bool { return t.Right > 0 && t.Right <= y.high })
 	return append(notes, c.ringNote()...)
 }
 
@@ -75,7 +74,7 @@ func (c *Chart) ringNote() []string {
 
 // extent returns the ranges that the axes must cover. Error bars and bounds widen them only so
 // far, so that one wild value cannot crush the rest.
-func (c *Chart) extent(withBounds bool) (x, y span) {
+func (c *Chart) extent() (x, y span) {
 	const reach = 2.5
 	x, y = emptySpan(), emptySpan()
 	for _, trace := range c.Traces {
@@ -91,9 +90,6 @@ func (c *Chart) extent(withBounds bool) (x, y span) {
 			y.addPositive(point.Y)
 			y.addPositive(point.Y + min(point.Above, point.Y/2))
 		}
-	}
-	if !withBounds {
-		return x, y
 	}
 	right, top := reach*x.high, reach*y.high
 	for _, trace := range c.Traces {

@@ -244,6 +244,26 @@ func TestBarsKeepTheirWholeNames(t *testing.T) {
 	}
 }
 
+func TestACrowdedFigureDescribesWhatItDraws(t *testing.T) {
+	s := studytest.New(longestLegend+1, "uniform")
+	settled := find(t, s, "latency")
+	s.Curves[0].Points[3].Result.Status, s.Curves[0].Points[8].Result.Latency.CI95 = sim.Unconverged, 1e4
+	f := find(t, s, "latency")
+	svg := string(render(t, &f, SVG))
+	if strings.Contains(svg, "Error bars:") || strings.Contains(svg, " edge:") || !strings.Contains(svg, "Ringed: unconverged.") {
+		t.Errorf("the notes are wrong in\n%s", svg)
+	}
+	shapes := func(svg string) int { return strings.Count(svg, "<") - 2*strings.Count(svg, "<text") }
+	if rings := shapes(svg) - shapes(string(render(t, &settled, SVG))); rings != 1 {
+		t.Errorf("%d rings are drawn", rings)
+	}
+	charts, _ := thinned(f.Charts, nil, len(f.Legend))
+	_, y := charts[0].extent()
+	if !slices.ContainsFunc(s.Curves, func(c study.Curve) bool { return c.Points[8].Result.Latency.Mean == y.high }) {
+		t.Errorf("the axis reaches %g for an error bar that is not drawn", y.high)
+	}
+}
+
 func TestMarkersOfADenseCurveAreThinnedOut(t *testing.T) {
 	shapes := func(points int) int {
 		trace := Trace{Points: make([]Point, points)}

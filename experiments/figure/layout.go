@@ -54,7 +54,7 @@ func layOut(f *Figure, kit *canvas.Kit) *page {
 	notes := f.Notes
 	if p.crowded() {
 		p.keys = families(f.Legend)
-		notes = slices.Concat([]string{fmt.Sprintf("%d curves, coloured by group; report.html tells them apart. Only curves of one point have marks.", len(f.Legend))}, notes)
+		p.charts, notes = thinned(p.charts, notes, len(f.Legend))
 	}
 	if len(p.charts) < len(f.Charts) {
 		notes = append(slices.Clip(notes), fmt.Sprintf("The first %d of %d curves; report.html has all.", len(p.charts), len(f.Charts)))
@@ -143,7 +143,7 @@ func (p *page) draw() {
 // drawChart draws a chart with its titles, between its lower left corner and its upper right one.
 func (p *page) drawChart(chart *Chart, low, high canvas.Point) {
 	const labelRoom = lineHeight + 2
-	xs, ys := chart.extent(!p.crowded())
+	xs, ys := chart.extent()
 	pen := pen{page: p, drawn: map[string]bool{}, x: newScale(chart.X, xs)}
 	if chart.Bars {
 		pen.y = p.rowScale(chart, ys)

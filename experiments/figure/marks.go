@@ -75,8 +75,11 @@ func (p *pen) plot(chart *Chart) {
 		case crowded && p.repeats(trace, style):
 		case chart.Bars:
 			p.bar(trace.Points[0], style)
-		case crowded && len(trace.Points) > 1:
+		case crowded && trace.isLine():
 			p.Stroke(style.hair(), p.path(trace.Points)...)
+			for _, point := range trace.Points {
+				p.ring(point, style, markerRadius)
+			}
 		default:
 			p.edges(trace, style)
 			p.curve(trace.Points, style)
@@ -92,11 +95,11 @@ func (p *pen) repeats(trace Trace, style Style) bool {
 		key = binary.AppendVarint(binary.AppendVarint(key, int64(at.X/near)), int64(at.Y/near))
 	}
 	for _, point := range trace.Points {
-		if add(p.at(point.X, point.Y)); len(trace.Points) == 1 { // it has an error bar, and may be ringed
+		if add(p.at(point.X, point.Y)); len(trace.Points) == 1 { // it has an error bar
 			add(p.at(point.X, point.Y+point.Above))
 			add(p.at(point.X, point.Y-point.Below))
-			key = append(key, point.Ring...)
 		}
+		key = append(key, point.Ring...)
 	}
 	if p.drawn[string(key)] {
 		return true
@@ -171,13 +174,13 @@ func (p *pen) curve(points []Point, style Style) {
 			p.mark(style, path[i], markerRadius)
 			marked = i
 		}
-		p.ring(point, style)
+		p.ring(point, style, ringRadius)
 	}
 }
 
-func (p *pen) ring(point Point, style Style) {
+func (p *pen) ring(point Point, style Style, radius float64) {
 	if point.Ring != "" {
-		p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), p.at(point.X, point.Y), ringRadius)...)
+		p.Stroke(canvas.Line{Colour: style.colour(), Width: hairline, Closed: true}, outline(polygon(20, 0, 1), p.at(point.X, point.Y), radius)...)
 	}
 }
 
@@ -195,7 +198,7 @@ func (p *pen) bar(point Point, style Style) {
 	p.Stroke(canvas.Line{Colour: style.colour(), Width: 2}, p.at(0, point.Y), end)
 	p.whisker(p.at(point.X-point.Below, point.Y), p.at(point.X+point.Above, point.Y), canvas.Point{Y: 3}, grey(0, hairline))
 	p.mark(style, end, 1.3*markerRadius)
-	p.ring(point, style)
+	p.ring(point, style, ringRadius)
 }
 
 // edges draws the marks on the frame, each with the trace's own marker.

@@ -142,7 +142,7 @@ func (p *planner) latency() Figure {
 	}
 	return Figure{
 		Kind: "latency" + p.units.time.suffix, Title: "Latency against load", Charts: []Chart{chart}, Legend: p.legend,
-		Notes: slices.Concat(chart.notes("zero-load latency", "channel-load bound"), p.missingTimes(), p.lostPackets()),
+		Notes: slices.Concat(chart.notes(), p.missingTimes(), p.lostPackets()),
 	}
 }
 
@@ -165,7 +165,7 @@ func (p *planner) transactions() Figure {
 	}
 	return Figure{
 		Kind: "transactions" + p.units.time.suffix, Title: quantity, Legend: p.legend,
-		Charts: []Chart{chart}, Notes: slices.Concat(chart.notes("", "channel-load bound"), p.missingTimes(), lost),
+		Charts: []Chart{chart}, Notes: slices.Concat(chart.notes(), p.missingTimes(), lost),
 	}
 }
 
@@ -192,7 +192,7 @@ func (p *planner) throughput() Figure {
 	chart.Y.Log = chart.X.Log
 	return Figure{
 		Kind: "throughput" + p.units.rate.suffix, Title: "Accepted against offered load", Charts: []Chart{chart}, Legend: p.legend,
-		Notes: append(chart.notes("", "channel-load bound"), p.missing(p.units.rate)...),
+		Notes: append(chart.notes(), p.missing(p.units.rate)...),
 	}
 }
 
@@ -206,7 +206,7 @@ func (p *planner) completion() Figure {
 	return Figure{
 		Kind: "completion" + p.units.time.suffix, Title: "Workloads without a load", Legend: p.legend,
 		Charts: []Chart{time, p.bars("Mean latency", p.units.time, study.MeanLatency)},
-		Notes:  slices.Concat(time.notes("", ""), p.missingTimes(), p.lostPackets(), study.UnequalData(p.series)),
+		Notes:  slices.Concat(time.notes(), p.missingTimes(), p.lostPackets(), study.UnequalData(p.series)),
 	}
 }
 

@@ -34,7 +34,7 @@ func (p *planner) retransmission() Figure {
 	f.Charts[1].Y.Tight, f.Charts[3].Y.Tight = true, true // both are 1 at best
 	goodput := &f.Charts[0]
 	goodput.Diagonal, goodput.Y.Log = true, goodput.X.Log
-	f.Notes = append(goodput.notes("", ""), p.lostPackets()...)
+	f.Notes = append(goodput.notes(), p.lostPackets()...)
 	return f
 }
 
@@ -62,7 +62,7 @@ func (p *planner) breakdown(kind, title, quantity string, shares []share) Figure
 				chart.Traces = append(chart.Traces, Trace{Entry: entry, Points: line})
 			}
 		}
-		if notes := chart.notes("", ""); len(notes) > len(f.Notes) {
+		if notes := chart.notes(); len(notes) > len(f.Notes) {
 			f.Notes = notes
 		}
 		f.Charts = append(f.Charts, chart)

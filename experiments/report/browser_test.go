@@ -165,3 +165,12 @@ document.title = names.filter(name => name.getBBox().x >= 0).map(name => name.te
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestBareLinesKeepTheirRings(t *testing.T) {
+	s := studytest.New(200, "uniform")
+	s.Curves[0].Points[3].Result.Status = sim.Unconverged
+	const script = `figures[0].draw(); document.title = figures[0].charts.querySelectorAll('circle').length + ' ' + figures[0].more.textContent`
+	if got := open(t, s, script); !strings.HasPrefix(got, "1 With so many points") {
+		t.Errorf("got %s", got)
+	}
+}

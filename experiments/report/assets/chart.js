@@ -67,6 +67,7 @@ function marker(style, x, y, radius = 4) {
 
 const stroke = (d, colour, width = 1, dashes = []) =>
   svg('path', {d, fill: 'none', stroke: colour, 'stroke-width': width, 'stroke-dasharray': dashes.map(n => 1.6 * n).join(' ') || 'none'});
+const ringAt = ([cx, cy], style, r = 8) => svg('circle', {cx, cy, r, fill: 'none', stroke: style.colour});
 const through = places => places.map(([x, y], i) => `${i ? 'L' : 'M'}${x} ${y}`).join('');
 const label = (x, y, anchor, text, more = {}) => svg('text', {x, y, 'text-anchor': anchor, ...more}, text);
 
@@ -87,7 +88,7 @@ class Plot {
     this.bare = points.length > MOST_MARKERS;
     const xs = points.map(p => p[0] + (chart.bars ? p[3] : 0)).concat(traces.map(t => t.top).filter(Boolean));
     const ys = chart.bars ? traces.map((_, i) => -i)
-      : points.flatMap(p => [p[1], p[1] + Math.min(p[3], p[1] / 2)]).concat(traces.map(t => t.left).filter(Boolean));
+      : points.flatMap(p => [p[1], this.bare ? p[1] : p[1] + Math.min(p[3], p[1] / 2)]).concat(traces.map(t => t.left).filter(Boolean));
     const withBounds = (values, edge) => {
       const reach = 2.5 * values.reduce((a, b) => Math.max(a, b), 0);
       return this.bare ? values : values.concat(traces.map(t => t[edge]).filter(v => v <= reach));
@@ -144,13 +145,17 @@ class Plot {
     trace.points.forEach(([x, y, below, above, ring], i) =>
       target(places[i], () => `${chart.x.label}: ${format(x)}\n${chart.y.label}: ${withError(y, below, above)}\n${ring}`.trim()));
     const marked = 'shape' in style;
-    if (!marked || this.bare && places.length > 1) return [stroke(through(places), style.colour, marked ? 0.8 : 1.6, marked ? [] : style.dashes)];
-    if (this.bare && places.length === 1) return [marker(style, ...places[0])];
+    if (!marked) return [stroke(through(places), style.colour, 1.6, style.dashes)];
+    if (this.bare && places.length) {
+      const rings = places.filter((_, i) => trace.points[i][4] === 'unconverged' || trace.points[i][4] && places.length === 1);
+      return places.length > 1 ? [stroke(through(places), style.colour, 0.8), ...rings.map(place => ringAt(place, style, 4))]
+        : [marker(style, ...places[0]), ...rings.map(place => ringAt(place, style))];
+    }
     const parts = [...this.edges(trace, style, target), stroke(through(places), style.colour, 1.6, style.dashes)];
     trace.points.forEach(([, y, below, above, ring], i) => {
       const [cx, cy] = places[i];
       if (below || above) parts.push(stroke(`M${cx - 3} ${this.y.at(y - below)}h6m-3 0V${this.y.at(y + above)}m-3 0h6`, style.colour));
-      if (ring) parts.push(svg('circle', {cx, cy, r: 8, fill: 'none', stroke: style.colour}));
+      if (ring) parts.push(ringAt(places[i], style));
       parts.push(marker(style, cx, cy));
     });
     return parts;
@@ -164,7 +169,7 @@ class Plot {
       stroke(`M${this.frame.left} ${y}H${x}`, entry.style.colour, 3),
       stroke(`M${this.x.at(value - below)} ${y - 4}v8m0 -4H${this.x.at(value + above)}m0 -4v8`, '#000'),
       marker(entry.style, x, y, 5),
-      ...(ring ? [svg('circle', {cx: x, cy: y, r: 9, fill: 'none', stroke: entry.style.colour})] : []),
+      ...(ring ? [ringAt([x, y], entry.style, 9)] : []),
     ];
   }
 

@@ -88,8 +88,10 @@ class FigureView {
     for (const button of this.legend.querySelectorAll('[aria-pressed]')) button.setAttribute('aria-pressed', !view.hidden.has(button.entry));
     const wanted = charts.filter(chart => !this.byCurve || matches(chart.title) && !view.hidden.has(chart.title));
     const visible = trace => listed(legend[trace.entry]) && !view.hidden.has(legend[trace.entry].label);
-    this.charts.replaceChildren(...wanted.slice(0, MOST_CHARTS).map(chart => new Plot(chart, chart.traces.filter(visible), legend, charts.length === 1).draw()));
-    this.more.textContent = wanted.length > MOST_CHARTS ? `The first ${MOST_CHARTS} of ${wanted.length} curves. Type in the Curves box to see others.` : '';
+    const plots = wanted.slice(0, MOST_CHARTS).map(chart => new Plot(chart, chart.traces.filter(visible), legend, charts.length === 1));
+    this.charts.replaceChildren(...plots.map(plot => plot.draw()));
+    this.more.textContent = wanted.length > MOST_CHARTS ? `The first ${MOST_CHARTS} of ${wanted.length} curves. Type in the Curves box to see others.`
+      : plots.some(plot => plot.bare && !plot.chart.bars) ? 'With so many points, curves have no error bars or marks on the edges, and lines are ringed only where unconverged. Type in the Curves box to see fewer.' : '';
   }
 }
 
