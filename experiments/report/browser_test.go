@@ -174,3 +174,17 @@ func TestBareLinesKeepTheirRings(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestPageStaysReadable(t *testing.T) {
+	s := studytest.New(2, "uniform")
+	s.Curves[0].Label = strings.Repeat("a long name ", 20)
+	s.Curves[0].LoadBound, s.Curves[0].Units = s.Curves[1].LoadBound, study.Units{TickPS: 10, FlitBits: 8}
+	s.Curves[1].Units = study.Units{TickPS: 20, FlitBits: 8}
+	s.Curves = append(s.Curves, s.Curves[1]) // a second seed
+	const script = `const right = selector => document.querySelector(selector).getBoundingClientRect().right;
+const bounds = [...figures[0].charts.querySelectorAll('.trace')].map(trace => trace.querySelectorAll('polygon')[2].getBBox());
+document.title = [right('[aria-sort]') <= right('.scroll'), bounds[0].y - bounds[1].y > 5, document.querySelector('header p').textContent.split(' ·')[0]]`
+	if got, want := open(t, s, script), "true,true,Curves: 2"; got != want {
+		t.Errorf("the deciding column is seen, equal bounds are stacked, and the curves counted: got %s, want %s", got, want)
+	}
+}

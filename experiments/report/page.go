@@ -61,7 +61,7 @@ func made(name string, content func() []byte) download {
 // newPage returns a study's page, which has another function write its results.csv.
 func newPage(s *study.Study, results func(io.Writer) error) *page {
 	groups := s.Groups()
-	p := &page{Name: s.Name, Config: s.Config, Summary: summary(s), Ranking: rank(groups), Markers: figure.Markers()}
+	p := &page{Name: s.Name, Config: s.Config, Summary: summary(s, groups), Ranking: rank(groups), Markers: figure.Markers()}
 	figures := map[string][]figure.Figure{}
 	for _, f := range figure.Plan(s) {
 		figures[f.Traffic] = append(figures[f.Traffic], f)
@@ -77,17 +77,20 @@ func newPage(s *study.Study, results func(io.Writer) error) *page {
 	return p
 }
 
-// summary counts the points of each status.
-func summary(s *study.Study) string {
+// summary counts the curves, whatever their seeds, and the points of each status.
+func summary(s *study.Study, groups []study.Group) string {
 	counts := map[sim.Status]int{}
-	points := 0
+	curves, points := 0, 0
+	for _, group := range groups {
+		curves += len(group.Series)
+	}
 	for _, curve := range s.Curves {
 		for i := range curve.Points {
 			counts[curve.Points[i].Result.Status]++
 			points++
 		}
 	}
-	text := fmt.Sprintf("Curves: %d · points: %d", len(s.Curves), points)
+	text := fmt.Sprintf("Curves: %d · points: %d", curves, points)
 	for _, status := range []sim.Status{sim.OK, sim.Saturated, sim.Unconverged, sim.Deadlocked, sim.Failed} {
 		if counts[status] > 0 {
 			text += fmt.Sprintf(" · %s: %d", status, counts[status])

@@ -77,7 +77,7 @@ const textWidth = text => ruler.measureText(text).width;
 // Plot is one chart at one size, with only the traces given.
 class Plot {
   constructor(chart, traces, legend, wide) {
-    Object.assign(this, {chart, traces, legend, targets: []});
+    Object.assign(this, {chart, traces, legend, targets: [], taken: []});
     this.named = chart.bars && traces.length <= MOST_NAMED;
     const longest = this.named ? Math.max(0, ...traces.map(t => textWidth(legend[t.entry].label))) : 0, room = Math.min(longest, WIDEST_NAME);
     this.nameSize = FONT_SIZE * (room / longest || 1); // a name is never cut, since any part may be what tells two apart
@@ -125,6 +125,15 @@ class Plot {
     return parts;
   }
 
+  // vacant moves inwards from an edge until it finds room for a marker, as package figure does.
+  vacant([x, y], [dx, dy]) {
+    const spacing = 9, highestStack = 6;
+    const overlaps = other => Math.hypot(other[0] - x, other[1] - y) < 0.7 * spacing;
+    for (let n = 1; n < highestStack && this.taken.some(overlaps); n++) [x, y] = [x + spacing * dx, y + spacing * dy];
+    this.taken.push([x, y]);
+    return [x, y];
+  }
+
   // edges draws the marks on the frame.
   edges(trace, style, target) {
     const {x, y} = this, parts = [];
@@ -132,10 +141,14 @@ class Plot {
       parts.push(stroke(`M${place.join(' ')}${stem}`, style.colour, 1, dashes), marker(style, ...place, 3.3));
       target(place, () => text);
     };
-    if (trace.top) mark(this.place(trace.top, y.high), `V${y.at(trace.points.at(-1)?.[1] ?? 0)}`, `Saturation: ${format(trace.top)}`, [1, 2]);
+    const bound = (value, edge, inwards) => {
+      const place = this.vacant(edge, inwards), stacked = place.some((at, i) => at !== edge[i]);
+      mark(place, stacked ? '' : 'l' + inwards.map(step => 14 * step), `Computed channel-load bound: ${format(value)}`);
+    };
+    if (trace.top) mark(this.vacant(this.place(trace.top, y.high), [0, 1]), `V${y.at(trace.points.at(-1)?.[1] ?? 0)}`, `Saturation: ${format(trace.top)}`, [1, 2]);
     if (trace.left) mark(this.place(x.low, trace.left), 'h14', `Computed zero-load latency: ${format(trace.left)}`);
-    if (trace.bottom <= x.high) mark(this.place(trace.bottom, y.low), 'v-14', `Computed channel-load bound: ${format(trace.bottom)}`);
-    if (trace.right <= y.high) mark(this.place(x.high, trace.right), 'h-14', `Computed channel-load bound: ${format(trace.right)}`);
+    if (trace.bottom <= x.high) bound(trace.bottom, this.place(trace.bottom, y.low), [0, -1]);
+    if (trace.right <= y.high) bound(trace.right, this.place(x.high, trace.right), [-1, 0]);
     return parts;
   }
 
