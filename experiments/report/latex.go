@@ -9,7 +9,7 @@ import (
 
 // What fits the page of a plain article. Widths are in points.
 const (
-	paperLines    = 36
+	paperLines    = 34
 	paperWidth    = 345.0
 	columnGap     = 6.0
 	em            = 9.25
@@ -61,8 +61,14 @@ func (c *cell) latex() (text string, width float64) {
 	text = c.rounded()
 	switch width = textWidth(text); {
 	case c.Lopsided():
-		above, below := "+"+roundedError(c.Above), "-"+roundedError(c.Below)
-		return text + "$^{" + above + "}_{" + below + "}$", width + script*max(textWidth(above), textWidth("+"+below[1:]))
+		side := func(reach float64) string {
+			if reach < c.CI95/100 { // as where the estimate was cut off at the load bound
+				return "0"
+			}
+			return roundedError(reach)
+		}
+		above, below := side(c.Above), side(c.Below)
+		return text + "$^{+" + above + "}_{-" + below + "}$", width + script*max(textWidth("+"+above), textWidth("+"+below))
 	case c.CI95 > 0:
 		return text + `{\scriptsize$\pm$` + roundedError(c.CI95) + "}", width + script*textWidth("+"+roundedError(c.CI95))
 	}
@@ -91,7 +97,7 @@ func (t *standings) writeLaTeX(file *bytes.Buffer, columns []paperColumn, notes 
 	caption, _ := paragraph(t.traffic, paperWidth)
 	footnote, _ := paragraph(strings.Join(notes, " "), paperWidth)
 	for i := 0; i < len(t.Rows); {
-		fmt.Fprintf(file, "{\\small\\raggedright%s\\par\\nobreak\\smallskip\\setlength{\\tabcolsep}{%gpt}%%\n\\begin{tabular}{@{}%s%s@{}}\n\\hline\n%s \\\\\n\\hline\n",
+		fmt.Fprintf(file, "{\\small\\raggedright%s\\par\\nobreak\\smallskip\\setlength{\\tabcolsep}{%gpt}\\renewcommand{\\arraystretch}{1.2}%%\n\\begin{tabular}{@{}%s%s@{}}\n\\hline\n%s \\\\\n\\hline\n",
 			caption, columnGap/2, names, strings.Repeat("r", len(columns)), titles)
 		for used := 0; i < len(t.Rows); i++ {
 			name, lines := paragraph(t.Rows[i].Name, nameWidth)

@@ -38,11 +38,11 @@ func paragraph(words string, width float64) (text string, lines int) {
 				part = word[:i+1]
 			}
 			if word = word[len(part):]; textWidth(part) <= width {
-				add(part, `\penalty50 `)
+				add(part, `\penalty50{}`)
 				continue
 			}
 			for _, r := range part {
-				add(string(r), `\penalty500 `)
+				add(string(r), `\penalty500{}`)
 			}
 		}
 	}

@@ -156,6 +156,7 @@ func bracketed() *study.Study {
 
 func TestRankingGivesTheBracketOfSaturation(t *testing.T) {
 	checkRanking(t, "0.271$^{+0.029}_{-0.11}$", bracketed().Curves...)
+	checkRanking(t, "0.0625$^{+0}_{-0.004}$", study.Curve{Saturation: &sim.Saturation{Load: 0.0624999, Low: 0.0585, High: 0.0625}})
 	checkCSV(t, bracketed(), "throughput_low throughput throughput_high", "0.16 0.271 0.3")
 }
 
@@ -272,6 +273,12 @@ func TestLaTeXFitsThePage(t *testing.T) {
 	r, dir := rank(s.Groups()), t.TempDir()
 	check(t, os.WriteFile(filepath.Join(dir, rankingLaTeX), r.latex(), 0o666))
 	typeset(t, dir, "", "Overfull")
+}
+
+func TestABrokenWordKeepsItsSpace(t *testing.T) {
+	if text, _ := paragraph("first.second. x", 50); text != `{first.\penalty50{}second.\penalty50{} \penalty50{}x}` {
+		t.Errorf("got %s", text)
+	}
 }
 
 func TestLaTeXCompiles(t *testing.T) {
