@@ -42,7 +42,7 @@ function showRanking() {
     const [value, below, above] = row.cells[i], error = Math.max(below, above);
     return html('td', {}, sign + format(value, digitsFor(value, error)), html('small', {}, interval(value, below, above, error.toExponential()[0] < '3' ? 2 : 1)));
   };
-  const name = row => html('td', {title: row.spec}, row.name);
+  const name = row => html('td', {title: row.spec}, html('div', {class: 'name'}, row.name));
   const line = (row, i) => html('tr', {}, html('td', {}, i + 1), name(row), columns.map(column => cell(row, column)));
   byId('basis').textContent = (notes ?? []).join(' ');
   byId('ranking').querySelector('table').replaceChildren(
