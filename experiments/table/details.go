@@ -173,7 +173,7 @@ func writeLosses(r row, out *lines) {
 func writeDeadlock(r row, out *lines) {
 	for _, w := range r.Result.Deadlock {
 		out.begin(int64(w.Src), int64(w.Dst))
-		out.router(r, int(w.Router))
+		out.router(r, w.Router)
 		out.integers(int64(w.Output), int64(w.VC))
 		out.end()
 	}

@@ -241,7 +241,7 @@ func writeTroubles(w io.Writer, rows []row) {
 		fmt.Fprintf(w, "%s: %s: %s\n", Printable(where), r.Result.Status, Printable(r.Result.Reason))
 		for _, wait := range r.Result.Deadlock {
 			fmt.Fprintf(w, "  packet %d→%d waits at router %s for output %d, virtual channel %d, which the next holds\n",
-				wait.Src, wait.Dst, Printable(r.RouterName(int(wait.Router))), wait.Output, wait.VC)
+				wait.Src, wait.Dst, Printable(r.RouterName(wait.Router)), wait.Output, wait.VC)
 		}
 		fmt.Fprintln(w)
 	}
