@@ -143,6 +143,15 @@ func TestALoneProbeNeverBlocksItself(t *testing.T) {
 	}
 }
 
+// Under identity, four flows of K4 share a channel, and sixteen of C2 a multiplexer.
+func TestACircuitChangesItsTickOnlyInADelayLine(t *testing.T) {
+	for words, most := range map[string]float64{"dual p=2 stages=4 period=4 delay_lines=first-stage": 2. / 4 / 4, "dual p=4 stages=2 parallel=false": 1. / 4 / 16} {
+		if got := newRig(t, "%s traffic.pattern=identity traffic.packet_flits=64", words).Measure(0.5, 20_000).Accepted; got > 1.02*most || got < most/2 {
+			t.Errorf("%s accepts %g, and its ticks allow %g", words, got, most)
+		}
+	}
+}
+
 func TestEveryNetworkDrains(t *testing.T) {
 	networks := slices.Concat(rig.Staged(), rig.Direct(), rig.Narrowing())
 	drains := func(t *testing.T, words string) { newRig(t, "%s traffic.mix_flits=1,6", words).Drains() }

@@ -82,20 +82,13 @@ func (e *engine) freeSlot(port, channel int32) int64 {
 	if channel == e.claimed && !e.hasRightOfWay(port) {
 		return none
 	}
-	slots := e.timing.Period
-	first := int64(channel) * slots
-	if e.free[first] <= e.now {
-		return first
+	if e.timing.Period > 1 {
+		return e.freeTick(&e.calls[port], channel, int64(channel)*e.timing.Period)
 	}
-	if slots == 1 || e.fabric.Channels[channel].ToSink {
+	if e.free[channel] > e.now {
 		return none
 	}
-	for slot := first + 1; slot < first+slots; slot++ {
-		if e.free[slot] <= e.now {
-			return slot
-		}
-	}
-	return none
+	return int64(channel)
 }
 
 func (e *engine) hasRightOfWay(port int32) bool { return len(e.starving) > 0 && e.starving[0] == port }
@@ -195,17 +188,4 @@ func (e *engine) connect(port int32, start int64) {
 	if c.busy = e.ports.Expects(port, end); c.busy {
 		e.agenda.Add(end, port)
 	}
-}
-
-// lossInLaps returns what a circuit loses in a dual network's delay lines, on its way to the ticks that it holds.
-func (e *engine) lossInLaps(path []hold) (loss int32) {
-	tick := 0
-	for _, h := range path[1:] {
-		router := e.fabric.Channels[h.channel].Node
-		if delay := e.dual.Columns[e.dual.ColumnOf(int(router))].Delay; delay > 0 {
-			laps := max(0, int(h.slot%e.timing.Period)-tick) / delay
-			tick, loss = tick+laps*delay, loss+int32(laps)*e.light.Lap(router)
-		}
-	}
-	return loss
 }

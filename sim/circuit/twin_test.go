@@ -11,6 +11,7 @@ import (
 	"dualnet/sim/internal/rig"
 	"dualnet/sim/retry"
 	"dualnet/topology"
+	"dualnet/topology/dual"
 )
 
 const crowd = 6 // packets
@@ -45,6 +46,7 @@ type call struct {
 
 type hold struct {
 	channel      int
+	tick         int64 // of the period
 	ticks, until int64 // to cross it; when it falls free
 }
 
@@ -95,19 +97,23 @@ func (t *twin) follow(at topology.Node, hop topology.Hop) topology.End {
 	return t.Wiring.Follow(hop.From(at))
 }
 
-func (t *twin) isFree(w *world, i int, hop topology.Hop, now int64) bool {
-	channel, room := rig.Channel(t.Wiring, w.calls[i].at, hop.Output), t.period
-	if t.follow(w.calls[i].at, hop).Router == topology.ToSink {
-		room = 1
+// freeTick returns the first tick of the period on which a probe can take a hop, or false if there is none.
+func (t *twin) freeTick(w *world, i int, hop topology.Hop, now int64) (int64, bool) {
+	c := &w.calls[i]
+	channel, tick, delay, alone := rig.Channel(t.Wiring, c.at, hop.Output), int64(0), 0, true
+	if layout, ok := dual.Of(t.Network); ok && !c.at.IsSource() {
+		column := layout.Columns[layout.ColumnOf(int(c.at))]
+		tick, delay, alone = c.path[c.length-1].tick, column.Delay, column.Element == dual.Multiplexer
 	}
-	for _, c := range w.calls {
-		for _, h := range c.path[:c.length] {
-			if h.channel == channel && h.until > now {
-				room--
-			}
+	taken := func(other call) bool {
+		return slices.ContainsFunc(other.path[:other.length], func(h hold) bool { return h.channel == channel && h.until > now && (alone || h.tick == tick) })
+	}
+	for slices.ContainsFunc(w.calls[:], taken) {
+		if tick += int64(delay); delay == 0 || tick >= t.period {
+			return 0, false
 		}
 	}
-	return room > 0 && (w.claimed != channel+1 || w.hasRightOfWay(i))
+	return tick, w.claimed != channel+1 || w.hasRightOfWay(i)
 }
 
 func (t *twin) advance(w *world, i int, now int64, choose rig.Choose) bool {
@@ -123,7 +129,7 @@ func (t *twin) advance(w *world, i int, now int64, choose rig.Choose) bool {
 	if traits.Selection == topology.Random {
 		hops = hops[choose(len(hops)):][:1]
 	}
-	hops = rig.Preferred(slices.DeleteFunc(hops, func(h topology.Hop) bool { return !t.isFree(w, i, h, now) }), traits.Selection)
+	hops = rig.Preferred(slices.DeleteFunc(hops, func(h topology.Hop) bool { _, free := t.freeTick(w, i, h, now); return !free }), traits.Selection)
 	switch {
 	case len(hops) > 0:
 		return t.reserve(w, i, hops[choose(len(hops))], now)
@@ -136,12 +142,13 @@ func (t *twin) advance(w *world, i int, now int64, choose rig.Choose) bool {
 
 func (t *twin) reserve(w *world, i int, hop topology.Hop, now int64) bool {
 	c, told := &w.calls[i], t.told[i]
+	tick, _ := t.freeTick(w, i, hop, now)
 	if w.hasRightOfWay(i) {
 		w.claimed = 0
 	}
 	end := t.follow(c.at, hop)
 	ticks := int64(max(1, end.Length)) * t.link
-	c.path[c.length] = hold{rig.Channel(t.Wiring, c.at, hop.Output), ticks, math.MaxInt64}
+	c.path[c.length] = hold{rig.Channel(t.Wiring, c.at, hop.Output), tick, ticks, math.MaxInt64}
 	if c.length++; end.Router != topology.ToSink {
 		c.at, c.state, c.due = topology.Node(end.Router), hop.State, now+ticks+t.router
 		return true
@@ -187,6 +194,7 @@ func (t *twin) goBack(w *world, i int, now int64, choose rig.Choose) bool {
 func TestEveryRunIsOneThatThePlainTwinAllows(t *testing.T) {
 	networks := []string{
 		"crossbar ports=3", "bus ports=4", "omega ports=8", "benes ports=4", "clos ports=4 routing=random", "fattree ports=4", "dual p=2", "dual p=2 stages=2",
+		"dual p=2 stages=2 parallel=false", "dual p=2 stages=3 delay_lines=first-stage", "dual p=2 stages=3 delay_lines=stretched", "dual p=2 stages=2 element=bus period=3",
 		"mesh dims=3x2", "mesh dims=3x3 routing=adaptive", "ring ports=5 direction=one-way", "torus dims=3x3 link_length=2 routing=adaptive",
 		"hypercube ports=4 routing=valiant", "complete ports=4 routing=ugal",
 	}
