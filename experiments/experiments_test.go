@@ -258,6 +258,7 @@ func TestAnswersEqualTheTextbook(t *testing.T) {
 		{"custom edges=a-b/20", "{packet_flits: 32}", 0, 1},
 		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [1, 5]}", 2*4 + 1 + 4/2, 0.5},
 		{"dual p=4 stages=2 lanes=4 switching=wormhole", "{mix_flits: [4, 8]}", 2*4 + 1 + 4/2, 1},
+		{"dual p=2 stages=4 lanes=2 switching=wormhole", "{pattern: identity, packet_flits: 1}", 2*8 + 1, 0.25}, // four flows on two ticks, each in one lane
 		{"mesh dims=8x8", "{message_flits: 64}", 0, 0.5},
 		{"mesh dims=8x8", "transpose", 2*6.25 + 1 + 7, 1.0 / 7},
 		{"omega ports=64 send_ticks=3", "hotspot", 2*6 + 1 + 7 + 3, 1 / (1 + 0.05*63)},

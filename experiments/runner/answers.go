@@ -62,7 +62,7 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 			bound = job.Model.Facts().Capacity / load.busiestPort
 		}
 		if load.Busiest > 0 && keepsToPaths(curve) {
-			bound = min(bound, float64(max(1, curve.Design.Pace.Lanes))/load.Busiest)
+			bound = min(bound, channelCapacity(curve)/load.Busiest)
 		}
 		if !math.IsInf(bound, 1) {
 			answers.LoadBound = bound
@@ -72,6 +72,16 @@ func (a *analyses) answers(curve *config.Curve) (answers store.Answers) {
 		answers.ZeroLoadLatency = meanLatency(job, load.Load)
 	}
 	return answers
+}
+
+// channelCapacity returns the most flits a tick that a channel carries. Each tick of its period serves as a port does, which may lose
+// time to headers, slots and lanes that a packet does not fill. A node's ports may lose different shares, so with those none is counted.
+func channelCapacity(curve *config.Curve) float64 {
+	pace := curve.Design.Pace
+	if pace.PortsPerNode > 1 {
+		return float64(max(1, pace.Lanes))
+	}
+	return curve.Job.Model.Facts().Capacity * float64(max(1, pace.Period))
 }
 
 type cutOffIn struct{ network *topology.Network }

@@ -118,7 +118,11 @@ func (m *Meter) optical(r *sim.Result, flits float64) float64 {
 	if m.setup.Flow.Switching == sim.Deflection { // each flit finds its own way
 		settings = flits*r.FlitHopsMean + float64(r.Counters.LostPasses)
 	}
+	lit := lanes
+	if m.control.headerFlits == 0 { // a short packet leaves some dark
+		lit = m.setup.Traffic.MeanOf(func(flits float64) float64 { return min(flits, lanes*float64(max(1, pace.PortsPerNode))) }) / parts
+	}
 	relayedBits := float64(r.Counters.Relayed) * float64(p.FlitBits)
 	return float64(p.FlitBits)*(sent*p.ModulationEnergy+flits*p.DetectionEnergy) +
-		(routeBits+relayedBits)*(p.ModulationEnergy+p.DetectionEnergy) + settings*lanes*m.setting
+		(routeBits+relayedBits)*(p.ModulationEnergy+p.DetectionEnergy) + settings*lit*m.setting
 }

@@ -113,6 +113,14 @@ func TestEnergyFollowsWhatIsSent(t *testing.T) {
 	}
 }
 
+func TestDarkLanesSetNoElements(t *testing.T) {
+	dynamic := func(words string) float64 {
+		b := budget(t, words+round)
+		return simulate(t, config(words, "traffic: {pattern: shift, packet_flits: 1}\nload: 0.2")).Power.Watts - b.LaserWatts - b.TuningWatts
+	}
+	near(t, "the dynamic power of four lanes over that of one", dynamic("dual p=4 lanes=4")/dynamic("dual p=4"), 1, 1e-3)
+}
+
 func TestEveryReceiverOnABusDetectsABroadcast(t *testing.T) {
 	point := simulate(t, config("bus ports=4", "traffic: {pattern: broadcast, spread: tree}\nload: 0.1"))
 	light := simulate(t, config("bus ports=4", "traffic: {pattern: broadcast, spread: tree}\nload: 0.01")).Power
