@@ -172,6 +172,20 @@ type Tabulated interface {
 	Touch(stops []Stop) int
 }
 
+// Forgetful is implemented, by a comparable type, by routings that fill large tables as they are asked.
+type Forgetful interface {
+	// Forget frees the tables. The routing may be in use meanwhile, and its answers stay the same.
+	Forget()
+}
+
+// ForgetfulOf returns a routing, or else its short cut, as a Forgetful.
+func ForgetfulOf(routing Routing) (forgetful Forgetful, ok bool) {
+	if forgetful, ok = routing.(Forgetful); !ok {
+		forgetful, ok = SteeringOf(routing).(Forgetful)
+	}
+	return forgetful, ok
+}
+
 // Stop is a packet at a router, with its trip's Dst and State.
 type Stop struct {
 	Router, Dst int32

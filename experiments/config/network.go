@@ -15,6 +15,7 @@ import (
 type builtNetwork struct {
 	*topology.Network // with its faults, but without the routes round them
 	detours           *detours
+	tables            *tables
 	spec              string
 	part              part
 	memo              sim.Memo
@@ -47,7 +48,7 @@ func (p *planner) network(design *catalog.Design, combo combination) (*builtNetw
 	if err != nil {
 		return nil, err
 	}
-	built := &builtNetwork{Network: network, detours: p.detours, spec: design.String(), part: newPart(design.Fields(), design.Ignores), routers: routerRuns(network.Wiring), nodeNames: nodeNames(network.Wiring)}
+	built := &builtNetwork{Network: network, detours: p.detours, tables: p.tables, spec: design.String(), part: newPart(design.Fields(), design.Ignores), routers: routerRuns(network.Wiring), nodeNames: nodeNames(network.Wiring)}
 	built.part.values = slices.Insert(built.part.values, 0, resolved{key: "topology", texts: []string{design.Kind.Name}, kind: setting.Text})
 	if damaged.Faults != nil {
 		built.Network = new(*network)

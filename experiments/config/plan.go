@@ -64,6 +64,9 @@ func (c *Curve) Network() *topology.Network {
 	return c.built.routed()
 }
 
+// Begin is for a study that is about to work on the curve. The networks of others may then free their routing tables.
+func (c *Curve) Begin() { c.built.tables.use(c.Design) }
+
 // Plan checks a config and plans its curves. It simulates nothing and writes nothing.
 func Plan(source Source, options Options) (*Experiment, error) {
 	doc, err := readDocument(source)

@@ -55,6 +55,7 @@ type planner struct {
 	networks map[string]*builtNetwork
 	wholes   map[string]wholeNetwork
 	detours  *detours
+	tables   *tables
 	traffics map[string]*builtTraffic
 	matrices pattern.Matrices
 	optics   opticsPlanner // nil without an optics section
@@ -71,7 +72,7 @@ type planner struct {
 
 func newPlanner(out *outline, options Options) *planner {
 	return &planner{
-		Options: options, networks: map[string]*builtNetwork{}, wholes: map[string]wholeNetwork{}, detours: new(detours),
+		Options: options, networks: map[string]*builtNetwork{}, wholes: map[string]wholeNetwork{}, detours: new(detours), tables: new(tables),
 		traffics: map[string]*builtTraffic{}, matrices: pattern.Matrices{}, optics: newOpticsPlanner(out),
 		designFields: map[string]setting.Fields{}, trafficFields: prefixed(trafficPrefix, setting.Of(&workload.Settings{})),
 		use: newForm[use](), flow: newForm[sim.Flow](), queued: newForm[queued.Settings](), sections: newForm[sections](),
@@ -173,6 +174,7 @@ func (p *planner) traffic(combo combination, ports traffic.Ports) (*builtTraffic
 
 // plan completes the flow, the sections and the engine.
 func (p *planner) plan(v *variant) (err error) {
+	p.tables.use(v.network.Network)
 	v.setup = sim.Setup{Network: v.network.routed(), Traffic: v.traffic.Profile(), Memo: &v.network.memo}
 	flow, general := &p.flow.value, &p.sections.value
 	if err := cmp.Or(p.completeFlow(v), p.sections.fill(v.from.ofSections)); err != nil {

@@ -247,6 +247,7 @@ func (r *Runner) perform(ctx context.Context, t task, cores int, scratch *sim.Sc
 			err = r.storeFault(t, fault)
 		}
 	}()
+	curve.Begin()
 	job := curve.Job
 	answers := r.analyses.answers(curve)
 	job.Workers, job.Scratch, job.LoadBound = cores, scratch, answers.LoadBound

@@ -100,6 +100,12 @@ func (t *tabulatedEscaping) Touch(stops []topology.Stop) int {
 	return graph.TouchBoth(t.shortest, t.upDown, confined, stops)
 }
 
+// Forget implements topology.Forgetful.
+func (t *tabulatedEscaping) Forget() {
+	t.shortest.Forget()
+	t.upDown.Forget()
+}
+
 // ForWholePackets returns the routing for buffers that each hold a whole packet. One that leaves
 // an escape channel then holds none while it waits, so it may take a shortest path again (Duato,
 // 1996). Otherwise most packets on long paths end up on those that crowd the up*/down* root.

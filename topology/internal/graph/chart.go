@@ -36,7 +36,7 @@ type chart struct {
 	hops  []topology.Hop // each different one once
 
 	places []int16 // by sink: 64 times the page of its router, plus its bit; None if its link has failed
-	pages  []page
+	pages  []atomic.Pointer[page]
 	rows   []atomic.Pointer[byte] // by sink: its router's row of marks, once that has been asked for
 	sweeps sync.Pool              // of *sweep
 
@@ -116,9 +116,9 @@ func (c *chart) paginate(g *Graph) {
 			}
 		}
 	}
-	c.pages = make([]page, (len(targets)+pageSize-1)/pageSize)
+	c.pages = make([]atomic.Pointer[page], (len(targets)+pageSize-1)/pageSize)
 	for i := range c.pages {
-		c.pages[i].targets = targets[i*pageSize : min((i+1)*pageSize, len(targets))]
+		c.pages[i].Store(&page{targets: targets[i*pageSize : min((i+1)*pageSize, len(targets))]})
 	}
 	c.places, c.rows = slices.Repeat([]int16{None}, len(g.Exits)), make([]atomic.Pointer[byte], len(g.Exits))
 	for sink, exit := range g.Exits {
@@ -221,7 +221,27 @@ func (c *chart) toward(vertex, sink int, class int8, hops []topology.Hop) []topo
 // pageOf returns the page of a sink whose link has not failed, and its target there.
 func (c *chart) pageOf(sink int) (*page, uint) {
 	place := uint(c.places[sink])
-	return &c.pages[place/pageSize], place % pageSize
+	return c.pages[place/pageSize].Load(), place % pageSize
+}
+
+// filledPageOf is pageOf, and fills the page if need be.
+func (c *chart) filledPageOf(sink int) (*page, uint) {
+	p, target := c.pageOf(sink)
+	if !p.ready.Load() {
+		c.fill(p)
+	}
+	return p, target
+}
+
+// forget puts empty pages in the place of all. Whoever is reading an old one can go on with it.
+func (c *chart) forget() {
+	for i := range c.pages {
+		c.pages[i].Store(&page{targets: c.pages[i].Load().targets})
+	}
+	for sink := range c.rows {
+		c.rows[sink].Store(nil)
+	}
+	c.reserve.drop()
 }
 
 // findRow fills a sink's page if need be. It returns nil if the sink has no page, or that has lists.
@@ -229,10 +249,7 @@ func (c *chart) findRow(sink int) (row *byte) {
 	if c.places[sink] == None {
 		return nil
 	}
-	p, target := c.pageOf(sink)
-	if !p.ready.Load() {
-		c.fill(p)
-	}
+	p, target := c.filledPageOf(sink)
 	if p.marks != nil {
 		row = &p.marks[int(target)*c.rowBytes]
 		c.rows[sink].Store(row)
@@ -245,7 +262,7 @@ func (c *chart) towardByList(vertex, sink int, class int8, hops []topology.Hop) 
 	if c.places[sink] == None {
 		return hops
 	}
-	p, target := c.pageOf(sink)
+	p, target := c.filledPageOf(sink)
 	for _, move := range p.listed(vertex, target) {
 		hops = c.appendHop(hops, c.spots[vertex].menu+int32(move), class)
 	}

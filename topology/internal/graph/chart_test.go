@@ -82,7 +82,10 @@ func TestChartsHaveExactlyTheShortestPaths(t *testing.T) {
 				}
 				stops := []topology.Stop{{Router: int32(sink), State: Descending}, {Router: int32(len(g.Out) - 1), Dst: int32(sink)}}
 				shortest.Touch(stops)
-				upDown.Touch(stops)
+				if upDown.Touch(stops); sink == 100 {
+					shortest.Forget()
+					upDown.Forget()
+				}
 			}
 		}
 	}

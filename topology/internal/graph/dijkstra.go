@@ -4,32 +4,40 @@ import (
 	"container/heap"
 	"math"
 	"slices"
-	"sync"
+	"sync/atomic"
 )
 
 // Dijkstra is the topology.Steering that has one shortest path for each pair: the first that a search from
 // each router finds, which settles the lowest of equally distant routers first. BookSim routes an anynet so.
 type Dijkstra struct {
-	exits   []Arc
-	outputs []func() []int32 // by router, then target; each router's are found when they are first needed
+	*Graph
+	outputs []atomic.Pointer[[]int32] // by router, then target; each router's are found when they are first needed
 }
 
 // NewDijkstra returns the paths of a tabulable graph in which each router reaches all others.
 func NewDijkstra(g *Graph) *Dijkstra {
-	d := &Dijkstra{exits: g.Exits}
-	for router := range int32(len(g.Out)) {
-		d.outputs = append(d.outputs, sync.OnceValue(func() []int32 { return g.firstOutputs(router) }))
-	}
-	return d
+	return &Dijkstra{g, make([]atomic.Pointer[[]int32], len(g.Out))}
 }
 
 // Output implements topology.Steering.
 func (d *Dijkstra) Output(router, dst int) int {
-	exit := &d.exits[dst]
+	exit := &d.Exits[dst]
 	if int(exit.Router) == router {
 		return int(exit.Output)
 	}
-	return int(d.outputs[router]()[exit.Router])
+	outputs := d.outputs[router].Load()
+	if outputs == nil {
+		outputs = new(d.firstOutputs(int32(router)))
+		d.outputs[router].Store(outputs)
+	}
+	return int((*outputs)[exit.Router])
+}
+
+// Forget implements topology.Forgetful.
+func (d *Dijkstra) Forget() {
+	for router := range d.outputs {
+		d.outputs[router].Store(nil)
+	}
 }
 
 // firstOutputs returns the output by which the path from a router to each other begins.

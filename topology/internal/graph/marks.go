@@ -25,6 +25,12 @@ func (r *reserve) take(size, pieces int) []byte {
 	return piece
 }
 
+func (r *reserve) drop() {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.slab = nil
+}
+
 // transpose exchanges bit i of word j with bit j of word i, by swapping ever smaller blocks.
 func transpose(square *[64]uint64) {
 	for side, low := uint(32), uint64(1<<32-1); side > 0; side, low = side/2, low^low<<(side/2) {

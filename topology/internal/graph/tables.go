@@ -45,6 +45,9 @@ func (s *Shortest) Toward(at, sink int, class int8, hops []topology.Hop) []topol
 	return s.chart.toward(at, sink, class, hops)
 }
 
+// Forget implements topology.Forgetful.
+func (s *Shortest) Forget() { s.chart.forget() }
+
 // round reports whether each router has the sink of its number, and the links of router 0 turned so far round a ring.
 func (g *Graph) round() bool {
 	if len(g.Exits) != len(g.Out) {

@@ -102,6 +102,9 @@ func (u *UpDown) moves(vertex int32, moves []move) []move {
 	return moves
 }
 
+// Forget implements topology.Forgetful.
+func (u *UpDown) Forget() { u.chart.forget() }
+
 // Joins reports whether all routers but some reach each other.
 func (u *UpDown) Joins(but map[int]bool) bool {
 	root := int32(None)
