@@ -3,6 +3,7 @@ package experiments_test
 import (
 	"testing"
 
+	"dualnet/experiments"
 	"dualnet/sim"
 )
 
@@ -21,5 +22,22 @@ func TestTheSearchEnclosesHardSaturationLoads(t *testing.T) {
 		if got, err := sim.FindSaturation(t.Context(), job); err != nil || got.Low > c.want || got.High < c.want || got.High > 1.1*got.Low {
 			t.Errorf("%s: got %+v, %v; want %g", c.config, got, err, c.want)
 		}
+	}
+}
+
+// Runs of 80 million ticks give 0.525. A search of 400,000 packets would see only 1,600 messages.
+func TestTheSearchWaitsForEnoughMessages(t *testing.T) {
+	job := parse(t, "{networks: omega ports=4, traffic: {message_flits: 2048}}").Curves[0].Job
+	const want = 0.525
+	if got, err := sim.FindSaturation(t.Context(), job); err != nil || got.Low > want || got.High < want {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+// This ring carries 0.161 for a million ticks, but in 8 million it mostly jams, and then accepts 0.09.
+func TestTheIntervalReachesDownToWhatAJammedNetworkAccepts(t *testing.T) {
+	study, _ := run(t, parse(t, "{networks: ring ports=12 router=booksim, traffic: {packet_flits: 1}, run: {warmup_ticks: 0, measure_ticks: 1000}}"), experiments.Options{})
+	if got := study.Curves[0].Saturation; got.Low > 0.1 || got.Load < 0.15 {
+		t.Errorf("got %+v", got)
 	}
 }

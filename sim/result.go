@@ -117,6 +117,9 @@ type Saturation struct {
 	Load float64 `json:"load"` // the best estimate
 	Low  float64 `json:"low"`  // the highest load known to be carried
 	High float64 `json:"high"` // the lowest load seen to saturate; equal to Low if no load does
+	// Collapsed is what the network accepts at High, if that is less than Low; else 0. Any higher load may be carried
+	// for long and then jam the network for good.
+	Collapsed float64 `json:"collapsed,omitempty"`
 	// Halt is nil unless a run of the search deadlocked or failed.
 	Halt *Halt `json:"halt,omitempty"`
 }

@@ -65,8 +65,10 @@ type probe struct {
 	carried bool
 	// shortfall is the share of the load that is not delivered; 0 if that is unknown.
 	shortfall float64
+	noise     float64 // the standard error of the load that was offered, over that load
 	spared    float64 // as batch.spared
 	cutOff    bool    // some packets have no route
+	inferred  bool    // from a run at a higher load
 	halt      *Halt
 }
 
@@ -79,7 +81,8 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 		return probe{}, err
 	}
 	defer r.close()
-	const packets, perSource = 200_000, 400
+	const perSource = 400
+	packets := r.probePackets()
 	for {
 		s, err := r.nextEpoch(ctx)
 		if stop, ok := errors.AsType[*halt](err); ok {
@@ -106,15 +109,35 @@ func probeLoad(ctx context.Context, job Job) (probe, error) {
 	}
 }
 
+// probePackets returns the length of a short probe. A backlog's noise goes by the messages or bursts that make it, and not by their packets.
+func (r *run) probePackets() float64 {
+	const least, most, arrivals = 200_000, 5_000_000, 10_000
+	return min(most, max(least, arrivals*r.clump()))
+}
+
+// clump returns the packets that arrive together, or for which a long one in a mix counts.
+func (r *run) clump() float64 {
+	flits := max(r.profile.Train, r.profile.Bulk())
+	if r.profile.Bursts != nil {
+		burst, _ := r.profile.Bursts(r.job.Load)
+		flits = max(flits, burst)
+	}
+	return flits / max(1, r.profile.MeanPacket)
+}
+
 func (r *run) probed(s *series, carried bool) probe {
 	late := s.span(s.grid.halfway(r.now), r.now)
-	return probe{load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits), spared: late.spared(), cutOff: late.unreachable > 0}
+	return probe{
+		load: r.job.Load, carried: carried, shortfall: ratio(late.backlog(), late.offeredFlits), spared: late.spared(), cutOff: late.unreachable > 0,
+		noise: math.Sqrt(r.clump() / float64(max(1, late.created))),
+	}
 }
 
 // search closes in on the saturation load from above, where each probe also says how far off it is.
 type search struct {
 	ceiling      float64
 	low          float64 // the highest load carried
+	noise        float64 // of that probe
 	high, higher probe   // the two lowest that were not; a load is 0 until there is one
 	halt         *Halt   // the latest, and so the lowest
 }
@@ -122,9 +145,12 @@ type search struct {
 // margin is how far from the estimate the probes that confirm it lie. Nearer ones take far longer.
 const margin = 1.035
 
+// leastReach is the estimate over the interval's lower end, at least.
+const leastReach = 1.04
+
 func (s *search) add(p probe) {
 	if p.carried {
-		s.low = p.load
+		s.low, s.noise = p.load, p.noise
 	} else {
 		s.high, s.higher, s.halt = p, s.high, cmp.Or(p.halt, s.halt)
 	}
@@ -134,7 +160,7 @@ func (s *search) add(p probe) {
 func (s *search) limitTo(bound float64) {
 	if s.high.load > bound && s.low < bound {
 		delivered := s.high.load * (1 - s.high.shortfall)
-		s.high, s.higher = probe{load: bound, shortfall: max(hair, 1-delivered/bound)}, probe{}
+		s.high, s.higher = probe{load: bound, shortfall: max(hair, 1-delivered/bound), inferred: true}, probe{}
 	}
 }
 
@@ -152,12 +178,13 @@ func (s *search) guess() (load float64, ok bool) {
 
 // next returns the load to probe, or done once the carried and the saturated loads are close.
 func (s *search) next() (load float64, done bool) {
-	const near, stride, far = margin * margin * 1.02, 1.25, 4
+	const near, widest, stride, far = margin * margin * 1.02, 1.1, 1.25, 4
 	switch guess, ok := s.guess(); {
 	case s.high.load == 0:
 		return min(s.ceiling, 2*s.low), s.low == s.ceiling
 	case s.high.load <= s.low*near:
-		return 0, true
+		estimate := s.saturation().Load
+		return estimate * margin, s.high.load <= estimate/leastReach*widest
 	case ok && s.high.load > guess*margin*1.015:
 		return max(guess*margin, s.high.load/64), false
 	case ok && guess/margin > s.low:
@@ -178,13 +205,19 @@ func (s *search) saturation() Saturation {
 		return Saturation{Load: s.low, Low: s.low, High: s.low}
 	}
 	// A short run cannot show that a load 1% or 2% too high is not carried, so the guess overrules it.
-	const doubt, reach = 1.025, 1.04
+	const doubt, errors = 1.025, 3
+	reach := max(leastReach, 1+errors*s.noise)
 	load, ok := s.guess()
 	if !ok && load*doubt > s.low && s.high.shortfall > 0 {
 		return Saturation{Load: load, Low: load / reach, High: s.high.load}
 	}
+	var collapsed float64
 	if !ok {
-		load = (s.low + s.high.load) / 2
+		load, collapsed = (s.low+s.high.load)/2, s.high.load*(1-s.high.shortfall)
 	}
-	return Saturation{Load: load, Low: min(s.low, load/reach), High: s.high.load}
+	found := Saturation{Load: load, Low: min(s.low, load/reach), High: s.high.load}
+	if collapsed < found.Low && !s.high.inferred {
+		found.Collapsed = collapsed
+	}
+	return found
 }

@@ -19,7 +19,7 @@ type series struct {
 	crossing   float64 // ticks that a lone packet of the mean size takes on a path of the mean length
 	packetTime float64 // ticks that a port takes to send it
 	routers    float64 // on that path
-	bulk       float64 // the length of the mean flit's packet, which in a mix is a longer one
+	bulk       float64 // as the profile has it
 	passage    float64 // crossing for that
 	hazards    hazards
 }
@@ -39,7 +39,7 @@ func (r *run) survey() *series {
 	}
 	routers, overheads := ratio(all.hops, all.delivered), float64(r.job.Flow.SendTicks+r.job.Flow.ReceiveTicks)
 	s.crossing = r.job.Model.LoneLatency(routers, routers+1, r.profile.MeanPacket) + overheads
-	s.routers, s.bulk = routers, r.profile.MeanOf(func(flits float64) float64 { return flits * flits })/max(1, r.profile.MeanPacket)
+	s.routers, s.bulk = routers, r.profile.Bulk()
 	s.passage = r.job.Model.LoneLatency(routers, routers+1, s.bulk) + overheads
 	s.packetTime = r.profile.MeanPacket / r.facts.Capacity
 	s.hazards = hazards{profile: &r.profile, load: r.job.Load, bound: r.loadBound(), capacity: r.facts.Capacity}

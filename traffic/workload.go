@@ -169,6 +169,11 @@ func (p Profile) MeanOf(f func(flits float64) float64) (mean float64) {
 	return mean
 }
 
+// Bulk returns the length of the mean flit's packet, which in a mix is a longer one.
+func (p Profile) Bulk() float64 {
+	return p.MeanOf(func(flits float64) float64 { return flits * flits }) / max(1, p.MeanPacket)
+}
+
 // Shortest returns the flits of the shortest packet, or of the mean one if no more is known.
 func (p Profile) Shortest() float64 {
 	shortest := cmp.Or(float64(p.ShortestPacket), p.MeanPacket)

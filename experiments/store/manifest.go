@@ -155,6 +155,9 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 	if slices.ContainsFunc(curve.Points, refutes) { // the search's runs were lucky, or too short
 		curve.Saturation = bracket(&curve)
 	}
+	if collapsed := search.Saturation.Collapsed; collapsed > 0 && curve.Saturation != nil { // no run proves that a higher load lasts
+		curve.Saturation.Low = min(curve.Saturation.Low, collapsed)
+	}
 	return curve, err
 }
 
