@@ -1,6 +1,10 @@
 package topology
 
-import "dualnet/topology/setting"
+import (
+	"slices"
+
+	"dualnet/topology/setting"
+)
 
 // Routing lists the steps that a packet may take. It draws nothing and remembers nothing: the
 // engine chooses among the steps, so the same routing serves simulation and proof.
@@ -132,17 +136,19 @@ func (u *usualOnly) Hops(at Node, trip Trip, hops []Hop) []Hop {
 		}
 	}
 	hops = u.Routing.Hops(at, trip, hops)
-	usual := first
 	for i := first; i < len(hops); i++ {
-		if !hops[i].Escape {
-			hops[usual] = hops[i]
-			usual++
+		if hops[i].Escape {
+			return hops[:first+len(withoutEscapes(hops[first:]))]
 		}
 	}
-	if usual == first {
-		return hops
+	return hops
+}
+
+func withoutEscapes(hops []Hop) []Hop {
+	if slices.ContainsFunc(hops, func(h Hop) bool { return !h.Escape }) {
+		return slices.DeleteFunc(hops, func(h Hop) bool { return h.Escape })
 	}
-	return hops[:usual]
+	return hops
 }
 
 // Loosening is implemented by routings that can permit more where a blocked packet never holds a channel behind it.

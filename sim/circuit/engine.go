@@ -62,7 +62,8 @@ type engine struct {
 	calls []call // by port
 	// free is the tick at which each slot falls free. In a network of period T a channel has T
 	// slots, of which a port's uses one.
-	free []int64
+	free    []int64
+	reaches []reach
 	// starving is the ports that have lost patience, in order. The first has the right of way:
 	// its probe waits at a busy channel, which it claims. With only one waiting there is no deadlock.
 	starving []int32
@@ -85,6 +86,7 @@ func (m *model) Start(env sim.Env) sim.Engine {
 		ports: fabric.NewPorts(f, m.Timing, env.Terminals.Station()), light: fabric.NewLight(f, m.Setup.Light, env.Seed),
 		agenda: fabric.NewAgenda[int32](), stream: random.New(env.Seed, "probes"),
 		calls: make([]call, f.Sources), free: memory.Allocate[int64](len(f.Channels) * int(m.Timing.Period)), claimed: none,
+		reaches: reaches(f.Network),
 	}
 	e.foresees = f.Network.Faults == nil && m.Timing.Link+m.Timing.Router > 0 &&
 		!slices.ContainsFunc(f.Channels[f.RouterChannels():], func(c fabric.Channel) bool { return c.ToSink })

@@ -83,7 +83,7 @@ func (e *engine) freeSlot(port, channel int32) int64 {
 		return none
 	}
 	if e.timing.Period > 1 {
-		return e.freeTick(&e.calls[port], channel, int64(channel)*e.timing.Period)
+		return e.freeTick(&e.calls[port], channel)
 	}
 	if e.free[channel] > e.now {
 		return none
@@ -169,7 +169,7 @@ func (e *engine) connect(port int32, start int64) {
 			e.counters.Channels[h.channel] += flits
 		}
 	}
-	if e.light != nil && e.dual != nil {
+	if e.light != nil && e.reaches != nil {
 		c.loss += e.lossInLaps(c.path)
 	}
 	routers, arrival := int32(len(c.path)-1), end-e.timing.Period+c.distance

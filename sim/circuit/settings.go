@@ -42,7 +42,7 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 	}
 	m := &model{Layout: layout, settings: *s}
 	if parts, ok := dual.Of(setup.Network); ok {
-		m.dual, m.header = parts, int64(parts.HeaderFlits())*m.Timing.Period
+		m.header = int64(parts.HeaderFlits()) * m.Timing.Period
 	}
 	return m, nil
 }
@@ -50,8 +50,7 @@ func (s *Settings) Plan(setup sim.Setup) (sim.Model, error) {
 type model struct {
 	*fabric.Layout
 	settings Settings
-	dual     *dual.Layout // nil in other networks
-	header   int64        // ticks by which a probe that is a header of flits delays its acknowledgement
+	header   int64 // ticks by which a probe that is a header of flits delays its acknowledgement
 }
 
 // Facts implements sim.Model.

@@ -1,25 +1,51 @@
 package circuit
 
-import "dualnet/topology/dual"
+import (
+	"dualnet/topology"
+	"dualnet/topology/dual"
+)
 
 // In a network of period T a circuit has one of each channel's T ticks. In a dual network it leaves its source
 // on tick 0, and only a delay line can move it to a later one.
 
-// freeTick is freeSlot for a network with a period, given the channel's first slot.
-func (e *engine) freeTick(c *call, channel int32, first int64) int64 {
-	var tick, stride int64 = 0, 1
-	switch {
-	case c.held == 0 || e.fabric.Channels[channel].ToSink:
-		stride = e.timing.Period
-	case e.dual == nil:
-	case e.dual.Columns[c.held-1].Element == dual.Multiplexer: // it passes one packet at a time
-		stride = e.timing.Period
-	case e.dual.Columns[c.held-1].Delay == 0:
-		tick, stride = e.tickOf(c.path[:c.held]), e.timing.Period
-	default:
-		tick, stride = e.tickOf(c.path[:c.held]), int64(e.dual.Columns[c.held-1].Delay)
+// reach is the ticks that a circuit can have on a channel: from that which it has on an earlier one of its path, in strides.
+type reach struct {
+	since  int // a place in the path
+	stride int64
+}
+
+// reaches returns that of each channel of a path in a dual network, from the source's on; nil in another network.
+func reaches(network *topology.Network) []reach {
+	layout, ok := dual.Of(network)
+	if !ok {
+		return nil
 	}
-	for ; tick < e.timing.Period; tick += stride {
+	period, line := int64(network.Pace.Period), 0
+	all := []reach{{0, period}}
+	for i, column := range layout.Columns {
+		switch {
+		case column.Element == dual.Multiplexer: // it passes one circuit at a time, for which tick 0 stands
+			all = append(all, reach{0, period})
+		case column.Delay == 0:
+			all = append(all, reach{line, period})
+		default:
+			all, line = append(all, reach{line, int64(column.Delay)}), i+1
+		}
+	}
+	return all
+}
+
+// freeTick is freeSlot for a network with a period.
+func (e *engine) freeTick(c *call, channel int32) int64 {
+	period := e.timing.Period
+	var tick, stride int64 = 0, 1
+	if e.reaches != nil {
+		r := e.reaches[c.held]
+		tick, stride = e.tickAt(c.path, r.since), r.stride
+	} else if e.fabric.Channels[channel].ToSink {
+		stride = period
+	}
+	for first := int64(channel) * period; tick < period; tick += stride {
 		if e.free[first+tick] <= e.now {
 			return first + tick
 		}
@@ -27,22 +53,19 @@ func (e *engine) freeTick(c *call, channel int32, first int64) int64 {
 	return none
 }
 
-// tickOf returns the tick on which a circuit leaves the end of a path in a dual network.
-func (e *engine) tickOf(path []hold) int64 {
-	for i := len(path) - 1; i > 0; i-- {
-		if e.dual.Columns[i-1].Delay > 0 {
-			return path[i].slot - int64(path[i].channel)*e.timing.Period
-		}
+func (e *engine) tickAt(path []hold, place int) int64 {
+	if place == 0 {
+		return 0
 	}
-	return 0
+	return path[place].slot - int64(path[place].channel)*e.timing.Period
 }
 
 // lossInLaps returns what a circuit loses in a dual network's delay lines.
 func (e *engine) lossInLaps(path []hold) (loss int32) {
 	for i := 1; i < len(path); i++ {
-		if delay := e.dual.Columns[i-1].Delay; delay > 0 {
-			laps := int32(e.tickOf(path[:i+1])-e.tickOf(path[:i])) / int32(delay)
-			loss += laps * e.light.Lap(e.fabric.Channels[path[i].channel].Node)
+		if r := e.reaches[i]; r.stride < e.timing.Period {
+			laps := (e.tickAt(path, i) - e.tickAt(path, r.since)) / r.stride
+			loss += int32(laps) * e.light.Lap(e.fabric.Channels[path[i].channel].Node)
 		}
 	}
 	return loss
