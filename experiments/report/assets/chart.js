@@ -158,7 +158,7 @@ class Plot {
     trace.points.forEach(([x, y, below, above, ring], i) =>
       target(places[i], () => `${chart.x.label}: ${format(x)}\n${chart.y.label}: ${withError(y, below, above)}\n${ring}`.trim()));
     const marked = 'shape' in style;
-    if (!marked) return [stroke(through(places), style.colour, 1.6, style.dashes)];
+    if (!marked) return [places.length === 1 ? ringAt(places[0], style, 3) : stroke(through(places), style.colour, 1.6, style.dashes)];
     if (this.bare && places.length) {
       const rings = places.filter((_, i) => trace.points[i][4] === 'unconverged' || trace.points[i][4] && places.length === 1);
       return places.length > 1 ? [stroke(through(places), style.colour, 0.8), ...rings.map(place => ringAt(place, style, 4))]
