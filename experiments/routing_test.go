@@ -141,3 +141,13 @@ func TestALoneFlowKeepsToItsShortestPath(t *testing.T) {
 		t.Errorf("its packets pass %g routers, and %g if they do not wait", patient, hasty)
 	}
 }
+
+// Each shift sends a whole group over one or two global links, and passes an Omega without a conflict.
+func TestTheOrderOfAnAllToAllSuitsSomeNetworks(t *testing.T) {
+	for network, faster := range map[string]int{"omega ports=64": 0, "dragonfly ports=72": 1} {
+		study, _ := run(t, parse(t, "traffic: {pattern: all-to-all, sink_order: [shift, random]}\nnetworks: "+network), experiments.Options{})
+		if quick, slow := study.Curves[faster].Points[0].Result.Completion, study.Curves[1-faster].Points[0].Result.Completion; 4*quick > 3*slow {
+			t.Errorf("%s takes %d ticks in the order that suits it, and %d in the other", network, quick, slow)
+		}
+	}
+}

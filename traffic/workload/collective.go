@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 
+	"dualnet/topology/random"
 	"dualnet/topology/setting"
 	"dualnet/traffic"
 	"dualnet/traffic/internal/backlog"
@@ -20,12 +21,13 @@ const (
 // On a ring, a port begins a step when it has the last one's message. Otherwise all begin it together,
 // when the last one's messages have all arrived.
 type collectivePlan struct {
-	profile  traffic.Profile
-	cut      cut
-	ring     bool
-	steps    int
-	messages int64 // that a port sends in a step
-	copied   bool  // by the network
+	profile   traffic.Profile
+	cut       cut
+	ring      bool
+	steps     int
+	messages  int64 // that a port sends in a step
+	copied    bool  // by the network
+	scrambled bool  // each port has its own order of sinks
 }
 
 func (s *Settings) planCollective(ports traffic.Ports) (traffic.Plan, error) {
@@ -45,6 +47,8 @@ func (s *Settings) planCollective(ports traffic.Ports) (traffic.Plan, error) {
 		p.ring, p.steps = true, s.Rounds*others
 	case ringAllreduce:
 		p.ring, p.steps = true, s.Rounds*2*others
+	case allToAll:
+		p.scrambled = s.SinkOrder == "random"
 	case allToAllBroadcast:
 		p.profile.Spread, p.copied = s.Spread, s.Spread != traffic.Unicasts
 	}
@@ -73,10 +77,10 @@ func (p *collectivePlan) Permutation(uint64) []int {
 	return sinks
 }
 
-func (p *collectivePlan) Start(float64, uint64) (traffic.Workload, error) {
+func (p *collectivePlan) Start(_ float64, seed uint64) (traffic.Workload, error) {
 	ports := p.profile.Sources
 	w := &collective{
-		plan: p, begun: backlog.New(ports), senders: make([]stepSender, ports), early: map[groupStep]int64{},
+		plan: p, orders: random.New(seed, "sink orders"), begun: backlog.New(ports), senders: make([]stepSender, ports), early: map[groupStep]int64{},
 		groups: make([]progress, 1), awaited: int64(ports) * int64(ports-1) * int64(p.cut.packets),
 	}
 	if p.ring {
@@ -91,6 +95,7 @@ func (p *collectivePlan) Start(float64, uint64) (traffic.Workload, error) {
 // collective runs a collectivePlan. A packet's Tag is its step. A lost packet counts as arrived.
 type collective struct {
 	plan    *collectivePlan
+	orders  random.Stream
 	begun   *backlog.Queues // one entry for each step that a port has begun and not yet sent from
 	senders []stepSender
 	groups  []progress          // of the ports that begin a step together: each alone on a ring, else all
@@ -103,6 +108,8 @@ type collective struct {
 type stepSender struct {
 	step traffic.Packet // the tick and number of the step that it is sending
 	left int64          // packets
+	// Message k goes 1 + (first + k·stride) mod messages ports on.
+	first, stride int64
 }
 
 type progress struct {
@@ -146,7 +153,7 @@ func (w *collective) Next(src int32) traffic.Packet {
 		if step.Created == traffic.Never {
 			return step
 		}
-		*sender = w.plan.sender(step)
+		*sender = w.sender(step)
 	}
 	return w.plan.draw(sender)
 }
@@ -162,22 +169,38 @@ func (w *collective) Ahead(src int32) iter.Seq[traffic.Packet] {
 			return true
 		}
 		if send(w.senders[src]) {
-			w.begun.Ahead(src)(func(step traffic.Packet) bool { return send(w.plan.sender(step)) })
+			w.begun.Ahead(src)(func(step traffic.Packet) bool { return send(w.sender(step)) })
 		}
 	}
 }
 
-func (p *collectivePlan) sender(step traffic.Packet) stepSender {
-	return stepSender{step, p.messages * int64(p.cut.packets)}
+func (w *collective) sender(step traffic.Packet) stepSender {
+	messages := w.plan.messages
+	sender := stepSender{step: step, left: messages * int64(w.plan.cut.packets), stride: 1}
+	if w.plan.scrambled {
+		draw := w.orders.Fork(uint64(step.Src)).Fork(uint64(step.Tag))
+		for sender.stride = 0; !coprime(sender.stride, messages); { // or some sinks would be missed
+			sender.first, sender.stride = int64(draw.IntN(int(messages))), int64(draw.IntN(int(messages)))
+		}
+	}
+	return sender
 }
 
-// draw returns a step's next packet. Message k goes k+1 ports on, so that each is a permutation.
+func coprime(a, b int64) bool {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a == 1
+}
+
+// draw returns a step's next packet.
 func (p *collectivePlan) draw(sender *stepSender) traffic.Packet {
 	packets := int64(p.cut.packets)
 	sent := p.messages*packets - sender.left
 	sender.left--
 	packet := sender.step
-	packet.Dst, packet.Flits = int32((int64(packet.Src)+1+sent/packets)%int64(p.profile.Sinks)), p.cut.flits(int32(sent%packets))
+	ahead := 1 + (sender.first+sent/packets*sender.stride)%p.messages
+	packet.Dst, packet.Flits = int32((int64(packet.Src)+ahead)%int64(p.profile.Sinks)), p.cut.flits(int32(sent%packets))
 	if p.copied {
 		packet.Dst = traffic.Several
 	}

@@ -28,7 +28,7 @@ func families() map[string]family {
 		"broadcast":       {drawnKeys + "spread multicast_fraction", (*Settings).planMulticast},
 		ringAllgather:     {collectiveKeys, (*Settings).planCollective},
 		ringAllreduce:     {collectiveKeys, (*Settings).planCollective},
-		allToAll:          {collectiveKeys, (*Settings).planCollective},
+		allToAll:          {collectiveKeys + "sink_order", (*Settings).planCollective},
 		allToAllBroadcast: {collectiveKeys + "spread", (*Settings).planCollective},
 		"trace":           {"trace dependencies packet_flits", (*Settings).planTrace},
 		"netrace":         {"netrace dependencies flit_bytes", (*Settings).planNetrace},

@@ -44,7 +44,8 @@ type Settings struct {
 	MulticastFraction *float64       `key:"multicast_fraction" default:"1" min:"0" max:"1" help:"Share of the packets that are multicast or broadcast. The rest go to one other port."`
 	Spread            traffic.Spread `key:"spread" default:"unicasts" choices:"unicasts|tree|path" help:"How a packet reaches several sinks: as separate packets, copied in routers, or along one path."`
 
-	Rounds int `key:"rounds" default:"1" min:"1" max:"1000000" help:"Times that each port repeats a collective."`
+	Rounds    int    `key:"rounds" default:"1" min:"1" max:"1000000" help:"Times that each port repeats a collective."`
+	SinkOrder string `key:"sink_order" default:"shift" choices:"shift|random" help:"The order of each port's sinks in all-to-all: from the next port on, so that each step is a permutation, or one of its own."`
 
 	Trace        setting.Path `key:"trace" help:"A CSV file of tick,src,dst,flits rows, with optional id and dependencies columns, in order of tick. It may be gzipped."`
 	Netrace      setting.Path `key:"netrace" help:"A netrace file, plain or compressed with bzip2 or gzip."`

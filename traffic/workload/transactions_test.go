@@ -151,11 +151,15 @@ func TestRingStepsWaitForTheLastOnes(t *testing.T) {
 }
 
 func TestAllToAllJoinsEachPairOnce(t *testing.T) {
-	trips := run(t, "pattern=all-to-all", 7, 0, 10, testnet.Delay(1))
-	slices.SortFunc(trips, func(a, b testnet.Trip) int { return cmp.Compare(a.Src, b.Src) })
-	for src := range 7 {
-		if sinks := sinksOf(trips[6*src:][:6]); len(sinks) != 6 || slices.Contains(sinks, int32(src)) {
-			t.Errorf("source %d reached %v", src, sinks)
+	for _, ports := range []int{2, 7, 13} {
+		for _, order := range []string{"shift", "random"} {
+			trips, others := run(t, "pattern=all-to-all sink_order="+order, ports, 0, 20, testnet.Delay(1)), ports-1
+			slices.SortFunc(trips, func(a, b testnet.Trip) int { return cmp.Compare(a.Src, b.Src) })
+			for src := range ports {
+				if sinks := sinksOf(trips[others*src:][:others]); len(sinks) != others || slices.Contains(sinks, int32(src)) {
+					t.Errorf("of %d ports in %s order, source %d reached %v", ports, order, src, sinks)
+				}
+			}
 		}
 	}
 }
