@@ -8,6 +8,8 @@ import (
 	"dualnet/experiments/report"
 	"dualnet/experiments/table"
 	"dualnet/topology/setting"
+	"dualnet/traffic"
+	"dualnet/traffic/workload"
 )
 
 // checkInputs refuses a results folder in which the study's files would displace one that the config names.
@@ -36,7 +38,13 @@ func (r *Runner) checkInputs() error {
 func (r *Runner) warn() {
 	var cautions []string
 	worst, least := "", 1.0
+	seen := map[traffic.Plan]bool{}
 	for _, curve := range r.Experiment.Curves {
+		if plan := curve.Job.Traffic; !seen[plan] {
+			if seen[plan] = true; staysHome(plan, curve.Job.Seed) {
+				r.Options.Log.Warn().Str("network", curve.About.Label).Str("traffic", curve.About.Traffic).Msg("with so many ports this pattern sends each one to itself")
+			}
+		}
 		facts := curve.Job.Model.Facts()
 		if facts.LinkShare > 0 && facts.LinkShare < least {
 			worst, least = curve.About.Label, facts.LinkShare
@@ -49,4 +57,19 @@ func (r *Runner) warn() {
 	if worst != "" {
 		r.Options.Log.Warn().Str("network", worst).Msgf("the buffers are shorter than the credit loop, so some links carry at most %.3g of their rate; raise buffer_flits, unless that is meant", least)
 	}
+}
+
+// staysHome reports whether traffic that has another name is the identity, as a sub-shuffle of one digit is.
+func staysHome(plan traffic.Plan, seed uint64) bool {
+	const mostPorts = 1 << 20 // so that the table is quick to make
+	if profile := plan.Profile(); profile.Name == "identity" || profile.Sources > mostPorts {
+		return false
+	}
+	sinks := workload.Permutation(plan, seed)
+	for src, sink := range sinks {
+		if sink != src {
+			return false
+		}
+	}
+	return len(sinks) > 1
 }

@@ -184,6 +184,9 @@ func (m *model) Facts() sim.Facts {
 	if m.memory && size == 0 && !*m.settings.Combining {
 		facts.Caution = "in unbounded queues a hot spot holds up only its own packets, so accepted passes the hotspot bound even without combining; give buffer_flits to see it jam the others"
 	}
+	if m.memory && *m.settings.Combining && m.Setup.Traffic.Name != "hotspot" {
+		facts.Caution = "only the hot packets of pattern: hotspot ask for one word, so under this traffic nothing combines"
+	}
 	bytes, packets := queues*queueBytes, float64(m.budget())
 	if size > 0 {
 		facts.BufferedFlits = fabric.Whole(m.linkedQueues() * size * float64(m.Timing.Lanes))
