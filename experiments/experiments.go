@@ -4,7 +4,6 @@ package experiments
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"dualnet/experiments/config"
@@ -13,6 +12,7 @@ import (
 	"dualnet/experiments/study"
 	"dualnet/topology"
 	"dualnet/topology/catalog"
+	"dualnet/topology/setting"
 	"dualnet/traffic/pattern"
 )
 
@@ -49,7 +49,7 @@ func (l Loader) Load(path string, set ...string) (*Experiment, error) {
 
 // Parse is like the function [Parse].
 func (l Loader) Parse(text string, set ...string) (*Experiment, error) {
-	dir, err := os.Getwd()
+	dir, err := setting.Absolute(".")
 	if err != nil {
 		return nil, err
 	}

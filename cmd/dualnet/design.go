@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -71,7 +70,7 @@ func (f *designFlags) run(cmd *cobra.Command) error {
 	text := design.Table(designs)
 	if f.asConfig {
 		if f.File != "" { // the config may be saved in any folder
-			path, err := filepath.Abs(string(f.File))
+			path, err := setting.Absolute(string(f.File))
 			if err != nil {
 				return err
 			}

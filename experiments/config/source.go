@@ -51,7 +51,7 @@ func Read(r io.Reader, path string) (Source, error) {
 	if err != nil {
 		return Source{}, unreadable(path, err)
 	}
-	dir, err := filepath.Abs(filepath.Dir(path))
+	dir, err := setting.Absolute(filepath.Dir(path))
 	return Source{File: path, Dir: dir, Text: string(text)}, err
 }
 
