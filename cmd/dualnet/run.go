@@ -124,6 +124,9 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if points := r.StoredPoints(missing...); points > 0 {
 		state += "; the unfinished curves have " + plural(points, "point") + " stored"
 	}
+	if len(missing) == len(units) && r.HoldsAnotherModel() {
+		state += "; the folder's points are kept, but are from another version of the simulator"
+	}
 	f.Log.Info().Str("folder", f.Dir).Msg(state)
 	if f.dryRun {
 		return r.List(cmd.OutOrStdout(), units)

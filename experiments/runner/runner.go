@@ -28,6 +28,8 @@ type Options struct {
 	Jobs int
 	// Memory is the bytes that runs may take together. Zero is what this machine has.
 	Memory int64
+	// LightestFirst is for a run that may be cut off, in which a point that is too long must not hold up the others.
+	LightestFirst bool
 	// AllDetails writes the files of detail however long they are.
 	AllDetails bool
 	// NoFigures leaves out the figures and the report.
@@ -86,6 +88,12 @@ func New(experiment *config.Experiment, options Options) (*Runner, error) {
 	}
 	r.warn()
 	return r, nil
+}
+
+// HoldsAnotherModel reports whether the study that was last begun in the folder was run by other code.
+func (r *Runner) HoldsAnotherModel() bool {
+	last, err := r.Store.Manifest()
+	return err == nil && last.Model != r.manifest.Model
 }
 
 // Begin makes the experiment the folder's current one, so that a report can show it unfinished.

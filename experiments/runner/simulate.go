@@ -101,7 +101,7 @@ func (r *Runner) Simulate(ctx context.Context, units []Unit) error {
 // TimeSimulating returns the sum of the times that its points and searches took, by the clock.
 func (r *Runner) TimeSimulating() time.Duration { return time.Duration(r.simulated.Load()) }
 
-// dispatcher hands cores and memory to tasks, the heaviest first. Those on one network with faults come
+// dispatcher hands cores and memory to tasks, usually the heaviest first. Those on one network with faults come
 // together, since its routes are kept only for a while.
 type dispatcher struct {
 	*Runner
@@ -159,8 +159,12 @@ func (d *dispatcher) add(tasks []task) {
 }
 
 func (d *dispatcher) sort() {
+	sign := 1.0
+	if d.Options.LightestFirst {
+		sign = -1
+	}
 	slices.SortFunc(d.queue, func(a, b task) int {
-		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(d.damaged[a.Curve], d.damaged[b.Curve]), cmp.Compare(a.weight, b.weight), cmp.Compare(b.Curve, a.Curve))
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(d.damaged[a.Curve], d.damaged[b.Curve]), cmp.Compare(sign*a.weight, sign*b.weight), cmp.Compare(b.Curve, a.Curve))
 	})
 }
 

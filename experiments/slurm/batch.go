@@ -74,7 +74,7 @@ func RunTask(ctx context.Context, folder, index string, log zerolog.Logger) erro
 	if err != nil {
 		return err
 	}
-	r, err := runner.New(experiment, runner.Options{Dir: b.Dir, Jobs: b.Cores, Log: log})
+	r, err := runner.New(experiment, runner.Options{Dir: b.Dir, Jobs: b.Cores, LightestFirst: true, Log: log})
 	if err != nil {
 		return err
 	}

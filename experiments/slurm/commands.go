@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// command runs one of Slurm's programs, with no shell, and returns what it prints.
-func command(ctx context.Context, name string, args ...string) (string, error) {
+// command runs one of Slurm's programs, with no shell, and returns what it prints. Its remarks are in the error too.
+func command(ctx context.Context, name string, args ...string) (output, remarks string, err error) {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { // a user's filters would hide our jobs
 		return strings.HasPrefix(variable, "SQUEUE_") || strings.HasPrefix(variable, "SCANCEL_") || strings.HasPrefix(variable, "SBATCH_WAIT=")
@@ -21,10 +21,10 @@ func command(ctx context.Context, name string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w: %s", name, err, strings.TrimSpace(stderr.String()))
+	if remarks = strings.TrimSpace(stderr.String()); err != nil {
+		return "", remarks, fmt.Errorf("%s: %w: %s", name, err, remarks)
 	}
-	return string(out), nil
+	return string(out), remarks, nil
 }
 
 // liveTask is a task of a batch that waits or runs.
@@ -40,7 +40,7 @@ func liveTasks(ctx context.Context, names []string) ([]liveTask, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	out, err := command(ctx, "squeue", "--noheader", "--all", "--array", "--states=all", "--name="+strings.Join(names, ","), "--format=%j %K %T %F %r")
+	out, _, err := command(ctx, "squeue", "--noheader", "--all", "--array", "--states=all", "--name="+strings.Join(names, ","), "--format=%j %K %T %F %r")
 	ended := []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT"}
 	usual := []string{"None", "Priority", "Resources", "BeginTime", "JobArrayTaskLimit"}
 	var live []liveTask
@@ -61,7 +61,7 @@ func liveTasks(ctx context.Context, names []string) ([]liveTask, error) {
 // largestArray returns the most tasks that the cluster takes in one array.
 func largestArray(ctx context.Context) int {
 	const slurmDefault = 1001
-	out, _ := command(ctx, "scontrol", "show", "config")
+	out, _, _ := command(ctx, "scontrol", "show", "config")
 	if match := regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*(\d+)`).FindStringSubmatch(out); match != nil {
 		size, _ := strconv.Atoi(match[1])
 		return max(1, size)

@@ -7,62 +7,32 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"dualnet/experiments/runner"
+	"dualnet/experiments/store"
 	"dualnet/topology/setting"
 )
-
-// Options is what to ask of Slurm. An empty field leaves the cluster's default.
-type Options struct {
-	Partition, Account string
-	Time, Memory       string   // of each task, as sbatch takes them
-	Extra              []string // further options for sbatch
-	Cores              int      // of each task; zero is 1
-	Tasks              int      // the most in one array; zero is DefaultTasks
-	Detach             bool     // submit, and do not wait
-}
-
-// DefaultTasks is within most clusters' limit on one user's jobs.
-const DefaultTasks = 64
 
 // fruitlessArrays is how many arrays in a row may end without storing anything.
 const fruitlessArrays = 3
 
-// Check refuses what can be seen to be wrong without asking the cluster. It returns the bytes
-// that a task may use, or 0 if the options do not say.
-func (o Options) Check() (memory int64, err error) {
-	if _, err := exec.LookPath("sbatch"); err != nil {
-		return 0, setting.Errorf("--on slurm", "sbatch is not on the PATH; run this on a login node of the cluster, or use --shard with another scheduler")
-	}
-	if o.Memory == "" {
-		return 0, nil
-	}
-	digits, shift := strings.TrimSuffix(strings.ToUpper(o.Memory), "B"), 20
-	if i := strings.LastIndexAny(digits, "KMGT"); i >= 0 && i == len(digits)-1 {
-		digits, shift = digits[:i], 10+10*strings.IndexByte("KMGT", digits[i])
-	}
-	n, err := strconv.ParseUint(digits, 10, 62-shift)
-	if err != nil {
-		return 0, setting.Errorf("--mem", "%q is not a size; write a whole number and K, M, G or T, as in 4G", o.Memory)
-	}
-	return int64(n) << shift, nil
-}
-
 // Run submits those of the units that are neither stored nor with Slurm already. Unless it
 // detaches, it waits, and submits again what tasks have lost. If ctx ends, it cancels the tasks.
 func Run(ctx context.Context, r *runner.Runner, units []runner.Unit, options Options) error {
-	root, err := filepath.Abs(r.Store.Path("slurm"))
+	dir, err := setting.Absolute(r.Options.Dir)
 	if err != nil {
 		return err
 	}
-	w := &watch{Options: options, runner: r, root: root, missing: units, batches: map[string]*batch{}, told: map[news]bool{}}
-	w.adopt()
+	if paths := dir + r.Experiment.Source.Dir; strings.Contains(dir, `\`) || !utf8.ValidString(paths) {
+		return setting.Errorf("--on slurm", "the results folder %q cannot have a backslash in its path, and neither it nor the config's bytes that are not UTF-8; move them", dir)
+	}
+	root := filepath.Join(dir, store.Folder, "slurm")
+	w := &watch{Options: options, runner: r, dir: dir, root: root, missing: units, batches: map[string]*batch{}, told: map[news]bool{}}
 	err = w.follow(ctx)
 	if ctx.Err() != nil {
 		w.cancel()
@@ -75,10 +45,12 @@ func Run(ctx context.Context, r *runner.Runner, units []runner.Unit, options Opt
 type watch struct {
 	Options
 	runner  *runner.Runner
+	dir     string            // the results folder
 	root    string            // holds the batches' folders
 	batches map[string]*batch // those that may have live tasks, by name
 	missing []runner.Unit
 	told    map[news]bool
+	lost    *loss // in the batch that ended last, or nil
 }
 
 // news is that a batch exists or, if there is an obstacle, why it waits.
@@ -90,24 +62,32 @@ type work struct {
 	load float64
 }
 
-// adopt finds the batches that earlier commands left with Slurm.
+// adopt finds the batches that other commands have left with Slurm.
 func (w *watch) adopt() {
 	folders, _ := os.ReadDir(w.root) // there is none before the first
 	for _, folder := range folders {
 		path := filepath.Join(w.root, folder.Name())
-		if _, err := os.Stat(filepath.Join(path, endedFile)); err == nil {
+		if _, err := os.Stat(filepath.Join(path, endedFile)); err == nil || w.batches[folder.Name()] != nil {
 			continue
 		}
-		if b, err := readBatch(path); err == nil {
+		if b, err := readBatch(path); err == nil && sameFolder(b.Dir, w.dir) { // or else this folder is a copy
 			w.batches[folder.Name()] = b
 		}
 	}
 }
 
+func sameFolder(a, b string) bool {
+	first, err := os.Stat(a)
+	second, _ := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
+
 func (w *watch) follow(ctx context.Context) error {
 	const firstPause, longestPause = 250 * time.Millisecond, 30 * time.Second
-	total, submitted, fruitless, last := 0, time.Now(), 0, ""
+	var refusal error // of the last submission
+	total, submitted, fruitless := 0, time.Now(), 0
 	for round, storedBefore := 0, 0; ; round++ {
+		pause := firstPause
 		unclaimed, err := w.poll(ctx, round > 0)
 		if err != nil {
 			return err
@@ -123,11 +103,20 @@ func (w *watch) follow(ctx context.Context) error {
 			if stored := w.runner.Store.Len(); stored > storedBefore {
 				fruitless, storedBefore = 0, stored
 			}
-			if fruitless++; fruitless > fruitlessArrays {
-				return fmt.Errorf("%d job arrays in a row ended without a result; see the logs in %s%s", fruitlessArrays, filepath.Join(w.root, last), w.lastWords(last))
+			switch fruitless++; {
+			case fruitless > 1 && w.lost != nil && w.lost.limit != "":
+				return fmt.Errorf("a job array ended without a result%s", w.lost)
+			case fruitless > fruitlessArrays:
+				return cmp.Or(refusal, fmt.Errorf("%d job arrays in a row ended without a result%s", fruitlessArrays, w.lost))
+			case w.lost != nil:
+				w.runner.Options.Log.Warn().Msgf("a task ended before its work was done%s", w.lost)
 			}
-			if last, err = w.submit(ctx, unclaimed); err != nil {
-				return err
+			// Slurm has taken the same options before, and may have taken this array although it did not say so.
+			if refusal, w.lost = w.submit(ctx, unclaimed), nil; refusal != nil && (round == 0 || ctx.Err() != nil) {
+				return refusal
+			} else if refusal != nil {
+				w.runner.Options.Log.Warn().Err(refusal).Msg("will try again")
+				pause = longestPause
 			}
 			submitted = time.Now()
 		}
@@ -137,7 +126,7 @@ func (w *watch) follow(ctx context.Context) error {
 		select { // ask less often as the job grows old, to spare the controller
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(min(longestPause, firstPause+time.Since(submitted)/10)):
+		case <-time.After(min(longestPause, pause+time.Since(submitted)/10)):
 		}
 	}
 }
@@ -146,6 +135,7 @@ func (w *watch) follow(ctx context.Context) error {
 // it takes a controller that does not answer to have lost nothing.
 func (w *watch) poll(ctx context.Context, patient bool) (unclaimed []runner.Unit, err error) {
 	// The queue is read before the store, so that a task that ends in between does not seem lost.
+	w.adopt()
 	live, queueErr := liveTasks(ctx, w.names())
 	if err := w.runner.Store.Refresh(); err != nil {
 		return nil, err
@@ -160,10 +150,10 @@ func (w *watch) poll(ctx context.Context, patient bool) (unclaimed []runner.Unit
 		w.runner.Options.Log.Warn().Err(queueErr).Msg("will ask Slurm again")
 		return nil, nil
 	}
-	claimed, alive, wanted := map[work]bool{}, map[string]bool{}, w.wanted()
+	claimed, alive, wanted := map[work]bool{}, map[string]string{}, w.wanted()
 	for _, task := range live {
 		if b := w.batches[task.batch]; b != nil && task.index < len(b.Tasks) {
-			if alive[task.batch] = true; slices.ContainsFunc(b.Tasks[task.index], wanted) {
+			if alive[task.batch] = task.job; slices.ContainsFunc(b.Tasks[task.index], wanted) {
 				w.tell(task)
 			}
 			for _, u := range b.Tasks[task.index] {
@@ -172,12 +162,27 @@ func (w *watch) poll(ctx context.Context, patient bool) (unclaimed []runner.Unit
 		}
 	}
 	for _, name := range w.names() {
-		if !alive[name] {
-			delete(w.batches, name)
-			_ = os.WriteFile(filepath.Join(w.root, name, endedFile), nil, 0o666) // it only saves a question
+		if job, ok := alive[name]; !ok {
+			w.retire(name, wanted)
+		} else if found := (news{batch: name}); !w.told[found] && !slices.ContainsFunc(slices.Concat(w.batches[name].Tasks...), w.runner.Owns) {
+			w.told[found] = true
+			w.runner.Options.Log.Warn().Str("job", job).Msgf("an earlier job array is for another config or program; unless that is still wanted, run: scancel %s", job)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(w.missing), func(u runner.Unit) bool { return claimed[work{u.Key, u.Load}] }), nil
+}
+
+// retire forgets a batch that has no live task. A young one that has left no log may be another command's, whose sbatch has yet to answer.
+func (w *watch) retire(name string, wanted func(runner.Unit) bool) {
+	const longestSubmission = 5 * time.Minute
+	folder := filepath.Join(w.root, name)
+	w.lost = cmp.Or(lossIn(folder, w.batches[name], wanted), w.lost)
+	delete(w.batches, name)
+	files, _ := os.ReadDir(folder)
+	logged := slices.ContainsFunc(files, func(file os.DirEntry) bool { return filepath.Ext(file.Name()) == ".log" })
+	if info, err := os.Stat(folder); logged || err == nil && time.Since(info.ModTime()) > longestSubmission {
+		_ = os.WriteFile(filepath.Join(folder, endedFile), nil, 0o666) // it only saves a question
+	}
 }
 
 // wanted returns a test for the units that are missing.
@@ -209,55 +214,35 @@ func (w *watch) names() (names []string) {
 	return names
 }
 
-// submit hands units to Slurm as a new batch, and returns its name.
-func (w *watch) submit(ctx context.Context, units []runner.Unit) (string, error) {
+// submit hands units to Slurm as a new batch.
+func (w *watch) submit(ctx context.Context, units []runner.Unit) error {
 	program, err := os.Executable()
 	if err != nil {
-		return "", err
-	}
-	dir, err := filepath.Abs(w.runner.Options.Dir)
-	if err != nil {
-		return "", err
+		return err
 	}
 	tasks := min(len(units), cmp.Or(w.Tasks, DefaultTasks), largestArray(ctx))
-	b := &batch{Source: w.runner.Experiment.Source, Dir: dir, Cores: max(1, w.Cores), Tasks: w.runner.Deal(units, tasks)}
+	b := &batch{Source: w.runner.Experiment.Source, Dir: w.dir, Cores: max(1, w.Cores), Tasks: w.runner.Deal(units, tasks)}
 	name, err := b.write(w.root)
 	if err != nil {
-		return "", err
+		return err
 	}
 	w.batches[name], w.told[news{batch: name}] = b, true // before sbatch answers, so that Ctrl-C finds the job
 	folder := filepath.Join(w.root, name)
-	var args []string
-	for _, option := range [][2]string{{"partition", w.Partition}, {"account", w.Account}, {"time", w.Time}, {"mem", w.Memory}} {
-		if option[1] != "" {
-			args = append(args, "--"+option[0]+"="+option[1])
-		}
-	}
-	args = append(slices.Concat(args, w.Extra), "--parsable", "--job-name="+name, fmt.Sprintf("--array=0-%d", tasks-1),
+	args := append(w.args(), "--parsable", "--job-name="+name, fmt.Sprintf("--array=0-%d", tasks-1),
 		"--ntasks=1", fmt.Sprintf("--cpus-per-task=%d", b.Cores), "--chdir="+folder, "--output="+logPattern(folder),
 		filepath.Join(folder, scriptFile), program, folder)
-	out, err := command(ctx, "sbatch", args...)
-	if err != nil {
-		return "", err
+	out, remarks, err := command(ctx, "sbatch", args...)
+	switch {
+	case err != nil && strings.Contains(remarks, "SubmitJob"): // as in QOSMaxSubmitJobPerUserLimit
+		return fmt.Errorf("%w; each of the %d tasks counts as a job, so ask for fewer with --tasks", err, tasks)
+	case err != nil:
+		return err
+	case remarks != "":
+		w.runner.Options.Log.Warn().Msg(remarks)
 	}
 	job, _, _ := strings.Cut(strings.TrimSpace(out), ";") // a cluster's name may follow
 	w.runner.Options.Log.Info().Str("job", job).Int("tasks", tasks).Int("units", len(units)).Msg("submitted a job array")
-	return name, nil
-}
-
-// logPattern names each task's log. Slurm reads % in the folder as a pattern too.
-func logPattern(folder string) string {
-	return filepath.Join(strings.ReplaceAll(folder, "%", "%%"), "%a.log")
-}
-
-// lastWords returns the end of the first log of a batch, as a suffix for a message.
-func (w *watch) lastWords(name string) string {
-	log, _ := os.ReadFile(filepath.Join(w.root, name, "0.log"))
-	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
-	if len(log) == 0 {
-		return ""
-	}
-	return ", the first of which ends:\n" + lines[len(lines)-1]
+	return nil
 }
 
 // cancel ends the batches that still have work of this experiment.
@@ -267,7 +252,8 @@ func (w *watch) cancel() {
 	wanted := w.wanted()
 	for _, name := range w.names() {
 		if slices.ContainsFunc(slices.Concat(w.batches[name].Tasks...), wanted) {
-			if _, err := command(ctx, "scancel", "--name="+name); err != nil {
+			w.runner.Options.Log.Info().Msgf("running: scancel --name=%s", name)
+			if _, _, err := command(ctx, "scancel", "--name="+name); err != nil {
 				w.runner.Options.Log.Error().Err(err).Msgf("tasks may still be running; end them with: scancel --name=%s", name)
 			} else {
 				w.runner.Options.Log.Info().Str("name", name).Msg("cancelled the job array")
