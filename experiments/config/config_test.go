@@ -103,7 +103,7 @@ func mistakes() [][3]string {
 		{"networks:\n- topology: mesh\n  dims: [4, 4]", "c.yaml:3: dims:", "8x8"},
 		{"networks:\n- topology: omega\n  ports: 16\n  retry: {window: 2}", "c.yaml:4: retry.window:", "bufferless"},
 		{"networks:\n- {topology: dual, p: 2, switching: wormhole,\n   control: binary}", "c.yaml:3: control:", "buffered switching"},
-		{"networks:\n- {topology: dual, p: 2, switching: circuit,\n   delay_lines: first-stage}", "c.yaml:3: delay_lines:", "bufferless"},
+		{"networks:\n- {topology: dual, p: 2, switching: cut-through,\n   delay_lines: first-stage}", "c.yaml:3: delay_lines:", "bufferless"},
 		{"networks:\n- {topology: dual, p: 2, stages: 2, switching: wormhole,\n   delay_lines: stretched}", "c.yaml:3: delay_lines:", "period"},
 		{omega + "retry: [{window: 2}]", "c.yaml:2: retry:", "key by key"},
 		{"networks:\n- topology: dual\n  p: 2\n  retry: [{window: 2}, 4]", "c.yaml:4: retry:", "mixes"},
@@ -150,6 +150,8 @@ func TestSweeps(t *testing.T) {
 			"omega, bufferless; uniform; 1", "omega, wormhole, vcs=1; uniform; 1", "omega, wormhole, vcs=2; uniform; 1"},
 		"networks: [{topology: dual, p: 2, switching: [bufferless, wormhole], control: [binary, header]}]": {
 			"dual, bufferless, control=binary; uniform; 1", "dual, bufferless, control=header; uniform; 1", "dual, wormhole; uniform; 1"},
+		"networks: [{topology: dual, p: 2, stages: 3, switching: circuit, delay_lines: [one-tick, first-stage]}]": {
+			"dual, delay_lines=one-tick; uniform; 1", "dual, delay_lines=first-stage; uniform; 1"},
 		"networks: [{topology: dual, p: 2, stages: 3, switching: wormhole, delay_lines: [one-tick, first-stage, stretched]}]": {
 			"dual; uniform; 1", "dual, delay_lines=stretched; uniform; 1"},
 		"networks: [{topology: [omega, ring], ports: 16, radix: [2, 4]}]": {

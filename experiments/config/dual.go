@@ -3,7 +3,6 @@ package config
 import (
 	"slices"
 
-	"dualnet/sim"
 	"dualnet/topology/dual"
 )
 
@@ -11,15 +10,12 @@ import (
 func (v *variant) networkPart() part {
 	layout, ok := dual.Of(v.network.Network)
 	switching, p := v.setup.Flow.Switching, v.network.part
-	if !ok || switching == sim.Bufferless {
+	if !ok || !switching.Buffered() {
 		return p
 	}
-	if switching.Buffered() {
-		p = p.without("control", "does not apply to buffered switching, whose routers read the packet itself")
-	}
-	losesLight := v.meter != nil && !switching.Buffered()
-	if !losesLight && !layout.Settings.LinesSetPeriod() {
-		p = p.without("delay_lines", "applies only to bufferless switching, unless stretched lengthens the period")
+	p = p.without("control", "does not apply to buffered switching, whose routers read the packet itself")
+	if !layout.Settings.LinesSetPeriod() {
+		p = p.without("delay_lines", "applies only to bufferless and circuit switching, unless stretched lengthens the period")
 	}
 	return p
 }

@@ -80,7 +80,7 @@ type Settings struct {
 	Common
 	Stages int `key:"stages" min:"1" max:"64" derived:"from ports, else 1" help:"Stages of switches: 2 gives K2, 4 gives K4."`
 	StageWiring
-	DelayLines DelayLines `key:"delay_lines" default:"one-tick" choices:"one-tick|first-stage|stretched" help:"Delay lines of bufferless switches: one tick in every stage, in the first stage only, or p^(r−1) ticks in stage r."`
+	DelayLines DelayLines `key:"delay_lines" default:"one-tick" choices:"one-tick|first-stage|stretched" help:"Delay lines of all-optical switches: one tick in every stage, in the first stage only, or p^(r−1) ticks in stage r."`
 	Period     int        `key:"period" min:"1" max:"1000000000000" derived:"p, or p^max(1, stages−1) with stretched lines" help:"Ticks in a period. A port sends one flit a period in each lane."`
 	Element    Element    `key:"element" default:"switch" choices:"switch|bus" help:"A full dual switch, or the cheaper multiplexer-demultiplexer pair, whose inputs share one channel."`
 	Parallel   *bool      `key:"parallel" default:"true" help:"Internal parallelization. False gives the blocking C2, C4 and C8, and needs an even number of stages."`
