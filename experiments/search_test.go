@@ -41,3 +41,12 @@ func TestTheIntervalReachesDownToWhatAJammedNetworkAccepts(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestACurveEndsWhereItsBurstsNeverPause(t *testing.T) {
+	const config = "{networks: omega ports=4, traffic: {arrivals: on-off, off_ticks: 100, on_load: 0.3, packet_flits: 4}, run: {precision: 0.2}}"
+	study, _ := run(t, parse(t, config), experiments.Options{Dir: t.TempDir()})
+	points := study.Curves[0].Points
+	if last := points[len(points)-1]; last.Load != 0.3 || last.Result.Status != sim.OK || last.Result.Accepted < 0.29 {
+		t.Errorf("at load %g: %s, with %g accepted", last.Load, last.Result.Status, last.Result.Accepted)
+	}
+}

@@ -119,8 +119,8 @@ func (r *run) probePackets() float64 {
 func (r *run) clump() float64 {
 	flits := max(r.profile.Train, r.profile.Bulk())
 	if r.profile.Bursts != nil {
-		burst, _ := r.profile.Bursts(r.job.Load)
-		flits = max(flits, burst)
+		burst, share := r.profile.Bursts(r.job.Load)
+		flits = max(flits, burst*(1-share)) // a source that seldom pauses varies little
 	}
 	return flits / max(1, r.profile.MeanPacket)
 }

@@ -142,6 +142,9 @@ func (t timing) phases(load float64) (on, off, onLoad float64) {
 // bursts is that of a traffic.Profile.
 func (t timing) bursts(load float64) (flits, share float64) {
 	on, off, onLoad := t.phases(load)
+	if math.IsInf(on, 1) { // at the burst's own load there is no pause, and so no burst
+		return t.flits, 1
+	}
 	return on * onLoad, on / (on + off)
 }
 
