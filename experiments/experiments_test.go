@@ -383,11 +383,13 @@ func TestAJobRefusesWhatItWasNotPlannedFor(t *testing.T) {
 }
 
 func TestAnEditedJobNeverGetsTheStoredPointsOfItsConfig(t *testing.T) {
-	experiment, options := parse(t, "{networks: omega ports=4, load: 0.1}"), experiments.Options{Dir: t.TempDir()}
-	run(t, experiment, options)
-	experiment.Curves[0].Job.Seed = 7
-	if _, err := experiments.Run(t.Context(), experiment, options); err == nil || !strings.Contains(err.Error(), "has been changed") {
-		t.Errorf("got %v", err)
+	for _, edit := range []func(*sim.Job){func(job *sim.Job) { job.Seed = 7 }, func(job *sim.Job) { *job.Length.WarmupTicks = 5000 }} {
+		experiment, options := parse(t, "{networks: omega ports=4, load: 0.1, run: {warmup_ticks: 100}}"), experiments.Options{Dir: t.TempDir()}
+		run(t, experiment, options)
+		edit(&experiment.Curves[0].Job)
+		if _, err := experiments.Run(t.Context(), experiment, options); err == nil || !strings.Contains(err.Error(), "has been changed") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 

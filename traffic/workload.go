@@ -139,7 +139,7 @@ type Profile struct {
 	Silent         float64 // the share of the sources that send nothing, if the others send at the load
 	MaxLoad        float64 // the highest load that Start accepts
 	Finite         bool    // it ends, and every packet is measured
-	Answers        bool    // the arrival of a packet may create others
+	Answers        bool    // the arrival of a packet may create others in the same tick
 	Closed         bool    // sources wait for answers, so that no backlog can grow
 	Requesters     int     // the sources that do so
 	// Memory is the ticks over which arrivals are correlated, as by bursts; 0 if they are not.

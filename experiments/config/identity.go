@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -117,11 +118,13 @@ type outlook struct {
 	flow       sim.Flow
 	seed       uint64
 	length     sim.Length
+	pointedTo  [3]int64 // by those two
 	lastChange int64
 }
 
 func outlookOf(job *sim.Job) outlook {
-	return outlook{job.Model, job.Traffic, job.Flow, job.Seed, job.Length, job.LastChange}
+	pointedTo := [3]int64{*cmp.Or(job.Length.WarmupTicks, new(int64)), int64(*cmp.Or(job.Flow.RouterTicks, new(int))), int64(*cmp.Or(job.Flow.LinkTicks, new(int)))}
+	return outlook{job.Model, job.Traffic, job.Flow, job.Seed, job.Length, pointedTo, job.LastChange}
 }
 
 // Edited reports whether a program has changed the curve's Job, which its Identity then no longer describes.

@@ -127,6 +127,13 @@ func TestTheBestAndWorstPathsAreRoutes(t *testing.T) {
 	}
 }
 
+// The sinks that are tried first are cut off, so all billion routes seem quick to follow.
+func TestAFailedSinkDoesNotHaveEveryRouteFollowed(t *testing.T) {
+	if b := budget(t, "torus dims=32x32 routing=valiant faults.switches=0,512"+round); !b.Sampled || b.WorstLossDB <= b.MeanLossDB {
+		t.Errorf("got %+v", b)
+	}
+}
+
 func TestTuningCountsWhatIsThere(t *testing.T) {
 	const element, filter = 50e-6, 30e-6
 	for words, want := range map[string]float64{

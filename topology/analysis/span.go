@@ -27,7 +27,8 @@ func SpanOf(wiring topology.Wiring, routing topology.Routing) Span {
 		return whole
 	}
 	w := newWalker(wiring, routing)
-	if w == nil || w.sampleWork(size.Sinks/2, size.Sources, each) > each {
+	long := func(sink int) bool { return w.sampleWork(sink, size.Sources, each) > each }
+	if w == nil || long(size.Sinks/2) || long(0) {
 		return whole
 	}
 	var beyond []Span // by visit
@@ -35,6 +36,9 @@ func SpanOf(wiring topology.Wiring, routing topology.Routing) Span {
 		pair, plan := trip/w.plans(), trip%w.plans()
 		if plan == 0 && (pair%size.Sources == 0 || !w.blind) {
 			w.reset()
+		}
+		if w.work+len(w.steps)+trip > 2*mostSteps { // faults made the sample look quick
+			return NoRoutes()
 		}
 		known := len(w.order)
 		start := w.start(topology.Trip{Src: pair % size.Sources, Dst: pair / size.Sources, State: uint32(plan)})

@@ -38,7 +38,7 @@ func (s *Settings) planClosedLoop(ports traffic.Ports, where pattern.Pattern) (t
 	profile.LongestPacket, profile.MeanPacket = max(profile.LongestPacket, s.ReplyFlits), (profile.MeanPacket+float64(s.ReplyFlits))/2
 	profile.Lengths = nil // they would leave out the replies
 	profile.Closed, profile.Transaction, profile.Memory = true, "round_trip", int64(s.ServiceTicks+s.ThinkTicks)
-	profile.Answers, profile.Phased = true, s.ThinkTicks > 0
+	profile.Answers, profile.Phased = min(s.ServiceTicks, s.ThinkTicks) == 0, s.ThinkTicks > 0
 	for src := range ports.Sources {
 		profile.Requesters += hot.One(requests.rates[src%len(requests.rates)] > 0)
 	}

@@ -14,7 +14,7 @@ func (g *Guide) Select(node int32, trip Trip, stream *random.Stream, load func(*
 			return step
 		}
 	}
-	if g.escaping != nil {
+	if g.escaping != nil && !g.unbuffered { // whose Steps are the same
 		if step := g.Choose(g.Usual(node, trip), stream, load); step != nil {
 			return step
 		}
