@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,8 +22,9 @@ type loss struct {
 	limit          string // the flag of the limit that it ran into, or empty
 }
 
-// lossIn returns that of the first of an ended batch's tasks that had wanted work and left a log, or nil.
-func lossIn(folder string, b *batch, wanted func(runner.Unit) bool) *loss {
+// lossIn looks at those of an ended batch's tasks that had wanted work and left a log. It returns
+// the first that ran into a limit, or else the first, or nil.
+func lossIn(folder string, b *batch, wanted func(runner.Unit) bool) (first *loss) {
 	const quoted = 2 // lines: Slurm's reason may come before the task's last
 	for i, units := range b.Tasks {
 		if !slices.ContainsFunc(units, wanted) {
@@ -44,9 +46,12 @@ func lossIn(folder string, b *batch, wanted func(runner.Unit) bool) *loss {
 				l.limit = "--mem"
 			}
 		}
-		return &l
+		if l.limit != "" {
+			return &l
+		}
+		first = cmp.Or(first, &l)
 	}
-	return nil
+	return first
 }
 
 // String is a suffix for a message. The loss may be nil.

@@ -51,7 +51,7 @@ func isReserved(option string) bool {
 	if len(option) > 2 && option[1] != '-' { // a letter, and its value
 		option = option[:2]
 	}
-	return slices.Contains(strings.Fields("--array -a --job-name -J --ntasks -n --cpus-per-task -c --chdir -D --output -o --wait -W --wrap --test-only"), option)
+	return slices.Contains(strings.Fields("--array -a --job-name -J --ntasks -n --cpus-per-task -c --chdir -D --output -o --error -e --wait -W --wrap --test-only"), option)
 }
 
 // args returns the options as sbatch takes them.

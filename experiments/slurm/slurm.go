@@ -24,12 +24,17 @@ const fruitlessArrays = 3
 // Run submits those of the units that are neither stored nor with Slurm already. Unless it
 // detaches, it waits, and submits again what tasks have lost. If ctx ends, it cancels the tasks.
 func Run(ctx context.Context, r *runner.Runner, units []runner.Unit, options Options) error {
-	dir, err := setting.Absolute(r.Options.Dir)
+	dir, err := setting.Absolute(filepath.Clean(r.Options.Dir)) // as the store joins it
 	if err != nil {
 		return err
 	}
-	if paths := dir + r.Experiment.Source.Dir; strings.Contains(dir, `\`) || !utf8.ValidString(paths) {
-		return setting.Errorf("--on slurm", "the results folder %q cannot have a backslash in its path, and neither it nor the config's bytes that are not UTF-8; move them", dir)
+	if strings.Contains(dir, `\`) {
+		return setting.Errorf("--on slurm", "the results folder %q cannot have a backslash in its path, which Slurm misreads; choose another", dir)
+	}
+	for _, folder := range []string{dir, r.Experiment.Source.Dir} {
+		if !utf8.ValidString(folder) {
+			return setting.Errorf("--on slurm", "the path %q is not UTF-8, and cannot be handed to the tasks; rename that folder", folder)
+		}
 	}
 	root := filepath.Join(dir, store.Folder, "slurm")
 	w := &watch{Options: options, runner: r, dir: dir, root: root, missing: units, batches: map[string]*batch{}, told: map[news]bool{}}
@@ -85,6 +90,7 @@ func sameFolder(a, b string) bool {
 func (w *watch) follow(ctx context.Context) error {
 	const firstPause, longestPause = 250 * time.Millisecond, 30 * time.Second
 	var refusal error // of the last submission
+	accepted := false // Slurm has taken these options before
 	total, submitted, fruitless := 0, time.Now(), 0
 	for round, storedBefore := 0, 0; ; round++ {
 		pause := firstPause
@@ -107,14 +113,16 @@ func (w *watch) follow(ctx context.Context) error {
 			case fruitless > 1 && w.lost != nil && w.lost.limit != "":
 				return fmt.Errorf("a job array ended without a result%s", w.lost)
 			case fruitless > fruitlessArrays:
-				return cmp.Or(refusal, fmt.Errorf("%d job arrays in a row ended without a result%s", fruitlessArrays, w.lost))
+				return cmp.Or(refusal, fmt.Errorf("%d job arrays in a row ended without a result, and their logs are under %s%s", fruitlessArrays, w.root, w.lost))
 			case w.lost != nil:
 				w.runner.Options.Log.Warn().Msgf("a task ended before its work was done%s", w.lost)
 			}
-			// Slurm has taken the same options before, and may have taken this array although it did not say so.
-			if refusal, w.lost = w.submit(ctx, unclaimed), nil; refusal != nil && (round == 0 || ctx.Err() != nil) {
+			switch refusal, w.lost = w.submit(ctx, unclaimed), nil; {
+			case refusal == nil:
+				accepted = true
+			case !accepted || ctx.Err() != nil:
 				return refusal
-			} else if refusal != nil {
+			default: // the next poll shows whether Slurm has taken the array all the same
 				w.runner.Options.Log.Warn().Err(refusal).Msg("will try again")
 				pause = longestPause
 			}
