@@ -34,10 +34,11 @@ func TestTheSearchWaitsForEnoughMessages(t *testing.T) {
 	}
 }
 
-// This ring carries 0.161 for a million ticks, but in 8 million it mostly jams, and then accepts 0.09.
+// This ring carries 0.124 for long, but then jams, and accepts less than half of that.
 func TestTheIntervalReachesDownToWhatAJammedNetworkAccepts(t *testing.T) {
-	study, _ := run(t, parse(t, "{networks: ring ports=12 router=booksim, traffic: {packet_flits: 1}, run: {warmup_ticks: 0, measure_ticks: 1000}}"), experiments.Options{})
-	if got := study.Curves[0].Saturation; got.Low > 0.1 || got.Load < 0.15 {
+	study, _ := run(t, parse(t, "{networks: ring ports=16 router=booksim, traffic: {packet_flits: 1}, run: {warmup_ticks: 0, measure_ticks: 1000}}"), experiments.Options{})
+	got, located := study.Groups()[0].Series[0].SaturationLoad()
+	if low, _ := got.Range(); !located || low > 0.062 || got.Mean < 0.12 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -156,7 +156,7 @@ func (r *reading) curve(planned *Planned) (study.Curve, error) {
 		curve.Saturation = bracket(&curve)
 	}
 	if collapsed := search.Saturation.Collapsed; collapsed > 0 && curve.Saturation != nil { // no run proves that a higher load lasts
-		curve.Saturation.Low = min(curve.Saturation.Low, collapsed)
+		curve.Saturation.Low, curve.Saturation.Collapsed = min(curve.Saturation.Low, collapsed), collapsed
 	}
 	return curve, err
 }

@@ -61,14 +61,14 @@ func (s *Series) SourceLimited() bool {
 }
 
 // SaturationLoad returns the saturation load, if every replication has found one. A deadlock is a matter of chance,
-// and does not locate it; nor do loads that are more than twofold apart. Seeds that agree do not make its interval
+// and does not locate it; nor do loads that are more than twofold apart, unless a collapse is why. Seeds that agree do not make its interval
 // narrower than the loads that enclose it.
 func (s *Series) SaturationLoad() (Estimate, bool) {
 	var found []Estimate
 	var bracket Estimate
 	for _, curve := range s.Seeds {
 		at := curve.Saturation
-		if at == nil || at.High > 2*at.Low || curve.SourceLimited() || curve.deadlocksFirst() {
+		if at == nil || at.High > 2*at.Low && at.Collapsed == 0 || curve.SourceLimited() || curve.deadlocksFirst() {
 			return Estimate{}, false
 		}
 		found = append(found, Estimate{Mean: at.Load})

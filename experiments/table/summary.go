@@ -112,7 +112,7 @@ func seriesColumns() []column[study.Series] {
 	}
 }
 
-// saturation shows the loads that enclose a curve's saturation load, if they are far apart and it is not midway.
+// saturation shows the loads that enclose a curve's saturation load, unless it is midway.
 func saturation(s study.Series) string {
 	if s.SourceLimited() {
 		return "past the sources' " + rounded(s.Saturation.Low, 3)
@@ -121,7 +121,7 @@ func saturation(s study.Series) string {
 	if first, stuck := s.FirstLoad(sim.Deadlocked); stuck && !known && first > 0 {
 		return "deadlock at " + rounded(first, 3)
 	}
-	if !load.Lopsided() || load.CI95 < load.Mean/10 {
+	if !load.Lopsided() {
 		return brief(load, known)
 	}
 	low, high := load.Range()
