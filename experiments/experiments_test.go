@@ -36,6 +36,14 @@ func check(t testing.TB, err error) {
 	}
 }
 
+// long marks a test of statistics, which -short leaves out: it would take minutes under the race detector.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("simulates for long")
+	}
+}
+
 func parse(t testing.TB, text string, set ...string) *experiments.Experiment {
 	t.Helper()
 	experiment, err := experiments.Parse(text, set...)
@@ -301,6 +309,7 @@ func TestOnlyLinkedPortsHaveBuffers(t *testing.T) {
 }
 
 func TestASearchReportsItsDeadlock(t *testing.T) {
+	long(t)
 	options := experiments.Options{Dir: t.TempDir()}
 	study, _ := run(t, parse(t, "{networks: [ring ports=8 routing=shortest vcs=1], run: {measure_ticks: 300, packet_log: true}}"), options)
 	points := study.Curves[0].Points

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheSearchEnclosesHardSaturationLoads(t *testing.T) {
+	long(t)
 	for _, c := range []struct {
 		config      string
 		bound, want float64
@@ -27,6 +28,7 @@ func TestTheSearchEnclosesHardSaturationLoads(t *testing.T) {
 
 // Runs of 80 million ticks give 0.525. A search of 400,000 packets would see only 1,600 messages.
 func TestTheSearchWaitsForEnoughMessages(t *testing.T) {
+	long(t)
 	job := parse(t, "{networks: omega ports=4, traffic: {message_flits: 2048}}").Curves[0].Job
 	const want = 0.525
 	if got, err := sim.FindSaturation(t.Context(), job); err != nil || got.Low > want || got.High < want {
@@ -36,6 +38,7 @@ func TestTheSearchWaitsForEnoughMessages(t *testing.T) {
 
 // This ring carries 0.124 for long, but then jams, and accepts less than half of that.
 func TestTheIntervalReachesDownToWhatAJammedNetworkAccepts(t *testing.T) {
+	long(t)
 	study, _ := run(t, parse(t, "{networks: ring ports=16 router=booksim, traffic: {packet_flits: 1}, run: {warmup_ticks: 0, measure_ticks: 1000}}"), experiments.Options{})
 	got, located := study.Groups()[0].Series[0].SaturationLoad()
 	if low, _ := got.Range(); !located || low > 0.062 || got.Mean < 0.12 {

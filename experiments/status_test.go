@@ -40,6 +40,7 @@ func TestTheFirstMessagesAreNoOverload(t *testing.T) {
 }
 
 func TestLongPacketsThatFillADeepNetworkAreNoOverload(t *testing.T) {
+	long(t)
 	for _, config := range []string{
 		"networks: [omega ports=64 switching=store-and-forward], traffic: {mix_flits: [1, 500], mix_weights: [20, 1]}, load: 0.05, run: {warmup_ticks: 100, measure_ticks: 3000}",
 		"networks: [omega ports=1024 queues=voq], traffic: {mix_flits: [1, 100], mix_weights: [20, 1]}, load: 0.7, run: {warmup_ticks: 0, measure_ticks: 800}",
@@ -99,6 +100,7 @@ func TestOneOverloadedSourceSetsTheSaturationLoad(t *testing.T) {
 }
 
 func TestThroughputIsWhatAnOverloadedNetworkAccepts(t *testing.T) {
+	long(t)
 	pairs := filepath.Join(t.TempDir(), "pairs.csv")
 	check(t, os.WriteFile(pairs, []byte("0,1\n1,2\n2,3\n3,0\n"), 0o666))
 	for _, config := range []string{
