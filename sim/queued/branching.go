@@ -10,7 +10,7 @@ import (
 
 // branching is what parting a tree's members among a node's links needs.
 type branching struct {
-	// across is the output of each dimension, and last that to the sink, in a whole hypercube. It is nil in other networks.
+	// across is the output of each dimension, and last that to the sink, in a hypercube. It is nil in other networks.
 	across []int32
 	nearer [32]fabric.Step
 
@@ -39,7 +39,7 @@ type option struct {
 
 func newBranching(f *fabric.Fabric) branching {
 	b := branching{polls: make([]poll, len(f.Links))}
-	if f.Network.Topology == "hypercube" && f.Cut == nil && f.Routers == f.Sources {
+	if f.Network.Topology == "hypercube" && f.Routers == f.Sources {
 		b.across = make([]int32, f.FirstChannel[1])
 		for output := range f.FirstChannel[1] {
 			far := f.Links[f.Channels[output].FirstLink].Router
@@ -100,7 +100,7 @@ func (e *engine) canvass(src, node int32, members []member) {
 // stepsOf returns the steps that a member of a tree may take.
 func (e *engine) stepsOf(node int32, trip fabric.Trip) []fabric.Step {
 	b, f := &e.multicast.branching, e.fabric
-	if b.across == nil || node >= f.Routers {
+	if b.across == nil || node >= f.Routers || f.Cut != nil && e.now >= f.Network.Faults.From {
 		return e.guide.Preferred(node, trip) // an escape may be a detour, and unbounded queues need none
 	}
 	apart := uint32(node ^ trip.Dst)

@@ -64,9 +64,25 @@ func TestATreeUsesFewerLinksThanUnicasts(t *testing.T) {
 func TestTheHypercubesTreeIsGreedy(t *testing.T) {
 	// All three sinks lie across dimension 3, so one link takes them there and three more part
 	// them. Dimension order would part them first, and use six.
-	_, counters := newRig(t, "hypercube ports=16"+asTree).Play(fromPortZero(1), 0b1001, 0b1010, 0b1100)
-	if between := counters.LinkFlits - 1 - 3; between != 4 {
-		t.Errorf("%d links between routers, want 4", between)
+	for _, faults := range []string{"", "faults.channels=0-8 faults.from_tick=1000"} {
+		_, counters := newRig(t, "hypercube ports=16 %s"+asTree, faults).Play(fromPortZero(1), 0b1001, 0b1010, 0b1100)
+		if between := counters.LinkFlits - 1 - 3; between != 4 {
+			t.Errorf("%q: %d links between routers, want 4", faults, between)
+		}
+	}
+}
+
+func TestAHypercubesTreeGoesRoundAFaultOfAnyTick(t *testing.T) {
+	const network = "hypercube ports=16 faults.channels=0-8,8-9,3-7 faults.from_tick=%d %s"
+	for _, routing := range []string{"", "routing=adaptive", "routing=valiant"} {
+		for tick := range 10 {
+			records, _ := newRig(t, network+asTree, tick, routing).Play(fromPortZero(1), portsBut(16, 0)...)
+			for _, r := range records {
+				if r.Fate != sim.Delivered {
+					t.Errorf("%q, tick %d: sink %d was not reached", routing, tick, r.Packet.Dst)
+				}
+			}
+		}
 	}
 }
 
