@@ -78,6 +78,9 @@ func (r *Rig) Refuses(text string) {
 // is precise. It fails the test if packets are not conserved.
 func (r *Rig) Measure(load float64, ticks int64) sim.Result {
 	r.tb.Helper()
+	if testing.Short() && ticks >= 100_000 {
+		r.tb.Skip("would take long under the race detector")
+	}
 	job := sim.Job{Model: r.Model(), Traffic: r.Traffic, Flow: r.Setup.Flow, Load: load, Seed: r.Seed, CountChannels: true}
 	if ticks > 0 {
 		job.Length = sim.Length{WarmupTicks: new(ticks / 4), MeasureTicks: ticks}
