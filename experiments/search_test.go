@@ -1,6 +1,10 @@
 package experiments_test
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"dualnet/experiments"
@@ -52,5 +56,21 @@ func TestACurveEndsWhereItsBurstsNeverPause(t *testing.T) {
 	points := study.Curves[0].Points
 	if last := points[len(points)-1]; last.Load != 0.3 || last.Result.Status != sim.OK || last.Result.Accepted < 0.29 {
 		t.Errorf("at load %g: %s, with %g accepted", last.Load, last.Result.Status, last.Result.Accepted)
+	}
+}
+
+// Nine ninths add up to a little over 1.
+func TestAnEvenMatrixOffersTheTopLoad(t *testing.T) {
+	var rows strings.Builder
+	for src := range 10 {
+		rows.WriteString(strings.Repeat("1,", src) + "0" + strings.Repeat(",1", 9-src) + "\n")
+	}
+	matrix := filepath.Join(t.TempDir(), "matrix.csv")
+	check(t, os.WriteFile(matrix, []byte(rows.String()), 0o666))
+	const config = "{networks: crossbar ports=10, traffic: {matrix: %q, %s}, load: %g}"
+	parse(t, fmt.Sprintf(config, matrix, "packet_flits: 1", 1.0))
+	study, _ := run(t, parse(t, fmt.Sprintf(config, matrix, "arrivals: on-off, off_ticks: 100, on_load: 0.3", 0.3)), experiments.Options{})
+	if r := study.Curves[0].Points[0].Result; r.Status != sim.OK || r.Accepted < 0.29 {
+		t.Errorf("%s, with %g accepted", r.Status, r.Accepted)
 	}
 }

@@ -110,11 +110,14 @@ func (t timing) clock(load, rate float64) clock {
 		const longestPeriod = 1 << 52
 		whole, fraction := math.Modf(min(max(1/chance, 1), longestPeriod))
 		return clock{process: periodic, whole: int64(whole), fraction: int64(math.Round(fraction * (1 << fractionBits)))}
-	case t.arrivals == OnOff && (t.onLoad == 0 || load*rate < t.onLoad):
+	case t.arrivals == OnOff && t.pauses(load*rate):
 		return t.burstClock(load * rate)
 	}
 	return clock{process: bernoulli, gap: draw.NewGeometric(chance), chance: min(chance, 1)}
 }
+
+// pauses reports whether an on-off source has any pause at a load. At the burst's own it has none.
+func (t timing) pauses(load float64) bool { return t.onLoad == 0 || load < t.onLoad*(1-rounding) }
 
 func (t timing) burstClock(load float64) clock {
 	on, off, onLoad := t.phases(load)
@@ -141,10 +144,10 @@ func (t timing) phases(load float64) (on, off, onLoad float64) {
 
 // bursts is that of a traffic.Profile.
 func (t timing) bursts(load float64) (flits, share float64) {
-	on, off, onLoad := t.phases(load)
-	if math.IsInf(on, 1) { // at the burst's own load there is no pause, and so no burst
+	if !t.pauses(load) {
 		return t.flits, 1
 	}
+	on, off, onLoad := t.phases(load)
 	return on * onLoad, on / (on + off)
 }
 

@@ -3,6 +3,7 @@ package workload
 import (
 	"iter"
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"gonum.org/v1/gonum/stat"
@@ -13,6 +14,12 @@ import (
 	"dualnet/traffic"
 	"dualnet/traffic/internal/draw"
 	"dualnet/traffic/pattern"
+)
+
+// A matrix's rates are sums, whose last digits must not decide whether a load can be offered.
+const (
+	exactDigits = 12
+	rounding    = 1e-9
 )
 
 // synthetic is the plan of traffic that is drawn from a pattern, an arrival process and packet sizes.
@@ -65,8 +72,8 @@ func (s *Settings) newSynthetic(ports traffic.Ports, where pattern.Pattern, pack
 		p.profile.Bursts = p.timing.bursts
 	}
 	if p.profile.Loaded {
-		const rounding = 1e-9
-		p.profile.MaxLoad = p.timing.maxLoad() / slices.Max(p.rates)
+		most := p.timing.maxLoad() / slices.Max(p.rates)
+		p.profile.MaxLoad, _ = strconv.ParseFloat(strconv.FormatFloat(most, 'g', exactDigits, 64), 64)
 		if silent := 1 - stat.Mean(p.rates, nil); silent > rounding {
 			p.profile.Silent = silent
 		}
@@ -85,8 +92,7 @@ func (p *synthetic) Start(load float64, seed uint64) (traffic.Workload, error) {
 }
 
 func (p *synthetic) open(load float64, seed uint64) (*openLoop, error) {
-	const rounding = 1 + 1e-9
-	if p.profile.Loaded && !(load >= 0 && load <= p.profile.MaxLoad*rounding) {
+	if p.profile.Loaded && !(load >= 0 && load <= p.profile.MaxLoad*(1+rounding)) {
 		return nil, setting.Errorf("load", "%g is out of range for this traffic; write a load from 0 to %.6g", load, p.profile.MaxLoad)
 	}
 	w := &openLoop{
