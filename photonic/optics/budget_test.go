@@ -127,10 +127,18 @@ func TestTheBestAndWorstPathsAreRoutes(t *testing.T) {
 	}
 }
 
-// The sinks that are tried first are cut off, so all billion routes seem quick to follow.
+// There are a billion routes, and those to the failed sinks are quick to follow.
 func TestAFailedSinkDoesNotHaveEveryRouteFollowed(t *testing.T) {
 	if b := budget(t, "torus dims=32x32 routing=valiant faults.switches=0,512"+round); !b.Sampled || b.WorstLossDB <= b.MeanLossDB {
 		t.Errorf("got %+v", b)
+	}
+}
+
+// Too few routes go round the fault by more than the diameter for a sample to meet one.
+func TestTheWorstPathGoesRoundAFault(t *testing.T) {
+	const mesh = "mesh dims=20x20 routing=adaptive"
+	if whole, cut := budget(t, mesh+round), budget(t, mesh+" faults.switches=201"+round); cut.WorstLossDB <= whole.WorstLossDB {
+		t.Errorf("%g dB with the fault, and %g without", cut.WorstLossDB, whole.WorstLossDB)
 	}
 }
 

@@ -77,7 +77,8 @@ func surveyRoutes(network *topology.Network, routing topology.Routing) routes {
 	const mostPairs, mostSteps, enough = 1 << 16, 1 << 21, 1 << 12
 	stream := random.New(1, "routes")
 	routing = topology.WithoutEscapes(routing)
-	r := routes{Span: analysis.SpanOf(network.Wiring, routing), walker: topology.Walker{Wiring: network.Wiring, Routing: routing, Choose: topology.Evenly(&stream)}, steps: mostSteps}
+	span := analysis.SpanOf(network.Wiring, routing, network.Faults != nil) // few routes go the longest way round a fault
+	r := routes{Span: span, walker: topology.Walker{Wiring: network.Wiring, Routing: routing, Choose: topology.Evenly(&stream)}, steps: mostSteps}
 	size, plans := network.Wiring.Size(), max(1, network.Routing.Traits().Plans)
 	if r.sampled = float64(size.Sources)*float64(size.Sinks)*float64(plans) > mostPairs; r.sampled {
 		for r.walk(0, 0, 0); r.steps > 0 && r.count < mostPairs; { // no route is shorter than that first one
