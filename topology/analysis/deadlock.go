@@ -95,7 +95,11 @@ func searchGraph(ctx context.Context, wiring topology.Wiring, routings []topolog
 	if w == nil {
 		return tooLarge
 	}
-	sinks, forEach := size.Sinks, max(1, w.sampleWork(size.Sinks/2, size.Sources, sampledSteps))
+	const samples = 8 // faults may have cut off any one sink
+	sinks, forEach := size.Sinks, 1
+	for i := range samples {
+		forEach += w.sampleWork((2*i+1)*size.Sinks/(2*samples), size.Sources, samples*sampledSteps) / samples
+	}
 	if sinks > mostDependencySteps/forEach {
 		sinks = min(mostSampledSinks, sampledSteps/forEach)
 	}
