@@ -93,6 +93,23 @@ run: {precision: 0.2}`
 	}
 }
 
+func TestSlurmTriesAFailedSubmissionAgain(t *testing.T) {
+	r := newSlurmTrial(t, "networks: omega ports=4\nload: [0.1, 0.2]", "results")
+	r.start(t, "--on", "slurm", "--sbatch=--hold", "--detach").expect(t, exitRan, "submitted")
+	earlier, wrappers := slurmSays(t, "squeue", "--noheader", "--format=%F")[0], t.TempDir()
+	for name, script := range map[string]string{
+		"sbatch": `rm "$0"; echo "Socket timed out" >&2; exit 1`,
+		"squeue": `rm "$0"; squeue "$@"; scancel ` + earlier, // so the command sees the array once, and then has lost it
+	} {
+		if err := os.WriteFile(filepath.Join(wrappers, name), []byte("#!/bin/sh\n"+script), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", wrappers+":"+os.Getenv("PATH"))
+	r.start(t, "--on", "slurm").expect(t, exitRan, "Socket timed out")
+	r.requireSameResults(t)
+}
+
 func TestSlurmInterruptCancels(t *testing.T) {
 	r := newSlurmTrial(t, "networks: omega ports=4\nload: [0.1, 0.2]", "results")
 	r.start(t, "--on", "slurm", "--sbatch=--hold", "--detach", "--set", "load=0.3").expect(t, exitRan, "submitted")

@@ -90,7 +90,6 @@ func sameFolder(a, b string) bool {
 func (w *watch) follow(ctx context.Context) error {
 	const firstPause, longestPause = 250 * time.Millisecond, 30 * time.Second
 	var refusal error // of the last submission
-	accepted := false // Slurm has taken these options before
 	total, submitted, fruitless := 0, time.Now(), 0
 	for round, storedBefore := 0, 0; ; round++ {
 		pause := firstPause
@@ -117,13 +116,11 @@ func (w *watch) follow(ctx context.Context) error {
 			case w.lost != nil:
 				w.runner.Options.Log.Warn().Msgf("a task ended before its work was done%s", w.lost)
 			}
-			switch refusal, w.lost = w.submit(ctx, unclaimed), nil; {
-			case refusal == nil:
-				accepted = true
-			case !accepted || ctx.Err() != nil:
-				return refusal
-			default: // the next poll shows whether Slurm has taken the array all the same
-				w.runner.Options.Log.Warn().Err(refusal).Msg("will try again")
+			if refusal, w.lost = w.submit(ctx, unclaimed), nil; refusal != nil {
+				if round == 0 || ctx.Err() != nil { // later, the user may be away
+					return refusal
+				}
+				w.runner.Options.Log.Warn().Err(refusal).Msg("will try again") // the next poll shows whether Slurm has taken the array all the same
 				pause = longestPause
 			}
 			submitted = time.Now()
