@@ -100,7 +100,7 @@ func (e *engine) canvass(src, node int32, members []member) {
 // stepsOf returns the steps that a member of a tree may take.
 func (e *engine) stepsOf(node int32, trip fabric.Trip) []fabric.Step {
 	b, f := &e.multicast.branching, e.fabric
-	if b.across == nil || node >= f.Routers || f.Cut != nil && e.now >= f.Network.Faults.From {
+	if b.across == nil || node >= f.Routers || f.Damaged(e.now) {
 		return e.guide.Preferred(node, trip) // an escape may be a detour, and unbounded queues need none
 	}
 	apart := uint32(node ^ trip.Dst)

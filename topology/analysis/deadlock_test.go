@@ -93,7 +93,10 @@ func TestTooLargeIsUnknown(t *testing.T) {
 	for leaf := range 100 {
 		star += fmt.Sprintf("hub,n%d,1024\n", leaf)
 	}
-	for _, words := range []string{"custom file=" + nettest.File(t, star), "mesh dims=1000x1000", "hypercube ports=281474976710656", "mesh dims=32x32 routing=valiant faults.switches=512"} {
+	for _, words := range []string{
+		"custom file=" + nettest.File(t, star), "mesh dims=1000x1000", "hypercube ports=281474976710656",
+		"mesh dims=32x32 routing=valiant", "mesh dims=32x32 routing=valiant faults.switches=512",
+	} {
 		if found := analysis.FindCycle(t.Context(), nettest.Build(t, words), 0); found.Verdict != analysis.Unknown {
 			t.Errorf("%s: got %+v", words, found)
 		}

@@ -156,7 +156,8 @@ func (f *Fabric) Entrance(source int32) int32 {
 	return f.Links[f.Channels[f.RouterChannels()+source].FirstLink].Router
 }
 
+// Damaged reports whether faults have happened by tick now.
+func (f *Fabric) Damaged(now int64) bool { return f.Cut != nil && now >= f.Network.Faults.From }
+
 // Failed reports whether a link takes no new packet at tick now.
-func (f *Fabric) Failed(link int32, now int64) bool {
-	return f.Cut != nil && f.Cut[link] && now >= f.Network.Faults.From
-}
+func (f *Fabric) Failed(link int32, now int64) bool { return f.Damaged(now) && f.Cut[link] }
